@@ -1,0 +1,3 @@
+from tacit_ls.cli import main
+
+main()

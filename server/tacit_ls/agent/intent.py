@@ -1,0 +1,114 @@
+"""What the user wants, told from their words without asking a model."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tacit_ls.errors import TacitError
+from tacit_ls.syntax.languages import Language
+
+
+class Intent(StrEnum):
+    EDIT = "edit"
+    FIX = "fix"
+    DOCUMENT = "document"
+    TYPES = "types"
+    SIMPLIFY = "simplify"
+    GENERATE = "generate"
+    TEST = "test"
+    EXPLAIN = "explain"
+    COMMIT = "commit"
+    ANSWER = "answer"
+    UNCLEAR = "unclear"
+    """Answered like a question. If the answer rewrites the Target, that is suggested too."""
+
+    @property
+    def changes_code(self) -> bool:
+        return self not in (Intent.EXPLAIN, Intent.COMMIT, Intent.ANSWER, Intent.UNCLEAR)
+
+
+@dataclass(frozen=True)
+class Wish:
+    intent: Intent
+    words: str
+    is_command: bool = False
+
+
+COMMANDS = {
+    "explain": Intent.EXPLAIN,
+    "fix": Intent.FIX,
+    "test": Intent.TEST,
+    "doc": Intent.DOCUMENT,
+    "edit": Intent.EDIT,
+    "commit": Intent.COMMIT,
+}
+_ALIASES = {"tests": "test", "docs": "doc", "document": "doc"}
+
+_POLITE = re.compile(
+    r"(?:(?:please|pls|now|also|then|and|ok(?:ay)?|just|hey|thanks|great|no|yes|actually)[,.!]?\s+"
+    r"|(?:can|could|would|will) you\s+|i(?:'d| would)? (?:like|want|need)(?: you)? to\s+|let'?s\s+)*"
+)
+_QUESTION = re.compile(
+    r"(?:what|why|how|when|where|which|who|is|are|does|do|did|should|would|could|can|was|has"
+    r"|explain|describe|tell|show|list|summari[sz]e|review|compare|walk|help me understand)\b"
+)
+_ORDER = re.compile(
+    r"(?:add|annotate|cache|catch|change|clean|convert|correct|delete|document|drop|extract"
+    r"|fix|format|generate|handle|implement|improve|inline|insert|log|make|merge|modify|move"
+    r"|optimi[sz]e|port|raise|refactor|remove|rename|reorder|replace|return|rewrite|set"
+    r"|simplify|sort|speed|split|support|swap|switch|throw|translate|turn|update|use|validate"
+    r"|wrap|write)\b"
+    r"(?! (?:me|sense|sure i)\b)"
+)
+_THING = (
+    r"(?: (?:to|for|on|of))?(?: (?:this|it|these|the|that|my))?(?: [\w.`()]+)?"
+    r"(?: (?:function|method|class|code|file)s?)?[.!?]?"
+)
+_ONLY_DOCUMENT = re.compile(
+    r"(?:document|(?:add|write|generate)(?: an?| the| some)?(?: [\w-]+){0,2}?"
+    rf" (?:doc ?strings?|doc ?comments?|documentation|docs|[jt]sdoc|javadoc)"
+    rf"(?: comments?)?){_THING}"
+)
+_TESTS = re.compile(
+    r"(?:add|write|generate|create)(?: [\w-]+){0,3}? tests?(?: cases?)?(?: for\b|[.!?]?$)"
+)
+
+
+def read_message(message: str) -> Wish:
+    """A chat message, which may start with a slash command."""
+    message = message.strip()
+    if command := re.match(r"/([A-Za-z]+)(?:\s+|$)", message):
+        name = _ALIASES.get(command[1].lower(), command[1].lower())
+        if name not in COMMANDS:
+            known = ", ".join(f"/{each}" for each in COMMANDS)
+            raise TacitError("unknown_command", f"There is no /{command[1]}. Chat knows {known}.")
+        return Wish(COMMANDS[name], message[command.end() :], is_command=True)
+    plain = _plain(message)
+    if _ORDER.match(plain) or _TESTS.match(plain):
+        return Wish(Intent.TEST if _TESTS.match(plain) else read_instruction(message), message)
+    is_question = _QUESTION.match(plain) or plain.endswith(("?", "？"))
+    return Wish(Intent.ANSWER if is_question else Intent.UNCLEAR, message)
+
+
+def read_instruction(instruction: str) -> Intent:
+    """An instruction that asks for documentation and nothing else may change nothing else."""
+    return Intent.DOCUMENT if _ONLY_DOCUMENT.fullmatch(_plain(instruction)) else Intent.EDIT
+
+
+def usual_words(intent: Intent, language: Language | None) -> str:
+    """The instruction for an action that the user chose without typing one."""
+    doc_style = language.doc_style if language else "a comment"
+    return {
+        Intent.FIX: "Fix the problem in this code.",
+        Intent.DOCUMENT: f"Add {doc_style} that says what this does. Do not change the code.",
+        Intent.TYPES: "Add type annotations for the parameters and the return value.",
+        Intent.SIMPLIFY: "Simplify this code without changing what it does.",
+        Intent.GENERATE: "Write the code that belongs here.",
+        Intent.TEST: "Write tests for this code.",
+        Intent.EXPLAIN: "Explain what this code does.",
+    }.get(intent, "")
+
+
+def _plain(message: str) -> str:
+    lowered = " ".join(message.lower().split())
+    return _POLITE.sub("", lowered, count=1)

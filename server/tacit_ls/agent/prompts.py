@@ -1,0 +1,76 @@
+"""The words of every prompt. What changes least comes first, for the server's prefix cache."""
+
+import re
+from collections.abc import Sequence
+
+from tacit_ls.context.surroundings import Surroundings
+from tacit_ls.context.target import Diagnostic
+from tacit_ls.model.messages import Message
+
+EDITOR = (
+    "You are a careful programmer who edits code as asked. Change only what the instruction "
+    "needs, and keep the style of the file. Never put a comment in place of code that stays."
+)
+COLLEAGUE = (
+    "You are Tacit, a programming assistant in the user's editor. Answer briefly and exactly, in "
+    "Markdown, with code in fenced blocks. Say so when you do not know."
+)
+COMMITTER = (
+    "You write git commit messages. Reply with the message alone: an imperative subject of at "
+    "most 72 characters and, only if it helps, a blank line and a short body that says why."
+)
+
+WHOLE = "Reply with the complete new version of the code to change, in one code block."
+NEW = "Reply with only the new code for that place, in one code block."
+PATCH = """\
+Reply with one block like this for each change. SEARCH must quote lines that occur only once.
+
+<<<<<<< SEARCH
+the lines as they are
+=======
+the lines as they should be
+>>>>>>> REPLACE"""
+
+
+def system(role: str, rules: str) -> Message:
+    content = f"{role}\n\nThe project's rules:\n{rules}" if rules else role
+    return {"role": "system", "content": content}
+
+
+def user(*paragraphs: str) -> Message:
+    return {"role": "user", "content": "\n\n".join(filter(None, paragraphs))}
+
+
+def assistant(text: str) -> Message:
+    return {"role": "assistant", "content": text}
+
+
+def fenced(lines: Sequence[str], label: str = "") -> str:
+    """In a fence longer than any that the text holds, so the text cannot close it."""
+    text = "\n".join(lines)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
+    return f"{fence}{label}\n{text}\n{fence}"
+
+
+def place(name: str, label: str, around: Surroundings, code: Sequence[str], title: str) -> str:
+    """A file as the model sees it. Without `code`, the place is the gap between two parts."""
+    parts = [("Above it, for reference", around.above), ("Below it, for reference", around.below)]
+    shown = [f"{heading}:\n{fenced(lines, label)}" for heading, lines in parts if lines]
+    last = f"{title}:\n{fenced(code, label)}" if code else title
+    return "\n\n".join([f"File: {name}", *shown, last])
+
+
+def problems(diagnostics: Sequence[Diagnostic], lines: Sequence[str]) -> str:
+    """Each quotes its line, since the code is shown without line numbers."""
+
+    def describe(diagnostic: Diagnostic) -> str:
+        line = diagnostic.line
+        quoted = lines[line].strip()[:120] if line is not None and line < len(lines) else ""
+        return f"- {diagnostic.message.strip()}" + (f" (in `{quoted}`)" if quoted else "")
+
+    return "\n".join(["The editor reports:", *map(describe, diagnostics)]) if diagnostics else ""
+
+
+def placeholders(code: Sequence[str]) -> str:
+    has_any = any("__SECRET_" in line for line in code)
+    return "Leave each __SECRET placeholder exactly as it is." if has_any else ""

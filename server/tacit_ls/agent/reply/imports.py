@@ -1,0 +1,143 @@
+"""Moving the imports that head a reply to where the file keeps its own."""
+
+import re
+from collections.abc import Sequence
+
+from tacit_ls.syntax.languages import PYTHON
+from tacit_ls.syntax.outline import Outline
+from tacit_ls.syntax.source import Source
+from tacit_ls.text.document import Span, without_blank_edges
+from tacit_ls.text.edits import LineEdit
+from tacit_ls.text.indent import first_indent
+from tacit_ls.text.likeness import essence, words
+
+Import = list[str]
+
+
+def split_imports(
+    code: Sequence[str], source: Source, span: Span
+) -> tuple[list[Import], list[str]]:
+    """The imports at the top of `code` that belong above `span`, and the rest of it."""
+    ours = source.outline
+    first_import_end = ours.imports[0].end if ours.imports else 0
+    is_among_imports = span.start <= max(ours.header_end, first_import_end - 1) or any(
+        span.overlaps(each) for each in ours.imports
+    )
+    if first_indent(code) or (is_among_imports and not first_indent(span.of(source.lines))):
+        return [], list(code)
+    theirs = Outline.of_fragment(code, source.language)
+    above, original = set(essence(source.lines[: span.start])), set(essence(span.of(source.lines)))
+    imports, end = [], 0
+    for statement in theirs.statements:
+        lines = statement.of(code)
+        if statement.start < end or original.issuperset(essence(lines)):
+            break
+        if statement in theirs.imports and theirs.statements.count(statement) == 1:
+            imports.append(lines)
+        elif statement.end > theirs.header_end or not above.issuperset(essence(lines)):
+            break
+        end = statement.end
+    rest = without_blank_edges(code[end:])
+    return (imports, rest) if rest else ([], list(code))
+
+
+def needed(imports: Sequence[Import], code: Sequence[str], source: Source) -> list[Import]:
+    """Where imports work only through the names they bind, an unused one is litter."""
+    if source.language_name not in ("python", "go"):
+        return list(imports)
+    used = words(code)
+
+    def is_needed(statement: Import) -> bool:
+        text = " ".join(statement)
+        bound = words([text.partition("import")[2]])
+        return bool(bound & used or re.search(r'\*|__future__|\b_ "|\. "', text))
+
+    return [each for whole in imports for each in _separately(whole, source) if is_needed(each)]
+
+
+def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple[LineEdit, ...]:
+    """Edits above `span` that give the file whichever of these imports it lacks."""
+    present = [each for each in source.outline.imports if each.end <= span.start]
+    edits: dict[Span, list[str]] = {}
+    for statement in [each for whole in imports for each in _separately(whole, source)]:
+        same_module = [
+            each for each in present if _has_module(each.of(source.lines), statement, source)
+        ]
+        names = words(statement)
+        has = [words(edits.get(each, each.of(source.lines))) for each in same_module]
+        is_added = any(essence(statement)[0] in essence(lines) for lines in edits.values())
+        if (has and names <= set.union(*has)) or (is_added and len(statement) == 1):
+            continue
+        poorer = [each for each, its in zip(same_module, has, strict=True) if its <= names]
+        if poorer and _lists_names(statement):
+            edits[poorer[0]] = statement
+        else:
+            statement = _without_names(statement, set().union(*has) if has else set())
+            place, lines = _place_for(statement, present, source, span)
+            edits.setdefault(place, []).extend(lines)
+    return tuple(
+        LineEdit(place, tuple(lines if present else _set_apart(lines, place.start, source)))
+        for place, lines in sorted(edits.items())
+    )
+
+
+def _separately(statement: Import, source: Source) -> list[Import]:
+    if source.language_name != "go":
+        return [statement]
+    specs = re.findall(r'(?:(?!import\b)\b\w+ |\. )?"[^"]+"', "\n".join(statement))
+    return [[f"import {spec}"] for spec in specs]
+
+
+def _module(statement: Import) -> str:
+    text = " ".join(statement)
+    if found := re.match(r"from (\S+)", text) or re.search(r"[\"'<]([^\"'>]+)[\"'>]", text):
+        return found[1]
+    # Rust's `use a::b` and `use a::{b, c}` both take from `a`.
+    return re.sub(r"\s|;|#.*|//.*|::(?:\{.*|\w+;)", "", text)
+
+
+def _has_module(existing: Import, statement: Import, source: Source) -> bool:
+    return any(_module(each) == _module(statement) for each in _separately(existing, source))
+
+
+def _lists_names(statement: Import) -> bool:
+    return statement[0].startswith("from ") or "{" in "".join(statement)
+
+
+def _without_names(statement: Import, bound: set[str]) -> Import:
+    """Binding a name twice is an error in JavaScript and Rust, and a lint in Python."""
+    listing = re.fullmatch(r"(.*\{ ?|from \S+ import )([\w, ]+?)( ?\}.*|)", statement[0])
+    if listing is None or len(statement) > 1:
+        return statement
+    names = [name.strip() for name in listing[2].split(",")]
+    new = [name for name in names if name and name not in bound]
+    return [listing[1] + ", ".join(new) + listing[3]] if new else statement
+
+
+def _place_for(
+    statement: Import, present: list[Span], source: Source, span: Span
+) -> tuple[Span, Import]:
+    line = min(source.outline.header_end, span.start)
+    if present and "__future__" not in statement[0]:
+        # Only the first run of imports: one further down may depend on the code before it.
+        last = present[0]
+        for each in present[1:]:
+            if any(Span(last.end, each.start).covers(s) for s in source.outline.statements):
+                break
+            last = each
+        if source.language_name == "go" and source.lines[last.end - 1].strip() == ")":
+            return Span(last.end - 1, last.end - 1), ["\t" + statement[0].removeprefix("import ")]
+        line = last.end
+    return Span(line, line), statement
+
+
+def _set_apart(lines: list[str], at: int, source: Source) -> list[str]:
+    """Blank lines around a file's first imports."""
+    gap_below = [] if not source.document.line(at).strip() else [""]
+    if (
+        gap_below
+        and source.language is PYTHON
+        and any(each.span.start == at for each in source.outline.top_level)
+    ):
+        gap_below.append("")
+    return [*[""] * bool(at), *lines, *gap_below]

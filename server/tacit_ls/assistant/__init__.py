@@ -1,0 +1,1 @@
+"""One workspace's use cases. The doors call this, and hold no logic themselves."""

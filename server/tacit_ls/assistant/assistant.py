@@ -1,0 +1,174 @@
+"""Everything that a user can ask of Tacit in one workspace."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tacit_ls.agent.intent import Intent, read_instruction, read_message
+from tacit_ls.agent.offers import Offer, offers
+from tacit_ls.agent.reply.placing import place_code
+from tacit_ls.agent.reply.refusal import Refusal
+from tacit_ls.assistant.chatting import Turn
+from tacit_ls.assistant.conversations import Conversations
+from tacit_ls.assistant.models import EditorSettings, Models
+from tacit_ls.assistant.outlines import Outlines
+from tacit_ls.assistant.requests import ChatReply, Outcome, Place, Status
+from tacit_ls.assistant.suggesting import Suggester
+from tacit_ls.context.target import find_target
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+from tacit_ls.listener import Listener
+from tacit_ls.memory.store import Store
+from tacit_ls.privacy.mask import PLACEHOLDER, Mask
+from tacit_ls.review.delivery import Editor
+from tacit_ls.review.desk import Desk
+from tacit_ls.review.journal import Journal
+from tacit_ls.review.suggestion import Shown, Suggestion
+from tacit_ls.settings.url import for_display
+from tacit_ls.syntax.languages import language_of
+from tacit_ls.text.buffers import Buffers
+from tacit_ls.text.document import Position, Range
+from tacit_ls.text.tracking import Drift
+from tacit_ls.workspace.workspace import Workspace
+
+_STATUS_SECONDS = 5
+
+
+class Assistant:
+    def __init__(
+        self,
+        root: Path,
+        buffers: Buffers,
+        editor: Editor,
+        door: str,
+        settings: EditorSettings = tuple,
+    ) -> None:
+        """`door` says in Observations how the user came in."""
+        home = Home.find()
+        self.workspace = Workspace(root, buffers)
+        self._store = Store(home.store_file)
+        self._models = Models(home, root, settings)
+        self._desk = Desk(self.workspace, Journal(self._store, self.workspace.repository), editor)
+        self._suggester = Suggester(self.workspace, door)
+        self._conversations = Conversations()
+        self._outlines = Outlines()
+
+    def knows(self, id: str) -> bool:
+        """Whether a Suggestion or a conversation is one of this workspace's."""
+        return self._desk.knows(id) or id in self._conversations
+
+    async def actions(self, place: Place) -> list[Offer]:
+        document = place.snapshot.document
+        if place.selection is None or self.workspace.is_private(document.uri):
+            return []
+        source = await self._outlines.latest(self.workspace.source(document))
+        return offers(source, place.selection, place.diagnostics)
+
+    async def edit(
+        self, place: Place, instruction: str, listener: Listener, intent: Intent | None = None
+    ) -> Outcome:
+        intent = intent or read_instruction(instruction)
+        if intent is Intent.EDIT and place.diagnostics and not instruction.strip():
+            intent = Intent.FIX
+        task = await self._suggester.task(place, intent, instruction)
+        suggestion, _ = await self._suggester.suggest(
+            await self._models.call(listener), place, task
+        )
+        return Outcome(await self._desk.offer(suggestion))
+
+    async def refine(self, id: str, instruction: str, listener: Listener) -> Outcome:
+        """If this fails, the earlier Suggestion is still there to accept."""
+        earlier = self._desk.find(id)
+        place, task = await self._suggester.refinement(earlier, instruction)
+        call = await self._models.call(listener, earlier.mask.known)
+        suggestion, _ = await self._suggester.suggest(call, place, task)
+        suggestion.creates_file = earlier.creates_file
+        suggestion.origin = suggestion.origin.model_copy(
+            update={"refines": id, "instruction": instruction}
+        )
+        return Outcome(await self._desk.offer(suggestion), await self._desk.supersede(id))
+
+    async def apply(self, place: Place, code: str, listener: Listener) -> Outcome:
+        document = place.snapshot.document
+        self.workspace.require_public(document.uri)
+        if strays := [each for each in PLACEHOLDER.findall(code) if each not in document.text]:
+            raise Refusal(
+                "lost_secret", f"{strays[0]} stands for a secret", "Put the real value there."
+            )
+        settings = (await self._models.settings(listener)).settings
+        source = self.workspace.source(document)
+        target = await asyncio.to_thread(find_target, source, place.selection)
+        near = target if place.selection else None
+        allow_errors = settings.syntax_errors == "warn"
+        change = await asyncio.to_thread(place_code, code, source, near, allow_errors=allow_errors)
+        origin = self._suggester.origin(source, "apply").model_copy(update={"model_text": code})
+        mask = Mask([*settings.secrets, *self._conversations.secrets()])
+        return Outcome(await self._desk.offer(Suggestion(place.snapshot, change, origin, mask)))
+
+    async def accept(
+        self, id: str, hunks: Sequence[str] | None = None, text: str | None = None
+    ) -> Shown:
+        return await self._desk.accept(id, hunks, text)
+
+    async def reject(
+        self, id: str, hunks: Sequence[str] | None = None, reason: str | None = None
+    ) -> Shown:
+        return await self._desk.reject(id, hunks, reason)
+
+    async def chat(
+        self, message: str, place: Place | None, conversation_id: str | None, listener: Listener
+    ) -> ChatReply:
+        if not message.strip():
+            raise TacitError(
+                "no_instruction", "The message is empty. Type a question or a request."
+            )
+        conversation = self._conversations.resume(conversation_id)
+        place = place or self._followed(conversation.place)
+        turn = Turn(self.workspace, self._suggester, conversation, read_message(message))
+        await turn.prepare(place)
+        call = await self._models.call(listener, conversation.secrets)
+        said = await turn.take(call)
+        conversation.add_turn(message, said.text)
+        conversation.secrets, conversation.place = call.mask.known, place
+        shown = await self._desk.offer(said.suggestion) if said.suggestion else None
+        return ChatReply(conversation.id, said.text, shown, said.warnings)
+
+    async def status(self) -> Status:
+        """Never fails, and never starts the embedded model."""
+        files = await asyncio.to_thread(self.workspace.files)
+        status = Status(
+            None, None, None, None, None, sum(bool(language_of(each)) for each in files), ()
+        )
+        try:
+            loaded = await self._models.settings(Listener())
+            url = loaded.settings.model_url
+            status = replace(
+                status,
+                endpoint=url and for_display(url),
+                model=loaded.settings.model,
+                warnings=loaded.warnings,
+            )
+            model = await asyncio.wait_for(self._models.client(loaded).peek(), _STATUS_SECONDS)
+        except TacitError as error:
+            return replace(status, problem=error.message, problem_code=error.code)
+        except TimeoutError:
+            problem = "The model server does not answer. `tacit doctor` checks the connection."
+            return replace(status, problem=problem, problem_code="model_silent")
+        return replace(status, model=model.name, window=model.window) if model else status
+
+    async def close(self) -> None:
+        await self._desk.close()
+        await self._models.close()
+        self._store.close()
+
+    def _followed(self, place: Place | None) -> Place | None:
+        """An earlier place, in the file as it is now."""
+        if place is None or not self.workspace.exists(place.snapshot.document.uri):
+            return None
+        now = self.workspace.snapshot(place.snapshot.document.uri)
+        if place.selection is None:
+            return Place(now)
+        target = find_target(self.workspace.source(place.snapshot.document), place.selection)
+        span = Drift(place.snapshot, now).around(target.span)
+        return Place(now, Range(Position(span.start), Position(span.end)))

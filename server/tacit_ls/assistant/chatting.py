@@ -1,0 +1,105 @@
+"""One turn of a chat."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from functools import partial
+
+from tacit_ls.agent import answering
+from tacit_ls.agent.call import Call
+from tacit_ls.agent.drafting import read_draft
+from tacit_ls.agent.editing import expectation
+from tacit_ls.agent.intent import Intent, Wish
+from tacit_ls.agent.reply.noise import without_noise
+from tacit_ls.agent.reply.read import read_reply, rewrites_target
+from tacit_ls.agent.reply.refusal import Refusal
+from tacit_ls.agent.task import Task
+from tacit_ls.assistant.conversations import Conversation
+from tacit_ls.assistant.requests import Place
+from tacit_ls.assistant.suggesting import Suggester
+from tacit_ls.context.rules import project_rules
+from tacit_ls.context.staged import Staged, staged_changes
+from tacit_ls.errors import TacitError
+from tacit_ls.model.messages import Reply
+from tacit_ls.review.suggestion import Suggestion
+from tacit_ls.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    suggestion: Suggestion | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Turn:
+    """`prepare` finds what is wrong with a request before `take` wakes a model for it."""
+
+    def __init__(
+        self, workspace: Workspace, suggester: Suggester, conversation: Conversation, wish: Wish
+    ) -> None:
+        self._workspace, self._suggester = workspace, suggester
+        self._conversation, self._wish = conversation, wish
+        self._about: Staged | tuple[Place, Task] | None = None
+        self._warnings: tuple[str, ...] = ()
+
+    async def prepare(self, place: Place | None) -> None:
+        wish = self._wish
+        if wish.intent is Intent.COMMIT:
+            self._about = await asyncio.to_thread(staged_changes, self._workspace)
+        elif place is not None:
+            try:
+                task = await self._suggester.task(
+                    place, wish.intent, wish.words, self._conversation.history
+                )
+            except TacitError as error:
+                if error.code != "private_file" or wish.is_command:
+                    raise
+                self._warnings = (error.message,)
+            else:
+                self._about = place, task
+        elif wish.is_command and not (wish.intent is Intent.EXPLAIN and wish.words):
+            raise TacitError("no_file", "That command acts on code. Select some, and ask again.")
+
+    async def take(self, call: Call) -> Said:
+        wish, about = self._wish, self._about
+        if isinstance(about, tuple):
+            return await (self._change if wish.intent.changes_code else self._discuss)(call, *about)
+        rules = await asyncio.to_thread(project_rules, self._workspace, None)
+        if about is not None:
+            return Said(await answering.commit_message(call, about, wish.words, rules))
+        message = f"Explain {wish.words}" if wish.intent is Intent.EXPLAIN else wish.words
+        answer = await answering.answer(call, message, rules, self._conversation.history)
+        return Said(answer.reply.text, None, self._warnings + _if_cut_off(answer.reply))
+
+    async def _change(self, call: Call, place: Place, task: Task) -> Said:
+        file_text = task.source.document.text
+        try:
+            suggestion, draft = await self._suggester.suggest(call, place, task, in_chat=True)
+        except Refusal as refusal:
+            # The model may have asked a question back, which is worth more than our refusal.
+            if not refusal.reply.strip() or (self._wish.is_command and refusal.code != "no_code"):
+                raise
+            return Said(without_noise(refusal.reply, file_text).strip(), None, (refusal.message,))
+        return Said(without_noise(draft.reply, file_text).strip(), suggestion)
+
+    async def _discuss(self, call: Call, place: Place, task: Task) -> Said:
+        answer = await answering.answer_about(call, task)
+        said = Said(answer.reply.text, None, _if_cut_off(answer.reply))
+        expected = expectation(call, task, task.target)
+        if task.intent is not Intent.UNCLEAR or not rewrites_target(said.text, expected):
+            return said
+        try:
+            draft = await read_draft(
+                call, answer.prompt, answer.reply, partial(read_reply, expected=expected)
+            )
+        except Refusal:
+            return said
+        task = replace(task, intent=Intent.EDIT)
+        return replace(
+            said,
+            suggestion=self._suggester.suggestion(call, place.snapshot, task, draft, in_chat=True),
+        )
+
+
+def _if_cut_off(reply: Reply) -> tuple[str, ...]:
+    return () if reply.is_whole else ("The reply was cut off. Ask for the rest.",)

@@ -1,0 +1,139 @@
+"""Testing a model server before saving it, and finding out what is wrong with an installation."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, closing
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from tacit_ls.agent import prompts
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+from tacit_ls.listener import Listener
+from tacit_ls.memory.store import Store
+from tacit_ls.model.client import ModelClient
+from tacit_ls.model.messages import Model
+from tacit_ls.model.rendezvous import DEFAULT_MODEL
+from tacit_ls.settings.keys import save_key
+from tacit_ls.settings.sources import Loaded, Source, load_settings, save_settings
+from tacit_ls.settings.url import for_display
+from tacit_ls.syntax.languages import LANGUAGES
+from tacit_ls.syntax.outline import Outline
+from tacit_ls.workspace import git
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "problem"]
+    topic: str
+    text: str
+
+
+async def set_up(
+    url: str | None, model: str | None, key: str | None, listener: Listener
+) -> list[str]:
+    """Save an endpoint, or with no `url` the embedded model, if it answers. Returns what to say."""
+    home = Home.find()
+    if url and "@" in url:
+        message = (
+            "A password in the address would be saved in plain text. Give it as the key instead."
+        )
+        raise TacitError("bad_settings", message)
+    chosen = Source("the command", {"model_url": url, "model": model, "api_key": key})
+    # A model chosen for the last server is not one of this server's.
+    loaded = load_settings(home, None, chosen, forgetting={"model_url", "model"})
+    settings = loaded.settings if url else loaded.settings.model_copy(update={"model_url": None})
+    async with aclosing(ModelClient(settings, home)) as client:
+        found = await _try(client, listener)
+    said = [f"{_describe(found)} answers."]
+    try:
+        if settings.model_url and settings.api_key and loaded.origins["api_key"] != "`tacit setup`":
+            place = save_key(home, settings.model_url, settings.api_key.get_secret_value())
+            said.append(f"The key is in {place}.")
+        save_settings(home, {"model_url": settings.model_url, "model": settings.model})
+    except OSError as error:
+        message = f"{home.config} cannot be written: {error.strerror}. Set TACIT_HOME elsewhere."
+        raise TacitError("bad_settings", message) from error
+    said.append(f"Saved in {home.settings_file}, for every editor and the terminal.")
+    if load_settings(home, None).settings.model_url != settings.model_url:
+        said.append("TACIT_MODEL_URL is set to something else, and wins until you unset it.")
+    return said
+
+
+async def examine(folder: Path) -> AsyncIterator[Finding]:
+    home, repository = Home.find(), git.Repository(folder)
+    try:
+        loaded = load_settings(home, repository.root)
+    except TacitError as error:
+        yield Finding("problem", "Settings", error.message)
+    else:
+        origins = ", ".join(f"{name} from {origin}" for name, origin in loaded.origins.items())
+        yield Finding(
+            "ok", "Settings", origins or f"defaults; yours would go in {home.settings_file}"
+        )
+        for warning in loaded.warnings:
+            yield Finding("note", "Settings", warning)
+        for finding in await _examine_model(loaded, home):
+            yield finding
+    try:
+        with closing(Store(home.store_file)) as store:
+            count = store.count(repository.checkout().keys)
+        yield Finding("ok", "Memory", f"{count} observations of this repository in {store.file}")
+    except TacitError as error:
+        yield Finding("problem", "Memory", error.message)
+    yield _examine_grammars()
+    if not git.is_installed():
+        yield Finding(
+            "note", "Git", "git is not installed: no `/commit`, and folders are known by path."
+        )
+    if find_spec("sentence_transformers") is None:
+        yield Finding(
+            "note", "Embeddings", "none without the extra `local`; editing does not need them."
+        )
+    yield Finding("ok", "Logs", str(home.logs))
+
+
+async def _examine_model(loaded: Loaded, home: Home) -> list[Finding]:
+    settings, url = loaded.settings, loaded.settings.model_url
+    try:
+        async with aclosing(ModelClient(settings, home)) as client:
+            if await client.peek() is None:
+                text = f"{settings.model or DEFAULT_MODEL}, embedded, starts on first use."
+                return [Finding("ok", "Model", f"{text} `tacit setup --embedded` tries it now.")]
+            model = await _try(client, Listener())
+            others = [name for name in await client.served() if name != model.name]
+    except TacitError as error:
+        return [Finding("problem", "Model", error.message)]
+    where = f"at {for_display(url)}" if url else "is embedded, and"
+    found = [Finding("ok", "Model", f"{_describe(model)} {where} answers.")]
+    if others:
+        found.append(Finding("ok", "Model", f"TACIT_MODEL could also be: {', '.join(others)}"))
+    if model.window_is_guessed:
+        text = "The server does not tell its window. If it is longer, set TACIT_CONTEXT_WINDOW."
+        found.append(Finding("note", "Model", text))
+    return found
+
+
+def _examine_grammars() -> Finding:
+    for language in LANGUAGES:
+        try:
+            Outline([], language).definitions  # noqa: B018
+        except (ImportError, ValueError, NameError):
+            return Finding(
+                "problem", "Grammars", f"{language.name} does not load. Reinstall Tacit."
+            )
+    return Finding("ok", "Grammars", ", ".join(language.name for language in LANGUAGES))
+
+
+async def _try(client: ModelClient, listener: Listener) -> Model:
+    """Some servers list their models to anyone, and check the key only on a real request."""
+    model = await client.model(listener)
+    await client.chat(
+        model, [prompts.user("Say OK.")], max_tokens=4, temperature=0, on_text=Listener().text
+    )
+    return await client.model(listener)
+
+
+def _describe(model: Model) -> str:
+    return f"{model.name} ({model.window:,} tokens)"

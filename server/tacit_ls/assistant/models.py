@@ -1,0 +1,47 @@
+"""The settings and the model client in force, which follow a change without a restart."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from tacit_ls.agent.call import Call
+from tacit_ls.home import Home
+from tacit_ls.listener import Listener
+from tacit_ls.model.client import ModelClient
+from tacit_ls.privacy.mask import Mask
+from tacit_ls.settings.sources import Loaded, Source, load_settings
+
+EditorSettings = Callable[[], Sequence[Source]]
+
+
+class Models:
+    def __init__(self, home: Home, root: Path, editor_settings: EditorSettings) -> None:
+        self._home, self._root, self._editor_settings = home, root, editor_settings
+        self._clients: list[ModelClient] = []
+        self._warned: set[str] = set()
+
+    async def settings(self, listener: Listener) -> Loaded:
+        sources = self._editor_settings()
+        loaded = await asyncio.to_thread(load_settings, self._home, self._root, *sources)
+        for warning in loaded.warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                listener.notice(warning)
+        return loaded
+
+    def client(self, loaded: Loaded) -> ModelClient:
+        # Earlier clients stay open: a request may still be streaming through one.
+        for client in self._clients:
+            if client.settings == loaded.settings:
+                return client
+        self._clients.append(ModelClient(loaded.settings, self._home))
+        return self._clients[-1]
+
+    async def call(self, listener: Listener, secrets: Iterable[str] = ()) -> Call:
+        client = self.client(await self.settings(listener))
+        mask = Mask([*client.settings.secrets, *secrets])
+        return Call(client, await client.model(listener), mask, listener)
+
+    async def close(self) -> None:
+        for client in self._clients:
+            await client.aclose()

@@ -1,0 +1,107 @@
+"""From a wish about some code to a Suggestion."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tacit_ls.agent import editing, prompts
+from tacit_ls.agent.call import Call
+from tacit_ls.agent.drafting import Draft
+from tacit_ls.agent.intent import Intent, usual_words
+from tacit_ls.agent.task import Task
+from tacit_ls.assistant.requests import Place
+from tacit_ls.context.rules import project_rules
+from tacit_ls.context.target import Target, find_target
+from tacit_ls.context.test_plan import plan_tests
+from tacit_ls.errors import TacitError
+from tacit_ls.memory.observation import Observation
+from tacit_ls.model.messages import Message
+from tacit_ls.review.suggestion import State, Suggestion
+from tacit_ls.syntax.source import Source
+from tacit_ls.text.buffers import Snapshot
+from tacit_ls.text.document import Document, split_lines
+from tacit_ls.text.tracking import Drift
+from tacit_ls.text.uris import path_of
+from tacit_ls.workspace.workspace import Workspace
+
+
+class Suggester:
+    def __init__(self, workspace: Workspace, door: str) -> None:
+        self._workspace, self._door = workspace, door
+
+    async def task(
+        self, place: Place, intent: Intent, instruction: str, history: Sequence[Message] = ()
+    ) -> Task:
+        def prepare() -> Task:
+            document = place.snapshot.document
+            self._workspace.require_public(document.uri)
+            source = self._workspace.source(document)
+            words = instruction.strip() or usual_words(intent, source.language)
+            if not words:
+                message = 'Say what to change, as in "handle an empty list".'
+                raise TacitError("no_instruction", message)
+            target = find_target(source, place.selection)
+            rules = project_rules(self._workspace, path_of(document.uri))
+            return Task(source, target, intent, words, place.diagnostics, rules, tuple(history))
+
+        return await asyncio.to_thread(prepare)
+
+    async def refinement(self, earlier: Suggestion, instruction: str) -> tuple[Place, Task]:
+        """The earlier Suggestion's Target as it is now, with that Suggestion as the last turn."""
+        now = self._workspace.snapshot(earlier.uri) if not earlier.creates_file else earlier.base
+        place = Place(now)
+        proposal = split_lines(earlier.text_with(State.PENDING, State.ACCEPTED))
+        imports = [line for edit in earlier.change.imports for line in edit.lines if line]
+        history = [
+            prompts.user(earlier.origin.instruction or "Change the code."),
+            prompts.assistant(prompts.fenced([*imports, *[""] * bool(imports), *proposal])),
+        ]
+        task = await self.task(place, Intent.EDIT, instruction, history)
+        return place, replace(
+            task,
+            target=Target(Drift(earlier.base, now).around(earlier.change.span)),
+            instruction=f"{task.instruction} (Start from your last version.)",
+        )
+
+    async def suggest(
+        self, call: Call, place: Place, task: Task, *, in_chat: bool = False
+    ) -> tuple[Suggestion, Draft]:
+        if task.intent is not Intent.TEST:
+            draft = await editing.edit(call, task, in_chat=in_chat)
+            return self.suggestion(call, place.snapshot, task, draft, in_chat=in_chat), draft
+        outline = task.source.outline
+        tested = outline.around(task.target.span)[:1] or outline.within(task.target.span)
+        names = [each.name for each in tested]
+        plan = await asyncio.to_thread(plan_tests, self._workspace, task.source, names)
+        uri = plan.path.as_uri()
+        self._workspace.require_public(uri)
+        exists = self._workspace.exists(uri)
+        base = self._workspace.snapshot(uri) if exists else Snapshot(Document(uri, ""))
+        draft = await editing.write_tests(call, task, plan, self._workspace.source(base.document))
+        suggestion = self.suggestion(call, base, task, draft, in_chat=in_chat)
+        suggestion.creates_file = not exists
+        return suggestion, draft
+
+    def suggestion(
+        self, call: Call, base: Snapshot, task: Task, draft: Draft, *, in_chat: bool
+    ) -> Suggestion:
+        origin = self.origin(self._workspace.source(base.document), "chat" if in_chat else "edit")
+        facts = {
+            "intent": task.intent.value,
+            "model": call.model.name,
+            "instruction": task.instruction,
+            "prompt": draft.prompt,
+            "model_text": draft.reply,
+        }
+        return Suggestion(base, draft.change, origin.model_copy(update=facts), call.mask)
+
+    def origin(self, source: Source, how: str) -> Observation:
+        workspace, path = self._workspace, path_of(source.document.uri)
+        top = workspace.repository.root
+        # From the repository's root, whichever of its folders the editor has open.
+        name = (
+            path.relative_to(top).as_posix() if path and path.is_relative_to(top) else source.name
+        )
+        return Observation(
+            kind="suggested", source=f"{self._door}/{how}", path=name, language=source.language_name
+        )

@@ -1,0 +1,147 @@
+"""Every command and flag. Each imports what it needs, so that `--help` is quick."""
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tacit_ls import __version__
+from tacit_ls.cli import terminal
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+from tacit_ls.logs import log, new_trace, start_logging
+
+app = typer.Typer(
+    help="A self-hosted coding assistant that remembers which edits you keep.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They print local variables, which hold keys and code.
+)
+memory = typer.Typer(help="What Tacit has recorded in this repository.", no_args_is_help=True)
+app.add_typer(memory, name="memory")
+
+
+def run() -> None:
+    start_logging(Home.find().logs / "cli.jsonl")
+    new_trace()
+    try:
+        app(prog_name="tacit")
+    except TacitError as error:
+        log("command.failed", code=error.code)
+        terminal.fail(error.message)
+        sys.exit(1)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"tacit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def lsp() -> None:
+    """Run the language server on stdio, for an editor."""
+    from tacit_ls.lsp.server import main
+
+    main()
+
+
+@app.command()
+def setup(
+    url: Annotated[
+        str | None, typer.Argument(help="The model server, such as localhost:8000.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="Default: the server's first.")] = None,
+    key_stdin: Annotated[
+        bool, typer.Option("--key-stdin", help="Read the API key from stdin.")
+    ] = False,
+    embedded: Annotated[bool, typer.Option("--embedded", help="Use the embedded model.")] = False,
+) -> None:
+    """Test a model server and save it, for every editor and the terminal."""
+    from tacit_ls.cli.health import set_up
+
+    set_up(url, model, key_stdin=key_stdin, embedded=embedded)
+
+
+@app.command()
+def edit(
+    location: Annotated[str, typer.Argument(metavar="FILE[:A-B]", help="Lines count from 1.")],
+    instruction: Annotated[str, typer.Argument(help="What to change.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Print a patch, and ask nothing.")] = False,
+) -> None:
+    """Change lines A to B of a file: shows a diff, asks, applies and records."""
+    from tacit_ls.cli.edit import edit
+
+    edit(location, instruction, yes=yes, diff=diff)
+
+
+@app.command()
+def chat(
+    message: Annotated[str | None, typer.Argument(help="Ask this one thing and exit.")] = None,
+    file: Annotated[
+        str | None,
+        typer.Option("--file", "-f", metavar="FILE[:A-B]", help="The code to talk about."),
+    ] = None,
+) -> None:
+    """Talk about code, and review the changes that come of it."""
+    from tacit_ls.cli.chat import chat
+
+    chat(message, file)
+
+
+@app.command()
+def doctor() -> None:
+    """Say what is wrong and how to fix it."""
+    from tacit_ls.cli.health import doctor
+
+    raise typer.Exit(0 if asyncio.run(doctor()) else 1)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def vllm(
+    context: typer.Context,
+    print_only: Annotated[bool, typer.Option("--print", help="Show the command and stop.")] = False,
+) -> None:
+    """Start vLLM with the flags that Tacit wants: tacit vllm [MODEL] [vLLM's own flags]."""
+    from tacit_ls.cli.vllm import start
+
+    start(context.args, print_only=print_only)
+
+
+@memory.command("export")
+def export_memory() -> None:
+    """Print this repository's observations as JSON Lines, oldest first."""
+    from tacit_ls.assistant.archive import export_lines
+
+    for line in export_lines(Path.cwd()):
+        print(line)
+
+
+@memory.command("import")
+def import_memory(
+    file: Annotated[str, typer.Argument(help="An export, or - for stdin.")] = "-",
+) -> None:
+    """Add an export's observations to this repository, skipping those it has."""
+    from tacit_ls.assistant.archive import import_lines
+
+    if file == "-" and sys.stdin.isatty():
+        raise TacitError("bad_import", "Name a file to import, or pipe an export in.")
+    try:
+        content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    except OSError as error:
+        raise TacitError("bad_import", f"{file} cannot be read: {error.strerror}.") from error
+    added, known = import_lines(Path.cwd(), content)
+    print(f"Imported {added} observations, and skipped {known} that were already known.")

@@ -1,0 +1,93 @@
+"""`tacit chat`."""
+
+import asyncio
+import sys
+import uuid
+from collections.abc import Iterator
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import WordCompleter
+
+from tacit_ls.agent.intent import COMMANDS
+from tacit_ls.assistant.assistant import Assistant
+from tacit_ls.assistant.requests import Place
+from tacit_ls.cli import review, terminal
+from tacit_ls.cli.location import Location, open_assistant
+from tacit_ls.errors import TacitError
+
+_HELP = """\
+/file FILE[:A-B]   talk about this code      /explain  /fix  /doc  /test  /edit   act on it
+/commit            describe the staged diff  /new      start afresh        /quit  (or Ctrl+D)"""
+
+
+def chat(message: str | None, file: str | None) -> None:
+    location = Location.parse(file) if file else None
+    assistant = open_assistant(location)
+    with asyncio.Runner() as runner:
+        try:
+            session = _Chat(runner, assistant, location.place(assistant) if location else None)
+            if message is not None:
+                session.say(message)
+            elif not session.converse():
+                sys.exit(1)
+        finally:
+            runner.run(assistant.close())
+
+
+class _Chat:
+    def __init__(self, runner: asyncio.Runner, assistant: Assistant, place: Place | None) -> None:
+        self._runner, self._assistant, self._place = runner, assistant, place
+        self._conversation = str(uuid.uuid4())
+
+    def converse(self) -> bool:
+        """False if a message from a script failed. A person has seen theirs and moved on."""
+        is_clean = True
+        for message in _messages():
+            command, _, rest = message.partition(" ")
+            try:
+                if command in ("/quit", "/exit"):
+                    break
+                if command == "/help":
+                    terminal.err.print(_HELP)
+                elif command == "/new":
+                    self._conversation = str(uuid.uuid4())
+                elif command == "/file":
+                    self._place = Location.parse(rest.strip()).place(self._assistant)
+                elif message:
+                    self.say(message)
+            except TacitError as error:
+                terminal.fail(error.message)
+                is_clean = sys.stdin.isatty()
+            except KeyboardInterrupt:
+                terminal.warn("Stopped.")
+        return is_clean
+
+    def say(self, message: str) -> None:
+        # The message alone, with no streamed draft before it, can be piped to `git commit -F -`.
+        streams = not message.startswith("/commit")
+        with terminal.waiting(streams=streams) as listener:
+            turn = self._assistant.chat(message, self._place, self._conversation, listener)
+            reply = self._runner.run(turn)
+        self._place = None  # The conversation follows the code from here, through its own edits.
+        if not streams:
+            terminal.out.print(terminal.printable(reply.text))
+        for warning in reply.warnings:
+            terminal.warn(warning)
+        if reply.suggestion:
+            review.review(self._runner, self._assistant, reply.suggestion)
+
+
+def _messages() -> Iterator[str]:
+    if not sys.stdin.isatty():
+        yield from (line.strip() for line in iter(sys.stdin.readline, ""))
+        return
+    terminal.err.print(_HELP, style="dim")
+    words = [f"/{name}" for name in (*COMMANDS, "file", "new", "help", "quit")]
+    prompt: PromptSession[str] = PromptSession("> ", completer=WordCompleter(words, sentence=True))
+    while True:
+        try:
+            yield prompt.prompt(in_thread=True).strip()
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return

@@ -1,0 +1,65 @@
+"""`tacit vllm`."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tacit_ls.cli import terminal
+from tacit_ls.errors import TacitError
+
+REFERENCE_MODEL = "Qwen/Qwen2.5-Coder-32B-Instruct-AWQ"
+
+_FLAGS: dict[str, str | None] = {
+    # vLLM's own default is every interface, with no key.
+    "--host": "127.0.0.1",
+    "--port": "8000",
+    # Tacit's prompts start alike, so most of each is read only once.
+    "--enable-prefix-caching": None,
+    # A model's own sampling defaults penalise repetition, and an edit is mostly repetition.
+    "--generation-config": "vllm",
+}
+# Its weights take 19 GB. At 256 KB a token, this window's cache is what a 24 GB card has left.
+_REFERENCE_FLAGS: dict[str, str | None] = {
+    "--max-model-len": "8192",
+    "--gpu-memory-utilization": "0.95",
+}
+
+
+def command_for(arguments: Sequence[str]) -> list[str]:
+    """A flag that the user gives replaces ours."""
+    has_model = bool(arguments) and not arguments[0].startswith("-")
+    model, theirs = (arguments[0], arguments[1:]) if has_model else (REFERENCE_MODEL, arguments)
+    given = {each.partition("=")[0].replace("_", "-").replace("--no-", "--") for each in theirs}
+    flags = _FLAGS | (_REFERENCE_FLAGS if model == REFERENCE_MODEL else {})
+    ours = [
+        word for flag, value in flags.items() if flag not in given for word in (flag, value) if word
+    ]
+    return ["vllm", "serve", model, *ours, *theirs]
+
+
+def start(arguments: Sequence[str], *, print_only: bool) -> None:
+    command = command_for(arguments)
+    if print_only:
+        print(shlex.join(command))
+        return
+    # Beside our own Python first: the extra installs it there, whether or not that is on PATH.
+    program = shutil.which("vllm", path=Path(sys.executable).parent) or shutil.which("vllm")
+    if program is None:
+        raise TacitError(
+            "no_vllm",
+            "vLLM is not installed. On Linux with a GPU, run `pip install '.[vllm]'` in Tacit's "
+            "source folder. `tacit vllm --print` shows the command, for running it elsewhere.",
+        )
+    # vLLM reports usage to its makers unless told not to. A key stays out of the process list.
+    environment = {"VLLM_NO_USAGE_STATS": "1", **os.environ}
+    if key := os.environ.get("TACIT_API_KEY", "").strip():
+        environment.setdefault("VLLM_API_KEY", key)
+    terminal.warn(
+        f"Starting vLLM with {command[2]}, which it downloads from Hugging Face if need be"
+        f"{' (19 GB)' * (command[2] == REFERENCE_MODEL)}. "
+        "When it is up, give `tacit setup` its address."
+    )
+    os.execve(program, command, environment)

@@ -1,0 +1,101 @@
+"""What a model needs to know to write tests the way this project does."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from posixpath import relpath
+
+from tacit_ls.context.test_layout import test_file_for, tests_near
+from tacit_ls.errors import TacitError
+from tacit_ls.syntax.source import Source
+from tacit_ls.text.uris import path_of
+from tacit_ls.workspace.workspace import Workspace
+
+# For each language, the sign of each framework in a test or a manifest. The last is the default.
+_JAVASCRIPT = {"Vitest": "vitest", "Jest": "jest", "Mocha": "mocha|chai", "node:test": "node:test"}
+_JVM = {"Kotest": "kotest", "TestNG": "testng", "JUnit 4": r"org\.junit\.Test|junit:junit"}
+_NATIVE = {
+    "GoogleTest": "gtest",
+    "Catch2": "(?i)catch2",
+    "doctest": "doctest",
+    "assert.h": "assert",
+}
+_FRAMEWORKS = {
+    "python": {"unittest": r"TestCase\)", "pytest": r"pytest|def test"},
+    "javascript": _JAVASCRIPT,
+    "typescript": _JAVASCRIPT,
+    "tsx": _JAVASCRIPT,
+    "go": {"testify": "testify", "the testing package": '"testing"'},
+    "rust": {"#[test] functions": r"#\[test\]"},
+    "java": _JVM | {"JUnit 5": "jupiter"},
+    "kotlin": _JVM | {"JUnit 5": "jupiter", "kotlin.test": r"kotlin\.test"},
+    "c": _NATIVE,
+    "cpp": _NATIVE,
+    "csharp": {"NUnit": "(?i)nunit", "MSTest": "MSTest|TestTools", "xUnit": "(?i)xunit"},
+    "ruby": {"RSpec": "(?i)rspec|spec_helper", "Minitest": "(?i)minitest"},
+    "php": {"Pest": "pestphp", "PHPUnit": "(?i)phpunit"},
+    "bash": {"shUnit2": "shunit", "plain shell functions": "test"},
+}
+_MANIFEST = re.compile(
+    r"package\.json|pyproject\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt"
+    r"|Gemfile|\.rspec|composer\.json|.*\.csproj"
+)
+
+
+@dataclass(frozen=True)
+class TestPlan:
+    path: Path
+    framework: str
+    example: Source | None
+    """The test file itself if it exists, or else the project's nearest."""
+    opening: str
+    """The line that a new test file needs to reach the code under test, where one is known."""
+
+
+def plan_tests(workspace: Workspace, source: Source, names: Sequence[str]) -> TestPlan:
+    """`names` are the top-level definitions to be tested."""
+    path = path_of(source.document.uri)
+    if path is None or not path.is_relative_to(workspace.root):
+        message = f"Save {source.name} inside the project first, so that its tests have a place."
+        raise TacitError("not_in_project", message)
+    files = workspace.files()
+    name = test_file_for(source.name, files)
+    candidates = [name, *map(str, tests_near(source.name, files)[:3])]
+    example = next(
+        filter(None, (workspace.for_context(workspace.root / n) for n in candidates)), None
+    )
+    manifests = sorted(
+        (each for each in files if _MANIFEST.fullmatch(PurePosixPath(each).name)),
+        key=lambda each: (not source.name.startswith(each.rpartition("/")[0]), -each.count("/")),
+    )
+    evidence = [example, *(workspace.for_context(workspace.root / each) for each in manifests[:5])]
+    framework = _framework(source.language_name, [each.document.text for each in evidence if each])
+    return TestPlan(workspace.root / name, framework, example, _opening(source, name, names))
+
+
+def _framework(language: str, texts: Sequence[str]) -> str:
+    signs = _FRAMEWORKS.get(language, {"the language's usual framework": "$^"})
+    found = (name for text in texts for name, sign in signs.items() if re.search(sign, text))
+    return next(found, [*signs][-1])
+
+
+def _opening(source: Source, test_name: str, names: Sequence[str]) -> str:
+    module = PurePosixPath(source.name).with_suffix("")
+    if test_name == source.name:
+        return ""
+    if source.language_name == "python" and names:
+        parts = [part for part in module.parts if part != "__init__"]
+        parts = parts[parts.index("src") + 1 :] if "src" in parts[:-1] else parts
+        is_importable = parts and all(part.isidentifier() for part in parts)
+        return f"from {'.'.join(parts)} import {', '.join(names)}" if is_importable else ""
+    if source.language_name in ("go", "java", "kotlin"):
+        return next((line for line in source.lines if line.startswith("package ")), "")
+    if _FRAMEWORKS.get(source.language_name) is _JAVASCRIPT and names:
+        path = relpath(f"/{module}", f"/{PurePosixPath(test_name).parent}")
+        path = path if path.startswith(".") else f"./{path}"
+        if "module.exports" in source.document.text:
+            return f'const {{ {", ".join(names)} }} = require("{path}");'
+        ending = f".{source.extension}" if source.extension in ("js", "mjs") else ""
+        return f'import {{ {", ".join(names)} }} from "{path}{ending}";'
+    return ""

@@ -1,0 +1,89 @@
+"""Where Tacit keeps its own files, all of which only their owner can read."""
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Home:
+    config: Path
+    data: Path
+    cache: Path
+    logs: Path
+
+    @classmethod
+    def find(cls) -> "Home":
+        if chosen := os.environ.get("TACIT_HOME", "").strip():
+            root = Path(chosen).expanduser().absolute()
+            return cls(root, root, root / "cache", root / "logs")
+        folders = platformdirs.PlatformDirs("tacit", appauthor=False)
+        return cls(
+            folders.user_config_path,
+            folders.user_data_path,
+            folders.user_cache_path,
+            folders.user_log_path,
+        )
+
+    @property
+    def settings_file(self) -> Path:
+        return self.config / "config.toml"
+
+    @property
+    def keys_file(self) -> Path:
+        return self.config / "keys.json"
+
+    @property
+    def store_file(self) -> Path:
+        return self.data / "memory.db"
+
+
+def make_private_folder(folder: Path) -> None:
+    # `mkdir(parents=True)` gives the mode to the last folder only.
+    for missing in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
+        missing.mkdir(mode=0o700, exist_ok=True)
+
+
+def make_private_file(path: Path) -> None:
+    make_private_folder(path.parent)
+    # Never open a file that exists: closing it would drop this process's SQLite locks on it.
+    if not path.exists():
+        path.touch(mode=0o600)
+
+
+def write_private(path: Path, text: str) -> None:
+    make_private_folder(path.parent)
+    write_atomically(path, text.encode(), like=None)
+
+
+def write_atomically(path: Path, content: bytes, *, like: os.stat_result | None) -> None:
+    """Replace `path` in one step, with the mode and owner of `like`, or else owner-only."""
+    path = path.resolve()
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".tacit-")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        if like is not None:
+            _copy_owner(like, draft)
+            draft.chmod(like.st_mode & 0o7777)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _copy_owner(like: os.stat_result, path: Path) -> None:
+    if not hasattr(os, "chown"):
+        return
+    # Only root may give a file away, but anyone may keep a group that they belong to.
+    for user in (like.st_uid, -1):
+        try:
+            os.chown(path, user, like.st_gid)
+        except OSError:
+            continue
+        return

@@ -1,0 +1,75 @@
+"""The one JSON object that each command takes. Unknown fields are ignored."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tacit_ls.assistant.requests import Place
+from tacit_ls.context.target import Diagnostic
+from tacit_ls.text.buffers import Snapshot
+from tacit_ls.text.document import Position, Range
+from tacit_ls.text.positions import Columns
+
+
+class LspPosition(BaseModel):
+    line: int = Field(ge=0)
+    character: int = Field(ge=0)
+
+
+class LspRange(BaseModel):
+    start: LspPosition
+    end: LspPosition
+
+
+class LspDiagnostic(BaseModel):
+    message: str
+    range: LspRange | None = None
+    source: str | None = None
+    code: int | str | dict[str, Any] | None = None
+
+    def ours(self) -> Diagnostic:
+        code = None if isinstance(self.code, dict) else self.code
+        label = " ".join(str(part) for part in (self.source, code) if part)
+        line = self.range.start.line if self.range else None
+        return Diagnostic(line, f"{self.message} [{label}]" if label else self.message)
+
+
+class Where(BaseModel):
+    uri: str | None = None
+    range: LspRange | None = None
+    diagnostics: list[LspDiagnostic] | None = None
+    token: int | str | None = None
+
+    def place(self, snapshot: Snapshot, columns: Columns) -> Place:
+        def read(position: LspPosition) -> Position:
+            return columns.read(snapshot.document, position.line, position.character)
+
+        selection = Range(read(self.range.start), read(self.range.end)) if self.range else None
+        return Place(snapshot, selection, tuple(each.ours() for each in self.diagnostics or []))
+
+
+class EditArguments(Where):
+    instruction: str | None = None
+    refine: str | None = None
+    intent: Literal["edit", "fix", "document", "types", "simplify", "generate", "test"] | None = (
+        None
+    )
+
+
+class ApplyArguments(Where):
+    uri: str
+    code: str
+
+
+class ChatArguments(Where):
+    message: str
+    conversation: str | None = None
+
+
+class Decision(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str
+    hunks: list[str] | None = None
+    text: str | None = None
+    reason: str | None = None

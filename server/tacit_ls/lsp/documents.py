@@ -1,0 +1,35 @@
+"""Keeping our text the same as the editor's. A keystroke does nothing else."""
+
+from lsprotocol import types
+
+from tacit_ls.logs import log
+from tacit_ls.lsp.session import Session
+from tacit_ls.text.document import Document
+from tacit_ls.text.edits import Edit
+
+
+def did_open(session: Session, params: types.DidOpenTextDocumentParams) -> None:
+    item = params.text_document
+    language_id = getattr(item.language_id, "value", item.language_id)
+    session.buffers.open(Document(item.uri, item.text, item.version, language_id))
+
+
+def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> None:
+    uri, version = params.text_document.uri, params.text_document.version
+    for change in params.content_changes:
+        snapshot = session.buffers.get(uri)
+        if snapshot is None:
+            log("lsp.change_to_unopened_document")
+            return
+        document, columns = snapshot.document, session.abilities.columns
+        start, end = 0, len(document.text)
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            start, end = sorted(
+                document.offset(columns.read(document, position.line, position.character))
+                for position in (change.range.start, change.range.end)
+            )
+        session.buffers.change(uri, version, Edit(start, end, change.text))
+
+
+def did_close(session: Session, params: types.DidCloseTextDocumentParams) -> None:
+    session.buffers.close(params.text_document.uri)

@@ -1,0 +1,42 @@
+"""Asking the editor to apply an edit."""
+
+from collections.abc import Sequence
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from tacit_ls.errors import TacitError
+from tacit_ls.lsp import shapes
+from tacit_ls.lsp.session import Session
+from tacit_ls.text.document import Document
+from tacit_ls.text.edits import LineEdit
+from tacit_ls.text.uris import path_of
+from tacit_ls.workspace.files import create_file
+
+_APPLY_SECONDS = 30
+
+
+class LspEditor:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def apply(self, document: Document, edits: Sequence[LineEdit], *, create: bool) -> None:
+        abilities = self._session.abilities
+        if create and not abilities.creates_files and (path := path_of(document.uri)):
+            create_file(path)
+        params = {
+            "label": "Tacit",
+            "edit": shapes.workspace_edit(document, edits, abilities, create=create),
+        }
+        try:
+            result = await self._session.ask(types.WORKSPACE_APPLY_EDIT, params, _APPLY_SECONDS)
+        except TimeoutError:
+            reason = f"no answer in {_APPLY_SECONDS} seconds"
+        except JsonRpcException as error:
+            reason = error.message
+        else:
+            if getattr(result, "applied", False):
+                return
+            reason = getattr(result, "failureReason", None) or "it gave no reason"
+        message = f"The editor did not apply the edit ({reason}). The suggestion is still pending."
+        raise TacitError("not_applied", message)

@@ -1,0 +1,75 @@
+"""Showing a command's progress in the editor, and streaming the model's text to it."""
+
+import asyncio
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from tacit_ls.listener import Listener
+from tacit_ls.lsp.session import Session
+
+_CREATE_SECONDS = 2
+
+
+@contextmanager
+def listening(
+    session: Session, progress_token: int | str | None, text_token: int | str | None
+) -> Iterator[Listener]:
+    bar = _Bar(session, progress_token)
+
+    def on_text(text: str) -> None:
+        bar.report("Writing", None)
+        if text_token is not None:
+            session.protocol.notify("tacit/delta", {"token": text_token, "text": text})
+
+    try:
+        yield Listener(on_text, bar.report, session.show)
+    finally:
+        bar.end()
+
+
+class _Bar:
+    """It appears with the first report. Work never waits for the editor to make room for it."""
+
+    def __init__(self, session: Session, token: int | str | None) -> None:
+        self._session, self._task = session, asyncio.current_task()
+        self._is_the_editors = token is not None
+        self._token = str(uuid.uuid4()) if token is None else token
+        self._latest: dict[str, object] | None = None
+        self._has_begun = self._has_ended = False
+
+    def report(self, message: str, fraction: float | None) -> None:
+        percentage = {} if fraction is None else {"percentage": int(fraction * 100)}
+        previous, self._latest = self._latest, {"message": message, **percentage}
+        if previous is None and self._is_the_editors:
+            self._begin()
+        elif previous is None and self._session.abilities.shows_progress:
+            self._session.in_background(self._create())
+        elif self._has_begun and previous != self._latest:
+            self._send(kind="report", **self._latest)
+
+    def end(self) -> None:
+        self._has_ended = True
+        self._session.cancellable.pop(self._token, None)
+        if self._has_begun:
+            self._send(kind="end")
+
+    async def _create(self) -> None:
+        with suppress(TimeoutError, JsonRpcException):
+            method = types.WINDOW_WORK_DONE_PROGRESS_CREATE
+            await self._session.ask(method, {"token": self._token}, _CREATE_SECONDS)
+            self._begin()
+            if self._has_ended:  # The editor keeps a token that it made until that is ended.
+                self.end()
+
+    def _begin(self) -> None:
+        self._has_begun = True
+        if self._task:
+            self._session.cancellable[self._token] = self._task
+        self._send(kind="begin", title="Tacit", cancellable=True, **(self._latest or {}))
+
+    def _send(self, **value: object) -> None:
+        self._session.protocol.notify(types.PROGRESS, {"token": self._token, "value": value})

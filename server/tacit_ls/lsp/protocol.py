@@ -1,0 +1,83 @@
+"""pygls, held to one reply for every request."""
+
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcMethodNotFound,
+    JsonRpcServerNotInitialized,
+)
+from pygls.protocol import JsonRPCProtocol
+
+from tacit_ls.logs import log
+
+
+class Protocol(JsonRPCProtocol):
+    """Built on the bare JSON-RPC layer, without pygls's handlers.
+
+    Its documents break lines at form feeds, and a command that it runs cannot be cancelled.
+    """
+
+    is_initialized = False
+    is_shut_down = False
+
+    def get_message_type(self, method: str) -> type[Any] | None:
+        """Only what we receive is typed. What we send is plain JSON, from `shapes`."""
+        is_ours = method in self.fm.features or method == types.CANCEL_REQUEST
+        return types.METHOD_TO_TYPES[method][0] if is_ours else None
+
+    def structure_message(self, data: dict[str, Any]) -> dict[str, Any]:
+        """pygls calls this for every nested object too, so the work is left to `handle_message`."""
+        return data
+
+    def handle_message(self, message: Any) -> None:
+        if not isinstance(message, dict):
+            self.refuse(None, JsonRpcInvalidRequest("A message must be one JSON object."))
+            return
+        method, id = message.get("method"), message.get("id")
+        is_request = method is not None and id is not None
+        if problem := self._out_of_turn(method):
+            if is_request:
+                self.refuse(id, problem)
+            return
+        if isinstance(method, str) and self.get_message_type(method) is None:
+            if is_request:
+                self.refuse(id, JsonRpcMethodNotFound.of(method))
+            return
+        try:
+            structured = super().structure_message({**message, "jsonrpc": self.VERSION})
+        except JsonRpcException:
+            log("lsp.malformed", method=method)
+            if is_request:
+                text = f"The parameters of {method} do not fit the protocol."
+                self.refuse(id, JsonRpcInvalidParams(text, data={"code": "bad_request"}))
+            return
+        super().handle_message(structured)
+
+    def to_json(self, value: object) -> Any:
+        return self._converter.unstructure(value)
+
+    def refuse(self, id: Any, error: JsonRpcException) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "id": id, "error": error.to_response_error()})
+
+    def cancel_requests(self) -> None:
+        for id, future in [*self._request_futures.items()]:
+            if id != self.msg_id:
+                future.cancel()
+
+    def _out_of_turn(self, method: object) -> JsonRpcException | None:
+        if method is None or method == types.EXIT:
+            return None
+        if self.is_shut_down:
+            return JsonRpcInvalidRequest("The server is shutting down.")
+        if self.is_initialized == (method == types.INITIALIZE):
+            once = JsonRpcInvalidRequest("`initialize` may be sent only once.")
+            return (
+                once
+                if self.is_initialized
+                else JsonRpcServerNotInitialized("Send `initialize` first.")
+            )
+        return None

@@ -1,0 +1,99 @@
+"""Building the server and running it on stdio."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from json import JSONDecodeError
+from typing import Any, BinaryIO
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcParseError
+from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+from pygls.protocol import default_converter
+from pygls.server import JsonRPCServer
+
+from tacit_ls.home import Home
+from tacit_ls.logs import log, start_logging
+from tacit_ls.lsp import documents, lifecycle
+from tacit_ls.lsp.protocol import Protocol
+from tacit_ls.lsp.session import Session
+
+
+async def _code_action(session: Session, params: types.CodeActionParams) -> object:
+    workspaces = await session.workspaces()
+    from tacit_ls.lsp.actions import code_actions
+
+    return await code_actions(workspaces, params)
+
+
+async def _execute_command(session: Session, params: types.ExecuteCommandParams) -> object:
+    buffers = session.buffers.as_of_now()
+    workspaces = await session.workspaces()
+    from tacit_ls.lsp.commands import execute
+
+    return await execute(workspaces, buffers, params)
+
+
+_HANDLERS: dict[str, Callable[[Session, Any], object]] = {
+    types.INITIALIZE: lifecycle.initialize,
+    types.INITIALIZED: lifecycle.initialized,
+    types.SHUTDOWN: lifecycle.shutdown,
+    types.EXIT: lifecycle.exit,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: lifecycle.did_change_configuration,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: lifecycle.did_change_folders,
+    types.WINDOW_WORK_DONE_PROGRESS_CANCEL: lifecycle.cancel_progress,
+    types.TEXT_DOCUMENT_DID_OPEN: documents.did_open,
+    types.TEXT_DOCUMENT_DID_CHANGE: documents.did_change,
+    types.TEXT_DOCUMENT_DID_CLOSE: documents.did_close,
+    types.TEXT_DOCUMENT_CODE_ACTION: _code_action,
+    types.WORKSPACE_EXECUTE_COMMAND: _execute_command,
+}
+
+
+def build_session() -> Session:
+    protocol = JsonRPCServer(Protocol, default_converter).protocol
+    assert isinstance(protocol, Protocol)
+    session = Session(protocol)
+    protocol.fm.features.update({name: partial(each, session) for name, each in _HANDLERS.items()})
+    return session
+
+
+def main() -> None:
+    start_logging(Home.find().logs / "lsp.jsonl")
+    # Whatever a library prints must not land in the middle of the protocol.
+    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    asyncio.run(_serve(sys.stdin.buffer, output))
+
+
+async def _serve(input: BinaryIO, output: BinaryIO) -> None:
+    session = build_session()
+    protocol = session.protocol
+    protocol.set_writer(StdoutWriter(output))
+    with suppress(NotImplementedError):
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, session.is_over.set)
+
+    def on_error(error: Exception, _: object) -> None:
+        if isinstance(error, JSONDecodeError | UnicodeDecodeError | RecursionError):
+            protocol.refuse(None, JsonRpcParseError())
+
+    # Its own thread, so that busy workers can never keep a keystroke waiting.
+    reader = StdinAsyncReader(input, protocol._server.thread_pool)
+    reading = asyncio.create_task(
+        run_async(threading.Event(), reader, protocol, logging.getLogger("pygls"), on_error)
+    )
+    reading.add_done_callback(lambda _: session.is_over.set())
+    await session.is_over.wait()
+    try:
+        await asyncio.wait_for(session.close(), timeout=5)
+    finally:
+        log("lsp.exit")
+        # A thread that is blocked on our input would hold up an orderly exit for ever.
+        os._exit(0 if protocol.is_shut_down or reading.done() else 1)

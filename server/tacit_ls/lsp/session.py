@@ -1,0 +1,74 @@
+"""One editor's connection: its buffers, its folders, and the Assistant of each."""
+
+import asyncio
+import importlib
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+
+from tacit_ls.logs import log_failure
+from tacit_ls.lsp.capabilities import Abilities
+from tacit_ls.lsp.protocol import Protocol
+from tacit_ls.text.buffers import Buffers
+
+if TYPE_CHECKING:
+    from tacit_ls.lsp.workspaces import Workspaces
+
+
+class Session:
+    def __init__(self, protocol: Protocol) -> None:
+        self.protocol = protocol
+        self.buffers = Buffers()
+        self.abilities = Abilities()
+        self.folders: list[Path] = []
+        self.startup_settings: dict[str, Any] = {}
+        self.pushed_settings: dict[str, Any] = {}
+        self.cancellable: dict[int | str, asyncio.Task[Any]] = {}
+        """The task behind each progress bar."""
+        self.is_over = asyncio.Event()
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._loading: asyncio.Task[Workspaces] | None = None
+
+    def start_loading(self) -> "asyncio.Task[Workspaces]":
+        """Everything heavy is imported here, after `initialize` and off the event loop."""
+
+        async def load() -> "Workspaces":
+            for module in ("tacit_ls.lsp.actions", "tacit_ls.lsp.commands"):
+                await asyncio.to_thread(importlib.import_module, module)
+            from tacit_ls.lsp.workspaces import Workspaces
+
+            return Workspaces(self)
+
+        self._loading = self._loading or asyncio.create_task(load())
+        return self._loading
+
+    async def workspaces(self) -> "Workspaces":
+        return await asyncio.shield(self.start_loading())
+
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        def finished(task: asyncio.Task[Any]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                log_failure("lsp.background_failed", error)
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(finished)
+        return task
+
+    def show(self, text: str) -> None:
+        params = types.ShowMessageParams(types.MessageType.Info, f"Tacit: {text}")
+        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, params)
+
+    async def ask(self, method: str, params: object, seconds: float) -> Any:
+        """Every request has a deadline, since pygls would wait for a silent editor for ever."""
+        return await asyncio.wait_for(self.protocol.send_request_async(method, params), seconds)
+
+    async def close(self) -> None:
+        self.protocol.cancel_requests()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=3)
+        if self._loading and self._loading.done():
+            await self._loading.result().close()

@@ -1,0 +1,49 @@
+"""Which Assistant a request is for."""
+
+from pathlib import Path
+
+from tacit_ls.assistant.assistant import Assistant
+from tacit_ls.lsp.editor import LspEditor
+from tacit_ls.lsp.session import Session
+from tacit_ls.settings.sources import Source
+from tacit_ls.text.uris import path_of
+from tacit_ls.workspace.git import find_root
+
+
+class Workspaces:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._assistants: dict[Path, Assistant] = {}
+
+    def for_uri(self, uri: str | None) -> Assistant:
+        root = self._root_of(path_of(uri) if uri else None)
+        if root not in self._assistants:
+            session = self.session
+            self._assistants[root] = Assistant(
+                root, session.buffers, LspEditor(session), "lsp", self._settings
+            )
+        return self._assistants[root]
+
+    def owner_of(self, id: str | None, uri: str | None = None) -> Assistant:
+        """The one that knows a Suggestion or conversation. Any other can say that it does not."""
+        owners = (each for each in self._assistants.values() if id and each.knows(id))
+        return next(owners, None) or self.for_uri(uri)
+
+    async def close(self) -> None:
+        while self._assistants:
+            await self._assistants.popitem()[1].close()
+
+    def _root_of(self, path: Path | None) -> Path:
+        folders = self.session.folders
+        if path is None:
+            return next(iter([*folders, *self._assistants]), None) or Path.cwd()
+        if holders := [folder for folder in folders if path.is_relative_to(folder)]:
+            return max(holders, key=lambda folder: len(folder.parts))
+        return find_root(path.parent) or path.parent
+
+    def _settings(self) -> list[Source]:
+        # What an editor pushes may come from a file in the repository, and it does not say.
+        return [
+            Source("the editor's settings", self.session.pushed_settings, trusted=False),
+            Source("initializationOptions.settings", self.session.startup_settings),
+        ]

@@ -1,0 +1,66 @@
+"""An Observation: one thing that happened to a Suggestion. docs/memory.md describes each field."""
+
+import uuid
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
+
+_FREE_TEXT = (
+    "instruction",
+    "prompt",
+    "before",
+    "target",
+    "after",
+    "model_text",
+    "shown_text",
+    "final_text",
+    "reason",
+    "details",
+)
+
+
+class Observation(BaseModel):
+    model_config = ConfigDict(frozen=True, protected_namespaces=())
+
+    id: str = Field(default_factory=lambda: str(uuid.uuid4()), min_length=1)
+    kind: str = Field(min_length=1)
+    """A plain string, because a later release may write kinds that this one does not know."""
+    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    repository: str = ""
+    branch: str | None = None
+    commit: str | None = None
+    trace: str | None = None
+
+    suggestion: str | None = None
+    refines: str | None = None
+    source: str | None = None
+    intent: str | None = None
+    model: str | None = None
+
+    path: str | None = None
+    language: str | None = None
+    line: int | None = Field(default=None, ge=0, lt=2**31)
+    instruction: str | None = None
+    prompt: list[dict[str, JsonValue]] | None = None
+    before: str | None = None
+    target: str | None = None
+    after: str | None = None
+    model_text: str | None = None
+    shown_text: str | None = None
+    final_text: str | None = None
+    reason: str | None = None
+    details: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def masked(self, hide: Callable[[str], str]) -> "Observation":
+        def visit(value: JsonValue) -> JsonValue:
+            if isinstance(value, str):
+                # Editors can send half of a surrogate pair, which SQLite cannot hold.
+                return hide(value).encode("utf-8", "replace").decode()
+            if isinstance(value, list):
+                return [visit(each) for each in value]
+            if isinstance(value, dict):
+                return {key: visit(each) for key, each in value.items()}
+            return value
+
+        return self.model_copy(update={name: visit(getattr(self, name)) for name in _FREE_TEXT})

@@ -1,0 +1,111 @@
+"""Appending Observations and reading them back."""
+
+import sqlite3
+import threading
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from tacit_ls.errors import TacitError
+from tacit_ls.memory.database import open_database
+from tacit_ls.memory.observation import Observation
+from tacit_ls.memory.schema import observations, repository_keys
+
+
+class Store:
+    """Opens on first use. Every method blocks, and any thread may call it.
+
+    A repository is named by its `keys`, surest first: `remote:...`, `root:...`, `path:...`.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._engine: sql.Engine | None = None
+        self._opening = threading.Lock()
+
+    def append(self, keys: Sequence[str], new: Iterable[Observation]) -> int:
+        """All or none, and on disk when this returns. Counts those whose id was not yet known."""
+        added, repository = 0, None
+        with self._transaction(writes=True) as connection:
+            for observation in new:
+                if _exists(connection, observations.c.id == observation.id):
+                    continue
+                repository = repository or _register(connection, keys, observation.repository)
+                time = observation.time.astimezone(UTC).isoformat(timespec="microseconds")
+                row = observation.model_dump() | {"repository": repository, "time": time}
+                connection.execute(observations.insert(), row)
+                added += 1
+        return added
+
+    def read(self, keys: Sequence[str]) -> Iterator[Observation]:
+        """Oldest first."""
+        with self._transaction(writes=False) as connection:
+            query = (
+                observations.select()
+                .where(observations.c.repository == _recognise(connection, keys))
+                .order_by(observations.c.time, observations.c.sequence)
+            )
+            for row in connection.execute(query).mappings():
+                yield Observation.model_validate(dict(row))
+
+    def count(self, keys: Sequence[str]) -> int:
+        with self._transaction(writes=False) as connection:
+            ours = observations.c.repository == _recognise(connection, keys)
+            return connection.scalar(sql.select(sql.func.count()).where(ours)) or 0
+
+    def close(self) -> None:
+        if self._engine is not None:
+            self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, *, writes: bool) -> Iterator[sql.Connection]:
+        try:
+            with self._opening:
+                engine = self._engine = self._engine or open_database(self.file)
+            with engine.execution_options(writes=writes).begin() as connection:
+                yield connection
+        except (sql.exc.DBAPIError, sqlite3.Error, OSError) as error:
+            raise TacitError(
+                "store_unavailable",
+                f"Tacit cannot use its memory at {self.file}: {getattr(error, 'orig', error)}. "
+                "Check that the disk has room and the folder is writable, or set TACIT_HOME. "
+                "If the file is damaged, move it aside and Tacit starts a new one.",
+            ) from error
+
+
+def _recognise(connection: sql.Connection, keys: Sequence[str]) -> str | None:
+    """A repository keeps its id when it gains a first commit or a remote.
+
+    Two with different remotes never share one, although forks and templates share a root commit.
+    """
+    for rank, key in enumerate(keys):
+        found = connection.scalar(
+            sql.select(repository_keys.c.repository).where(repository_keys.c.key == key)
+        )
+        if found is None:
+            continue
+        its_keys = connection.scalars(
+            sql.select(repository_keys.c.key).where(repository_keys.c.repository == found)
+        )
+        surer_kinds = tuple(surer.partition(":")[0] for surer in keys[:rank])
+        if not any(its_key.startswith(surer_kinds) for its_key in its_keys):
+            return str(found)
+    return None
+
+
+def _register(connection: sql.Connection, keys: Sequence[str], imported_id: str) -> str:
+    repository = _recognise(connection, keys)
+    if repository is None:
+        is_taken = _exists(connection, repository_keys.c.repository == imported_id)
+        repository = imported_id if imported_id and not is_taken else str(uuid.uuid4())
+    if not _exists(connection, repository_keys.c.key == keys[0]):
+        connection.execute(repository_keys.insert(), {"key": keys[0], "repository": repository})
+    return repository
+
+
+def _exists(connection: sql.Connection, condition: sql.ColumnElement[bool]) -> bool:
+    return bool(connection.scalar(sql.select(sql.exists().where(condition))))

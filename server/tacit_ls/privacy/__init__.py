@@ -1,0 +1,1 @@
+"""What must never reach a prompt, a log or the store."""

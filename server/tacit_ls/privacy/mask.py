@@ -1,0 +1,82 @@
+"""Swapping secrets for placeholders, and back again."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from tacit_ls.privacy.secrets import find_secrets, merge
+
+PLACEHOLDER = re.compile(r"__SECRET_\d+__")
+_UNFINISHED_PLACEHOLDER = re.compile(r"__SECRET_\d*_?$|__(?:S(?:E(?:C(?:R(?:E(?:T)?)?)?)?)?)?$|_$")
+
+
+class Mask:
+    """One request's secrets. A placeholder means nothing to any other Mask."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self.known = set(filter(None, known))
+        self._placeholders: dict[str, str] = {}
+        self._in_the_source: set[str] = set()
+
+    def study(self, text: str) -> list[tuple[int, int]]:
+        """Learn the secrets in `text`, to hide them even where nothing marks them as secret."""
+        spans = find_secrets(text)
+        self.known.update(text[start:end] for start, end in spans)
+        self._in_the_source.update(set(PLACEHOLDER.findall(text)) - {*self._placeholders.values()})
+        return spans
+
+    def hide(self, text: str) -> str:
+        spans = self.study(text)
+        for value in self.known:
+            if value in text:
+                spans += [match.span() for match in re.finditer(_anywhere(value), text)]
+        pieces, done = [], 0
+        for start, end in merge(spans):
+            pieces += [text[done:start], self._placeholder_for(text[start:end])]
+            done = end
+        return "".join([*pieces, text[done:]])
+
+    def restore(self, text: str) -> str:
+        values = {placeholder: value for value, placeholder in self._placeholders.items()}
+        return PLACEHOLDER.sub(lambda match: values.get(match[0], match[0]), text)
+
+    def strays(self, restored: str) -> set[str]:
+        """Placeholders that the model made up or mangled, so that they stand for nothing."""
+        alike = r"_*SECRET_\d+_*" if self._placeholders else PLACEHOLDER.pattern
+        found = {match for match in re.findall(alike, restored) if "__" in match}
+        return found - self._in_the_source
+
+    def _placeholder_for(self, value: str) -> str:
+        number = len(self._placeholders)
+        while value not in self._placeholders:
+            number += 1
+            free = f"__SECRET_{number}__"
+            if free not in self._in_the_source and free not in self._placeholders.values():
+                self._placeholders[value] = free
+        return self._placeholders[value]
+
+
+class RestoringStream:
+    """Passes streamed text on with its secrets back, although a placeholder may come in pieces."""
+
+    def __init__(self, mask: Mask, send: Callable[[str], None]) -> None:
+        self._mask, self._send, self._held = mask, send, ""
+
+    def write(self, text: str) -> None:
+        text = self._mask.restore(self._held + text)
+        unfinished = _UNFINISHED_PLACEHOLDER.search(text)
+        cut = unfinished.start() if unfinished else len(text)
+        self._held = text[cut:]
+        if cut:
+            self._send(text[:cut])
+
+    def flush(self) -> None:
+        if self._held:
+            self._send(self._held)
+        self._held = ""
+
+
+def _anywhere(value: str) -> str:
+    # A password such as "admin" is also a word and a name, so only quotes give it away.
+    if len(value) < 6 or (len(value) < 16 and re.fullmatch(r"[a-z_]+|[A-Z_]+", value)):
+        return rf"(?<=[\"'`]){re.escape(value)}(?=[\"'`])"
+    return re.escape(value)

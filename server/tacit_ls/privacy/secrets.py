@@ -1,0 +1,111 @@
+"""Finding tokens, keys and passwords in text."""
+
+import re
+from collections.abc import Iterator
+
+_ISSUED_TOKEN = re.compile(
+    r"""(?<![A-Za-z0-9])(?P<value>
+        (?:AKIA|ASIA|AGPA|AIDA|AROA)[A-Z0-9]{16}
+      | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt)-[\w-]{16,}
+      | sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,} | (?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}
+      | (?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,} | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}
+      | (?:hf|npm|gsk|r8|dop_v1|shpat|shpss)_[A-Za-z0-9]{28,} | pypi-[\w-]{40,} | hvs\.[\w-]{20,}
+      | SG\.[\w-]{16,}\.[\w-]{16,} | AGE-SECRET-KEY-[A-Z0-9]{20,} | \d{8,10}:AA[\w-]{30,}
+      | (?<![_-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_IN_CONTEXT = [
+    _ISSUED_TOKEN,
+    re.compile(r"://[^\s:/@\"']{0,200}:(?P<value>[^\s/\"']{1,200})@[\w\[$%{]"),
+    re.compile(r"\b(?i:bearer|basic|token) (?P<value>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{12,}=*)"),
+    re.compile(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<value>[\w/-]{16,})"),
+    # In a connection string, a query or a command line.
+    re.compile(
+        r"(?:[;?&\"']|--|\w=\S{1,80} )(?i:password|pwd|accountkey|(?:api|access)[_-]?(?:key|token)"
+        r"|token|(?:client_)?secret)=(?P<value>[^\s;&\"'{$%(]{4,})(?=[;&\"']|\s+(?:-|\w+=))"
+    ),
+    re.compile(r"<(?i:password|secret|token|api_?key)>(?P<value>[^<\n]{4,200})</"),
+    re.compile(
+        r"\b(?i:password|passphrase|token|key) is [\"'`]?(?P<value>(?=\S*\d)[^\s\"'`,]{6,})"
+    ),
+    re.compile(r"\b(?i:identified by|with password) '(?P<value>[^'\n]{4,})'"),
+]
+
+_SECRET_NAME = r"""(?P<name>(?:
+    pass(?:word|wd|phrase)? | pwd | secret | token | credentials? | authorization | auth
+  | (?:api|access|private|secret|signing|encryption|auth|license|master|account|app)[_-]?key
+)[\w-]{0,30})"""
+_QUOTED = re.compile(
+    _SECRET_NAME
+    + r"""["'`\]]{0,2} (?:[ \t]*:[ \t]*[\w&'<>\[\].?| ]{1,30}? | [ ]string | \[\d*\])?
+    [ \t]* (?P<sign>:= | => | [=!]==? | [=:,(] | [ ]) \s{0,40} (?:\(\s{0,40})? [bru@]?
+    (?P<quote>["'`])(?:(?P=quote){2})?
+    (?P<value>(?:\\.|(?!(?P=quote))[^\\\n]){4,4000}) (?P=quote)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# As in shell scripts, YAML and INI files.
+_UNQUOTED = re.compile(
+    r"^[ \t+#-]*(?:(?:export|ENV|ARG|set)[ ])?[\w.-]{0,60}?"
+    + _SECRET_NAME
+    + r"[ \t]*[=:][ \t]*(?P<value>[^\s\"'`$({\[<|>][^\s()\[\]]{3,}?)(?:[ \t]+\#.*)?[ \t]*(?=\r|$)",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.{0,20000}?)(?:-----END|\Z)", re.DOTALL
+)
+_KEY_LINE = re.compile(r"(?:\\[nr])*([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]{2,}=+)")
+
+_PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|.*key)(?:_?(?:key|\d+))?")
+_ABOUT_A_SECRET = re.compile(
+    r"(?i)^auth(?:or(?!ization)|entic)|^tokeniz|^pass(?!word|wd|phrase)[a-z]"
+    r"|(?:url|uri|path|file|dir|name|type|field|label|header|prompt|env|regex|pattern|endpoint)$"
+)
+_NOT_A_VALUE = re.compile(
+    r"\$\{.*|\$\w+|\{.*\}|%.*[%s]|<.*>|(.)\1+|.*__SECRET_\d+__.*"
+    r"|(?i:pass(?:word|wd)?|secret|token|none|null|true|false|string|required)"
+)
+
+
+def find_secrets(text: str) -> list[tuple[int, int]]:
+    """Offsets of each secret, in order. None spans lines, so masking keeps line numbers."""
+    found = [match.span("value") for match in _matches(text)]
+    for key in _PRIVATE_KEY.finditer(text):
+        found += [line.span(1) for line in _KEY_LINE.finditer(text, *key.span(1))]
+    return merge(found)
+
+
+def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _matches(text: str) -> Iterator[re.Match[str]]:
+    for pattern in _IN_CONTEXT:
+        yield from (m for m in pattern.finditer(text) if not _NOT_A_VALUE.fullmatch(m["value"]))
+    for match in _QUOTED.finditer(text):
+        # After a comma or a space the string may be the next item, not this name's value.
+        if _is_secret(match, surely_its_value=match["sign"] not in ",( "):
+            yield match
+    for match in _UNQUOTED.finditer(text):
+        # `password = other_name` is code, where `PASSWORD=word` is a shell's assignment.
+        in_shell = match["name"].isupper() and text[match.end("name") : match.start("value")] == "="
+        is_code = re.fullmatch(r"[A-Za-z_.]*[_.][\w.]*|[A-Za-z]+|.*[,;:]", match["value"])
+        if (in_shell or not is_code) and _is_secret(match, surely_its_value=True):
+            yield match
+
+
+def _is_secret(match: re.Match[str], *, surely_its_value: bool) -> bool:
+    name, value = match["name"], match["value"]
+    if _ABOUT_A_SECRET.search(name) or _NOT_A_VALUE.fullmatch(value):
+        return False
+    if surely_its_value and _PASSWORD_NAME.fullmatch(name):
+        return not re.search(r"[:?]\s*$|^\s|(?i:password)\s|\s(?i:password)", value)
+    mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+    long_enough = len(value) >= (8 if mixed else 20 if surely_its_value else 10_000)
+    return long_enough and not re.search(r"\s|://|[{}]", value)

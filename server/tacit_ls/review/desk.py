@@ -1,0 +1,163 @@
+"""The Suggestions of one workspace, from the offer to the decision."""
+
+import asyncio
+from collections.abc import Sequence
+
+from tacit_ls.errors import TacitError
+from tacit_ls.review.delivery import Courier, Editor
+from tacit_ls.review.journal import Journal
+from tacit_ls.review.suggestion import Hunk, Shown, State, Suggestion
+from tacit_ls.text.buffers import Snapshot
+from tacit_ls.text.change import Change
+from tacit_ls.text.document import Document, Span, split_lines
+from tacit_ls.text.edits import diff_lines
+from tacit_ls.text.likeness import essence
+from tacit_ls.text.tracking import Drift
+from tacit_ls.workspace.workspace import Workspace
+
+_MOST_PENDING = 100
+_MOST_REMEMBERED = 10_000
+
+
+class Desk:
+    def __init__(self, workspace: Workspace, journal: Journal, editor: Editor) -> None:
+        self._workspace, self._journal = workspace, journal
+        self._courier = Courier(editor, workspace.buffers)
+        self._pending: dict[str, Suggestion] = {}
+        self._decided: dict[str, State] = {}
+        self._deciding = asyncio.Lock()
+
+    def knows(self, id: str) -> bool:
+        return id in self._pending or id in self._decided
+
+    def find(self, id: str) -> Suggestion:
+        if id in self._decided:
+            message = f"This suggestion was already {self._decided[id]}. Ask again for a new one."
+            raise TacitError("already_decided", message)
+        if id not in self._pending:
+            raise unknown_suggestion(id)
+        return self._pending[id]
+
+    async def offer(self, suggestion: Suggestion) -> Shown:
+        self._pending[suggestion.id] = suggestion
+        await self._journal.record(suggestion, "suggested")
+        if len(self._pending) > _MOST_PENDING:
+            await self.ignore(next(iter(self._pending)))
+        return self.show(suggestion)
+
+    async def accept(self, id: str, hunk_ids: Sequence[str] | None, text: str | None) -> Shown:
+        async with self._deciding:
+            suggestion = self.find(id)
+            hunks = suggestion.choose(hunk_ids)
+            if text is not None and (hunk_ids is not None or len(hunks) < len(suggestion.hunks)):
+                message = "`text` stands for the whole proposal, so it cannot go with single hunks."
+                raise TacitError("bad_request", message)
+            if text is not None:
+                hunks = _as_edited(suggestion, text)
+            await self._courier.catch_up(suggestion.uri)
+            now = self._now(suggestion)
+            edits = suggestion.placed(hunks, Drift(suggestion.base, now))
+            if edits is None:
+                raise TacitError(
+                    "conflict",
+                    "The code has changed since this was suggested, and accepting would overwrite "
+                    "that. Nothing was applied. Undo the change, or ask again.",
+                )
+            if edits:
+                await self._courier.deliver(now, edits, create=self._creates(suggestion))
+            if text is not None:
+                suggestion.hunks = hunks
+            return await self._settle(suggestion, hunks, State.ACCEPTED, None)
+
+    async def reject(self, id: str, hunk_ids: Sequence[str] | None, reason: str | None) -> Shown:
+        async with self._deciding:
+            suggestion = self.find(id)
+            return await self._settle(
+                suggestion, suggestion.choose(hunk_ids), State.REJECTED, reason
+            )
+
+    async def ignore(self, id: str) -> None:
+        # Ignored is not rejected: the user may never have looked.
+        async with self._deciding:
+            if suggestion := self._pending.get(id):
+                await self._settle(suggestion, suggestion.pending, State.IGNORED, None)
+
+    async def supersede(self, id: str) -> Shown | None:
+        """Its successor's Observations name it, which is all the record it needs."""
+        async with self._deciding:
+            if (suggestion := self._pending.get(id)) is None:
+                return None
+            suggestion.decide(suggestion.pending, State.REFINED)
+            self._file_away(suggestion)
+            return self.show(suggestion)
+
+    async def close(self) -> None:
+        for id in [*self._pending]:
+            await self.ignore(id)
+
+    def show(self, suggestion: Suggestion) -> Shown:
+        hunks, warnings = suggestion.pending, suggestion.warnings
+        drift = Drift(suggestion.base, self._now(suggestion))
+        edits = suggestion.placed(hunks, drift)
+        if edits is None:
+            drift, edits = Drift(suggestion.base, suggestion.base), [hunk.edit for hunk in hunks]
+            warnings = [
+                *warnings,
+                "The code has changed since, so this cannot be accepted as it is.",
+            ]
+        return Shown(
+            suggestion.id,
+            suggestion.state,
+            drift.now,
+            self._creates(suggestion),
+            {hunk.id: edit for hunk, edit in zip(hunks, edits, strict=True)},
+            drift.around(suggestion.change.span),
+            suggestion.text_with(State.PENDING, State.ACCEPTED),
+            tuple(warnings),
+        )
+
+    async def _settle(
+        self, suggestion: Suggestion, hunks: Sequence[Hunk], state: State, reason: str | None
+    ) -> Shown:
+        suggestion.decide(hunks, state)
+        self._file_away(suggestion)
+        final = suggestion.text_with(State.ACCEPTED) if state is State.ACCEPTED else None
+        await self._journal.record(suggestion, state.value, final_text=final, reason=reason)
+        return self.show(suggestion)
+
+    def _file_away(self, suggestion: Suggestion) -> None:
+        if suggestion.state is not State.PENDING:
+            del self._pending[suggestion.id]
+            self._decided[suggestion.id] = suggestion.state
+        if len(self._decided) > _MOST_REMEMBERED:
+            del self._decided[next(iter(self._decided))]
+
+    def _creates(self, suggestion: Suggestion) -> bool:
+        return suggestion.creates_file and not self._workspace.exists(suggestion.uri)
+
+    def _now(self, suggestion: Suggestion) -> Snapshot:
+        if not self._workspace.exists(suggestion.uri):
+            return Snapshot(Document(suggestion.uri, ""))
+        return self._workspace.snapshot(suggestion.uri)
+
+
+def unknown_suggestion(id: str) -> TacitError:
+    message = f"There is no suggestion {id!r}: the server may have restarted. Ask again."
+    return TacitError("unknown_suggestion", message)
+
+
+def _as_edited(suggestion: Suggestion, text: str) -> list[Hunk]:
+    """`text` is the Target's new text, or the whole file's as a diff view shows it."""
+    lines, base, change = split_lines(text), suggestion.base.document.lines, suggestion.change
+    span, imports = change.span, [hunk for hunk in suggestion.hunks if hunk.is_import]
+    below = base[span.end :]
+    with_imports = Change(Span(span.start, len(base)), (), change.imports).applied_to(base)
+    for above, kept in ((with_imports, imports), (base[: span.start], [])):
+        end = len(lines) - len(below)
+        is_whole_file = lines[: len(above)] == above and lines[end:] == below and end >= len(above)
+        if is_whole_file and essence([*above, *below]):
+            lines, imports = lines[len(above) : end], kept
+            break
+    edits = [edit.moved(span.start) for edit in diff_lines(span.of(base), lines)]
+    edited = [Hunk(f"edited-{number}", edit) for number, edit in enumerate(edits, start=1)]
+    return [*imports, *edited]

@@ -1,0 +1,67 @@
+"""Writing down what happens to Suggestions."""
+
+import asyncio
+import uuid
+from datetime import UTC, datetime
+
+from tacit_ls.errors import TacitError
+from tacit_ls.logs import current_trace, log
+from tacit_ls.memory.store import Store
+from tacit_ls.review.suggestion import State, Suggestion
+from tacit_ls.text.document import join_lines, split_lines
+from tacit_ls.workspace.git import Repository
+
+_LINES_AROUND = 20
+
+
+class Journal:
+    def __init__(self, store: Store, repository: Repository) -> None:
+        self._store, self._repository = store, repository
+
+    async def record(self, suggestion: Suggestion, kind: str, **fields: object) -> None:
+        """Durable on return. If the store fails, editing goes on and the Suggestion says so."""
+        fields |= {"kind": kind, "time": datetime.now(UTC), "trace": current_trace()}
+        fields["details"] = _details(suggestion)
+        try:
+            await asyncio.to_thread(self._write, suggestion, fields)
+        except TacitError as error:
+            log("observation.lost", kind=kind)
+            warning = f"This was not recorded. {error.message}"
+            if warning not in suggestion.warnings:
+                suggestion.warnings.append(warning)
+        else:
+            log("observation", kind=kind, suggestion=suggestion.id)
+
+    def _write(self, suggestion: Suggestion, fields: dict[str, object]) -> None:
+        checkout, span, mask = self._repository.checkout(), suggestion.change.span, suggestion.mask
+        # Masked whole and then cut, since a key's lines are not recognisable one by one.
+        lines = split_lines(mask.hide(suggestion.base.document.text))
+        if fields["kind"] != "suggested":
+            fields |= {"prompt": None, "model_text": None}  # They are large, and stand there once.
+        common = {
+            "id": str(uuid.uuid4()),
+            "suggestion": suggestion.id,
+            "branch": checkout.branch,
+            "commit": checkout.commit,
+            "line": span.start,
+            "before": join_lines(lines[max(span.start - _LINES_AROUND, 0) : span.start]),
+            "target": join_lines(span.of(lines)),
+            "after": join_lines(lines[span.end : span.end + _LINES_AROUND]),
+            "shown_text": join_lines(suggestion.change.lines),
+        }
+        observation = suggestion.origin.model_copy(update=common | fields)
+        observation.masked(mask.hide)  # A secret first recognised in one field may be in another.
+        self._store.append(checkout.keys, [observation.masked(mask.hide)])
+
+
+def _details(suggestion: Suggestion) -> dict[str, object]:
+    return {
+        "hunks": {hunk.id: str(hunk.state) for hunk in suggestion.hunks},
+        "imports": [
+            line
+            for hunk in suggestion.hunks
+            if hunk.is_import and hunk.state is not State.REJECTED
+            for line in hunk.edit.lines
+            if line
+        ],
+    }

@@ -1,0 +1,133 @@
+"""A Suggestion, and where its hunks belong after the user has gone on typing."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from tacit_ls.errors import TacitError
+from tacit_ls.memory.observation import Observation
+from tacit_ls.privacy.mask import Mask
+from tacit_ls.text.buffers import Snapshot
+from tacit_ls.text.change import Change
+from tacit_ls.text.document import Document, Span, join_lines
+from tacit_ls.text.edits import LineEdit, apply_line_edits
+from tacit_ls.text.tracking import Drift
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    REFINED = "refined"
+    IGNORED = "ignored"
+
+
+@dataclass
+class Hunk:
+    id: str
+    edit: LineEdit
+    """In the lines of the Suggestion's base."""
+    is_import: bool = False
+    state: State = State.PENDING
+
+
+@dataclass(eq=False)
+class Suggestion:
+    base: Snapshot
+    change: Change
+    origin: Observation
+    """What every Observation of this Suggestion says about where it came from."""
+    mask: Mask
+    creates_file: bool = False
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    state: State = State.PENDING
+    hunks: list[Hunk] = field(init=False)
+    warnings: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        edits = self.change.edits_in(self.base.document.lines)
+        tagged = [
+            *((each, True) for each in self.change.imports),
+            *((each, False) for each in edits),
+        ]
+        self.hunks = [Hunk(str(number), *each) for number, each in enumerate(tagged, start=1)]
+        self.warnings = list(self.change.warnings)
+
+    @property
+    def uri(self) -> str:
+        return self.base.document.uri
+
+    @property
+    def pending(self) -> list[Hunk]:
+        return [hunk for hunk in self.hunks if hunk.state is State.PENDING]
+
+    def choose(self, ids: Sequence[str] | None) -> list[Hunk]:
+        """The pending hunks with these ids, or all of them."""
+        waiting = [hunk.id for hunk in self.pending]
+        if ids is not None and (not ids or set(ids) - set(waiting)):
+            message = f"Name hunks that are still pending: {', '.join(waiting)}. Nothing was done."
+            raise TacitError("unknown_hunk", message)
+        return [hunk for hunk in self.pending if ids is None or hunk.id in ids]
+
+    def decide(self, hunks: Sequence[Hunk], state: State) -> None:
+        for hunk in hunks:
+            hunk.state = state
+        if not self.pending:
+            is_used = any(hunk.state is State.ACCEPTED for hunk in self.hunks)
+            self.state = State.ACCEPTED if is_used else state
+
+    def text_with(self, *states: State) -> str:
+        """The Target's text with the hunks in these states applied."""
+        span = self.change.span
+        edits = [
+            hunk.edit.moved(-span.start)
+            for hunk in self.hunks
+            if hunk.state in states and not hunk.is_import
+        ]
+        return join_lines(apply_line_edits(span.of(self.base.document.lines), edits))
+
+    def placed(self, hunks: Sequence[Hunk], drift: Drift) -> list[LineEdit] | None:
+        """The hunks' edits in the document as it is now. None if one would overwrite typing."""
+        edits = [self._follow(hunk, drift) for hunk in hunks]
+        if None not in edits:
+            return [edit for edit in edits if edit]
+        target = self.change.span
+        if not target or (found := drift.moved_whole(target)) is None:
+            return None
+        edits = [
+            edit if hunk.is_import else hunk.edit.moved(found.start - target.start)
+            for hunk, edit in zip(hunks, edits, strict=True)
+        ]
+        return None if None in edits else [edit for edit in edits if edit]
+
+    def _follow(self, hunk: Hunk, drift: Drift) -> LineEdit | None:
+        edit, target = hunk.edit, self.change.span
+        if drift.then.text == drift.now.text:
+            return edit
+        if edit.span:
+            found = drift.intact(edit.span)
+            return LineEdit(found, edit.lines) if found else None
+        # New lines replace nothing, so they hold on to a neighbour, in the Target if there is one.
+        at = edit.span.start
+        within = target if target and not hunk.is_import else Span(0, len(drift.then.lines))
+        for line in (at - 1, at):
+            if line in within and (found := drift.intact(Span(line, line + 1))):
+                return edit.moved(found.start - line)
+        return edit if at == 0 and (hunk.is_import or not drift.now.text.strip()) else None
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A Suggestion at one moment, in the lines of `document`."""
+
+    id: str
+    state: State
+    document: Document
+    creates_file: bool
+    hunks: dict[str, LineEdit]
+    """Those still pending, by id."""
+    target: Span
+    text: str
+    """What the Target becomes if the rest is accepted."""
+    warnings: tuple[str, ...]

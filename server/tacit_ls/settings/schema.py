@@ -1,0 +1,71 @@
+"""Every setting. A test holds docs/settings.md to this list."""
+
+import json
+import re
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
+
+from tacit_ls.settings.url import normalise_url
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, protected_namespaces=())
+
+    model_url: str | None = Field(default=None, repr=False)
+    model: str | None = None
+    api_key: SecretStr | None = None
+    headers: dict[str, SecretStr] = Field(default_factory=dict)
+    proxy: SecretStr | None = None
+    ca_bundle: Path | None = None
+    context_window: int | None = Field(default=None, ge=512)
+    timeout: float = Field(default=60, gt=0, allow_inf_nan=False)
+    syntax_errors: Literal["refuse", "warn"] = "refuse"
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    idle_seconds: float = Field(default=600, gt=0, allow_inf_nan=False)
+    log_prompts: bool = False
+
+    @property
+    def secrets(self) -> list[str]:
+        """Our own credentials, which the user's code may hold too."""
+        values = [self.api_key, *self.headers.values()]
+        return [text for value in values if value and len(text := value.get_secret_value()) >= 8]
+
+    @field_validator("model_url")
+    @classmethod
+    def _as_pasted(cls, url: str | None) -> str | None:
+        return normalise_url(url) if url else None
+
+    @field_validator("syntax_errors", "device", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: object) -> object:
+        return choice.strip().lower() if isinstance(choice, str) else choice
+
+    @field_validator("headers", mode="before")
+    @classmethod
+    def _from_environment(cls, headers: object) -> object:
+        if not isinstance(headers, str):
+            return headers
+        if headers.lstrip().startswith("{"):
+            return json.loads(headers)
+        pairs = [line.partition(":") for line in headers.strip().splitlines()]
+        if not all(colon for _, colon, _ in pairs):
+            raise ValueError('write it as `Name: value` or as {"Name": "value"}')
+        return {name: value for name, _, value in pairs}
+
+    @field_validator("api_key", "headers")
+    @classmethod
+    def _fit_for_a_header(cls, value: SecretStr | dict[str, SecretStr] | None) -> object:
+        headers = value if isinstance(value, dict) else {"key": value or SecretStr("")}
+        for name, content in headers.items():
+            if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
+                raise ValueError("a header's name takes letters, digits and dashes only")
+            if not re.fullmatch(r"[ -~]*", content.get_secret_value()):
+                raise ValueError("it holds a line break or a character outside ASCII")
+        return value
+
+
+# A repository is not trusted, and nor are editor settings that may be stored in one. Any other
+# setting could send code elsewhere, start a download or write code to a log.
+HARMLESS = frozenset({"syntax_errors"})

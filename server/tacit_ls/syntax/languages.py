@@ -1,0 +1,228 @@
+"""One row per language. Node names are those of each language's tree-sitter grammar."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    grammar: str
+    """The wheel's module, and after a colon its function if that is not `language`."""
+    extensions: str
+    aliases: str = ""
+    """What editors, code fences and `#!` lines call it, besides its name and extensions."""
+    functions: str = ""
+    containers: str = ""
+    """Definitions that hold others: classes, modules, `impl` blocks."""
+    types: str = ""
+    """Definitions that are replaced whole, never merged member by member."""
+    imports: str = ""
+    import_calls: str = ""
+    """A pattern for imports that the grammar sees as ordinary statements."""
+    headers: str = ""
+    """What must stay above the imports."""
+    comment: str = "//"
+    prelude: str = ""
+    """What a fragment needs in front of it to parse."""
+    member_shell: tuple[str, str] | None = None
+    """The lines around a fragment that parses only inside a class."""
+    overloads: bool = False
+    optional_types: bool = False
+    doc_style: str = "a doc comment"
+
+    def is_called(self, name: str) -> bool:
+        return name.lower() in f"{self.name} {self.extensions} {self.aliases}".split()
+
+
+_CLASS = ("class _ {", "}")
+_JS_FUNCTIONS = (
+    "function_declaration generator_function_declaration method_definition "
+    "arrow_function function_expression"
+)
+_REQUIRE = r"(?:const|let|var)\s[^=;()]+=\s*require\([^()]+\)[\w.]*;?$"
+
+
+def _typescript(name: str, extensions: str, aliases: str) -> Language:
+    return Language(
+        name,
+        f"tree_sitter_typescript:language_{name}",
+        extensions,
+        aliases,
+        functions=_JS_FUNCTIONS,
+        containers="class_declaration abstract_class_declaration internal_module",
+        types="interface_declaration type_alias_declaration enum_declaration",
+        imports="import_statement",
+        import_calls=_REQUIRE,
+        headers="hash_bang_line",
+        member_shell=_CLASS,
+        optional_types=True,
+        doc_style="a TSDoc comment",
+    )
+
+
+PYTHON = Language(
+    "python",
+    "tree_sitter_python",
+    "py pyi pyw",
+    "python2 python3",
+    functions="function_definition",
+    containers="class_definition",
+    imports="import_statement import_from_statement future_import_statement",
+    comment="#",
+    optional_types=True,
+    doc_style="a docstring",
+)
+
+LANGUAGES = (
+    PYTHON,
+    Language(
+        "javascript",
+        "tree_sitter_javascript",
+        "js jsx mjs cjs",
+        "javascriptreact node",
+        functions=_JS_FUNCTIONS,
+        containers="class_declaration",
+        imports="import_statement",
+        import_calls=_REQUIRE,
+        headers="hash_bang_line",
+        member_shell=_CLASS,
+        doc_style="a JSDoc comment",
+    ),
+    _typescript("typescript", "ts mts cts", "deno"),
+    _typescript("tsx", "tsx", "typescriptreact"),
+    Language(
+        "go",
+        "tree_sitter_go",
+        "go",
+        "golang",
+        functions="function_declaration method_declaration",
+        types="type_spec",
+        imports="import_declaration",
+        headers="package_clause",
+    ),
+    Language(
+        "rust",
+        "tree_sitter_rust",
+        "rs",
+        functions="function_item macro_definition",
+        containers="impl_item trait_item mod_item",
+        types="struct_item enum_item union_item type_item",
+        imports="use_declaration extern_crate_declaration",
+        headers="inner_attribute_item",
+        doc_style="a /// doc comment",
+    ),
+    Language(
+        "java",
+        "tree_sitter_java",
+        "java",
+        functions="method_declaration constructor_declaration",
+        containers="class_declaration interface_declaration record_declaration",
+        types="enum_declaration annotation_type_declaration",
+        imports="import_declaration",
+        headers="package_declaration",
+        member_shell=_CLASS,
+        overloads=True,
+        doc_style="a Javadoc comment",
+    ),
+    Language(
+        "kotlin",
+        "tree_sitter_kotlin",
+        "kt kts",
+        functions="function_declaration",
+        containers="class_declaration object_declaration companion_object",
+        imports="import",
+        headers="package_header file_annotation shebang",
+        member_shell=_CLASS,
+        overloads=True,
+        doc_style="a KDoc comment",
+    ),
+    Language(
+        "c",
+        "tree_sitter_c",
+        "c",
+        functions="function_definition",
+        types="struct_specifier union_specifier enum_specifier type_definition",
+        imports="preproc_include",
+        headers="preproc_call",
+    ),
+    # A `.h` file may be either, and the C++ grammar reads nearly all of C.
+    Language(
+        "cpp",
+        "tree_sitter_cpp",
+        "cpp cc cxx hpp hh hxx h",
+        "c++",
+        functions="function_definition",
+        containers="class_specifier struct_specifier namespace_definition",
+        types="union_specifier enum_specifier type_definition",
+        imports="preproc_include",
+        headers="preproc_call",
+        member_shell=("class _ {", "};"),
+        overloads=True,
+    ),
+    Language(
+        "csharp",
+        "tree_sitter_c_sharp",
+        "cs csx",
+        "c# c_sharp",
+        functions="method_declaration constructor_declaration local_function_statement",
+        containers=(
+            "class_declaration struct_declaration interface_declaration record_declaration "
+            "namespace_declaration"
+        ),
+        types="enum_declaration property_declaration",
+        imports="using_directive",
+        headers="file_scoped_namespace_declaration",
+        member_shell=_CLASS,
+        overloads=True,
+        doc_style="an XML documentation comment",
+    ),
+    Language(
+        "ruby",
+        "tree_sitter_ruby",
+        "rb rake gemspec",
+        functions="method singleton_method",
+        containers="class module",
+        import_calls=r"require(?:_relative)?[ (]+['\"].*$",
+        comment="#",
+    ),
+    Language(
+        "php",
+        "tree_sitter_php:language_php",
+        "php",
+        functions="function_definition method_declaration",
+        containers="class_declaration interface_declaration trait_declaration",
+        types="enum_declaration",
+        imports="namespace_use_declaration",
+        import_calls=r"(?:require|include)(?:_once)?\b.*;$",
+        headers="php_tag namespace_definition declare_statement",
+        prelude="<?php",
+        member_shell=_CLASS,
+        optional_types=True,
+        doc_style="a PHPDoc comment",
+    ),
+    Language(
+        "bash",
+        "tree_sitter_bash",
+        "sh bash",
+        "shell shellscript",
+        functions="function_definition",
+        import_calls=r"(?:source|\.) \S+$",
+        comment="#",
+    ),
+)
+
+
+def language_called(name: str) -> Language | None:
+    return next((language for language in LANGUAGES if language.is_called(name)), None)
+
+
+def language_of(name: str, language_id: str = "", first_line: str = "") -> Language | None:
+    """By the file's extension, or else the editor's word, or else a `#!` line."""
+    extension = PurePath(name).suffix.removeprefix(".").lower()
+    for language in LANGUAGES:
+        if extension in language.extensions.split():
+            return language
+    interpreter = re.match(r"#!\S*?/(?:env (?:-\S+ )?)?([a-z]+)[\d.]*(?:\s|$)", first_line)
+    return language_called(language_id) or (interpreter and language_called(interpreter[1])) or None

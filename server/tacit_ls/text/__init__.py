@@ -1,0 +1,1 @@
+"""Documents, positions, edits and diffs. Nothing here does I/O."""

@@ -1,0 +1,90 @@
+"""The documents open in an editor, and what has been typed in each since any given moment."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from tacit_ls.text.document import Document
+from tacit_ls.text.edits import Edit, apply_edits, common_edges, diff_text, lines_with_breaks
+from tacit_ls.text.uris import identity
+
+
+@dataclass(eq=False)
+class _Moment:
+    """Moments link forwards only, so history is freed once no Snapshot looks back at it."""
+
+    next: "_Moment | None" = field(default=None, repr=False)
+    at: int = 0
+    removed: str = ""
+    added: str = ""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    document: Document
+    _moment: _Moment = field(default_factory=_Moment)
+
+    def edits_until(self, later: "Snapshot") -> list[Edit]:
+        """What happened in between, as edits to apply one after another."""
+        edits: list[Edit] = []
+        moment = self._moment
+        while moment is not later._moment:
+            if moment.next is None:
+                # Nobody saw the typing: the file was closed meanwhile, or never open.
+                return list(_one_by_one(0, self.document.text, later.document.text))
+            edits += _one_by_one(moment.at, moment.removed, moment.added)
+            moment = moment.next
+        return edits
+
+
+class Buffers:
+    def __init__(self) -> None:
+        self._open: dict[str, Snapshot] = {}
+        self._watchers: list[Callable[[], None]] = []
+
+    @contextmanager
+    def watching(self, on_change: Callable[[], None]) -> Iterator[None]:
+        self._watchers.append(on_change)
+        try:
+            yield
+        finally:
+            self._watchers.remove(on_change)
+
+    def as_of_now(self) -> "Buffers":
+        """A copy that later typing does not reach."""
+        copy = Buffers()
+        copy._open = dict(self._open)
+        return copy
+
+    def get(self, uri: str) -> Snapshot | None:
+        return self._open.get(identity(uri))
+
+    def open(self, document: Document) -> None:
+        self._open[identity(document.uri)] = Snapshot(document)
+
+    def close(self, uri: str) -> None:
+        self._open.pop(identity(uri), None)
+
+    def change(self, uri: str, version: int, edit: Edit) -> None:
+        before = self._open[identity(uri)]
+        text, moment = before.document.text, before._moment
+        # A client that sends the whole text on each keystroke must not fill the history with it.
+        removed, added = (
+            lines_with_breaks(text[edit.start : edit.end]),
+            lines_with_breaks(edit.text),
+        )
+        head, tail = common_edges(removed, added)
+        moment.at = edit.start + sum(map(len, removed[:head]))
+        moment.removed = "".join(removed[head : len(removed) - tail])
+        moment.added = "".join(added[head : len(added) - tail])
+        moment.next = _Moment()
+        after = replace(before.document, text=apply_edits(text, [edit]), version=version)
+        self._open[identity(uri)] = Snapshot(after, moment.next)
+        for watcher in self._watchers:
+            watcher()
+
+
+def _one_by_one(at: int, removed: str, added: str) -> Iterator[Edit]:
+    """A formatter replaces a whole region, most of whose lines it did not really touch."""
+    for edit in reversed(diff_text(removed, added)):
+        yield Edit(at + edit.start, at + edit.end, edit.text)

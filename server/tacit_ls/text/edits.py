@@ -1,0 +1,120 @@
+"""Changes to text: by whole lines for people to review, by characters for editors to apply."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import accumulate, takewhile
+
+from tacit_ls.text.document import Document, Span
+
+# Past this many lines difflib needs its shortcut for popular lines to finish in time.
+_EXACT_DIFF_LINES = 2000
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replaces the characters from offset `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class LineEdit:
+    span: Span
+    lines: tuple[str, ...]
+
+    def moved(self, lines: int) -> "LineEdit":
+        return LineEdit(self.span.moved(lines), self.lines)
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Edits that start at one offset apply in the order given, as in LSP."""
+    pieces, done = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        pieces += [text[done : edit.start], edit.text]
+        done = edit.end
+    return "".join([*pieces, text[done:]])
+
+
+def apply_line_edits(lines: Sequence[str], edits: Iterable[LineEdit]) -> list[str]:
+    result: list[str] = []
+    done = 0
+    for edit in sorted(edits, key=lambda edit: edit.span):
+        result += [*lines[done : edit.span.start], *edit.lines]
+        done = edit.span.end
+    return [*result, *lines[done:]]
+
+
+def differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[Span, Span]]:
+    """Each run of lines that differs, as where it is in `old` and where in `new`."""
+    head, tail = common_edges(old, new)
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    matcher = SequenceMatcher(None, old, new, autojunk=len(new) > _EXACT_DIFF_LINES)
+    return [
+        (Span(old_start, old_end).moved(head), Span(new_start, new_end).moved(head))
+        for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes()
+        if kind != "equal"
+    ]
+
+
+def diff_lines(old: Sequence[str], new: Sequence[str]) -> list[LineEdit]:
+    return [LineEdit(was, tuple(now.of(new))) for was, now in differences(old, new)]
+
+
+def diff_text(old: str, new: str) -> list[Edit]:
+    """The edits, each of whole lines, that turn `old` into `new`."""
+    old_lines, new_lines = lines_with_breaks(old), lines_with_breaks(new)
+    starts = [0, *accumulate(map(len, old_lines))]
+    return [
+        Edit(starts[edit.span.start], starts[edit.span.end], "".join(edit.lines))
+        for edit in diff_lines(old_lines, new_lines)
+    ]
+
+
+def to_edit(document: Document, edit: LineEdit) -> Edit:
+    """New lines take the file's line break, and a file that ends without one still does."""
+    start, end = document.start_of(edit.span.start), document.start_of(edit.span.end)
+    line_break = document.line_break
+    if edit.span.end < len(document.lines) or document.text[-1:] in "\r\n":
+        return Edit(start, end, "".join(line + line_break for line in edit.lines))
+    text = line_break.join(edit.lines)
+    if not edit.span:
+        return Edit(start, end, line_break + text)
+    if not edit.lines and (above := edit.span.start - 1) >= 0:
+        start = document.start_of(above) + len(document.lines[above])
+    return Edit(start, end, text)
+
+
+def minimal_edits(document: Document, edits: Iterable[LineEdit]) -> list[Edit]:
+    """Only the characters that differ, so that cursors, folds and marks stay where they are."""
+    in_order = sorted(edits, key=lambda edit: edit.span)
+    trimmed = (edit for lines in in_order for edit in _trimmed(document, lines))
+    return [edit for edit in trimmed if edit.text or edit.start < edit.end]
+
+
+def _trimmed(document: Document, edit: LineEdit) -> Iterator[Edit]:
+    if len(edit.span) != len(edit.lines):
+        yield to_edit(document, edit)
+        return
+    for number, new in zip(edit.span, edit.lines, strict=True):
+        old, start = document.lines[number], document.start_of(number)
+        head, tail = common_edges(old, new)
+        yield Edit(start + head, start + len(old) - tail, new[head : len(new) - tail])
+
+
+def common_edges(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many items the two share at the start, and how many more at the end."""
+
+    def shared(left: Iterable[str], right: Iterable[str]) -> int:
+        return sum(takewhile(bool, map(str.__eq__, left, right)))
+
+    head = shared(old, new)
+    return head, shared(reversed(old[head:]), reversed(new[head:]))
+
+
+def lines_with_breaks(text: str) -> list[str]:
+    starts = Document("", text).line_starts
+    lines = (text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True))
+    return [line for line in lines if line]

@@ -1,0 +1,61 @@
+"""Bytes to text and back, so that a file keeps the form it was saved in."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_DECLARED = re.compile(rb"(?:[^\n]*\n)?[^\n]*?coding[:=][ \t\"']*([-\w.]+)")
+
+
+@dataclass(frozen=True)
+class Encoding:
+    name: str = "utf-8"
+    mark: bytes = b""
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.name)
+
+
+def decode(content: bytes) -> tuple[str, Encoding] | None:
+    """The text, and an Encoding that gives back exactly these bytes. None if it is not text."""
+    for encoding in _guesses(content):
+        try:
+            text = content.removeprefix(encoding.mark).decode(encoding.name)
+            if "\0" not in text and encoding.encode(text) == content:
+                return text, encoding
+        except (UnicodeError, LookupError):
+            continue
+    return None
+
+
+def _guesses(content: bytes) -> Iterator[Encoding]:
+    yield from (Encoding(name, mark) for mark, name in _MARKS.items() if content.startswith(mark))
+    if b"\0" in content:
+        for name, high_bytes in (("utf-16-le", content[1::2]), ("utf-16-be", content[::2])):
+            if high_bytes.count(0) > 0.8 * len(high_bytes):
+                yield Encoding(name)
+        return
+    declared = _DECLARED.match(content[:400])
+    if declared and content.isascii():
+        yield Encoding(declared[1].decode())
+    yield Encoding()
+    if declared:
+        yield Encoding(declared[1].decode())
+    # Accents stand among ASCII letters. Longer runs are another script, where a detector does
+    # well; on a few accents it picks code pages at random.
+    if re.search(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){3}", content):
+        import charset_normalizer
+
+        if best := charset_normalizer.from_bytes(content).best():
+            yield Encoding(best.encoding)
+    yield Encoding("cp1252")
+    yield Encoding("latin-1")

@@ -1,0 +1,27 @@
+"""How alike two pieces of code are, whatever their layout."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+_TOKEN = re.compile(r"\w+|[^\w\s]")
+
+
+def words(lines: Sequence[str]) -> set[str]:
+    return set(re.findall(r"\w+", "\n".join(lines)))
+
+
+def likeness(one: Sequence[str], other: Sequence[str]) -> float:
+    """From 0, with no token in common, to 1, with all of them."""
+    left, right = (Counter(_TOKEN.findall("\n".join(lines))) for lines in (one, other))
+    return 2 * (left & right).total() / ((left.total() + right.total()) or 1)
+
+
+def essence(lines: Sequence[str]) -> list[str]:
+    """Without indentation or blank lines."""
+    return [line.strip() for line in lines if line.strip()]
+
+
+def is_closer(line: str) -> bool:
+    """Whether a line only ends a block, and so looks the same everywhere."""
+    return re.fullmatch(r"(?:end|fi|done|esac|</\w+>)?[\s)\]};,]*", line.strip()) is not None

@@ -1,0 +1,1 @@
+"""The embedded model: one process per user that speaks the OpenAI protocol on loopback."""

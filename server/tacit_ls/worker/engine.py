@@ -1,0 +1,119 @@
+"""Running a model with transformers. Importing this takes seconds."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+# Reading a longer prompt than this takes a CPU minutes.
+_CPU_WINDOW = 8192
+_GPU_WINDOW = 32768
+# An edit mostly copies its prompt. Guessing the next tokens from there and checking them in one
+# pass gives the text of greedy decoding in fewer passes.
+_LOOKUP_TOKENS = 8
+
+
+def choose_device(wanted: str) -> str:
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if wanted == "auto":
+        return next((name for name, there in available.items() if there), "cpu")
+    if not available.get(wanted, True):
+        raise ValueError(f"this machine's torch has no {wanted} device; set TACIT_DEVICE to auto")
+    return wanted
+
+
+def _precision(device: str) -> Any:
+    if device == "cpu":
+        # Without the instructions for it, bfloat16 is emulated and far slower than float32.
+        is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+        return torch.bfloat16 if is_native else torch.float32
+    is_native = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if is_native else torch.float16
+
+
+class Engine:
+    def __init__(self, folder: Path, device: str) -> None:
+        self._device = choose_device(device)
+        self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self._model = AutoModelForCausalLM.from_pretrained(
+            folder, dtype=_precision(self._device), use_safetensors=True, trust_remote_code=False
+        ).to(self._device)
+        limit = _CPU_WINDOW if self._device == "cpu" else _GPU_WINDOW
+        self.window: int = min(getattr(self._model.config, "max_position_embeddings", limit), limit)
+        self._busy = threading.Lock()
+
+    def encode(self, messages: list[dict[str, str]]) -> list[int]:
+        encoded = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True)
+        return list(encoded["input_ids"])
+
+    def generate(
+        self,
+        prompt: list[int],
+        max_tokens: int,
+        temperature: float,
+        on_text: Callable[[str], None],
+        cancelled: threading.Event,
+    ) -> tuple[str, int]:
+        """Returns the finish reason and the number of tokens. Requests take turns."""
+        sampling = (
+            {"do_sample": True, "temperature": temperature}
+            if temperature
+            else {"do_sample": False, "prompt_lookup_num_tokens": _LOOKUP_TOKENS}
+        )
+        streamer = _Streamer(self._tokenizer, max_tokens, on_text)
+        with self._busy, torch.inference_mode():
+            if not cancelled.is_set():
+                tokens = torch.tensor([prompt], device=self._device)
+                self._model.generate(
+                    tokens,
+                    attention_mask=torch.ones_like(tokens),
+                    max_new_tokens=max_tokens,
+                    repetition_penalty=1.0,
+                    streamer=streamer,
+                    stopping_criteria=[lambda *_, **__: cancelled.is_set()],
+                    **sampling,
+                )
+        ends = self._model.generation_config.eos_token_id
+        has_ended = set(ends if isinstance(ends, list) else [ends]) & set(streamer.tokens)
+        return "stop" if has_ended else "length", len(streamer.tokens)
+
+
+class _Streamer:
+    """transformers' own streamer decodes each line apart, which can lose a line's first space."""
+
+    def __init__(self, tokenizer: Any, limit: int, on_text: Callable[[str], None]) -> None:
+        self._tokenizer, self._limit, self._on_text = tokenizer, limit, on_text
+        self._has_seen_prompt, self._sent = False, 0
+        self.tokens: list[int] = []
+
+    def put(self, tokens: Any) -> None:
+        if self._has_seen_prompt:
+            self.tokens = (self.tokens + tokens.flatten().tolist())[: self._limit]
+            # A character of several bytes may be only half there.
+            self._send(self._text().rstrip("\ufffd"))
+        self._has_seen_prompt = True
+
+    def end(self) -> None:
+        self._send(self._text())
+
+    def _text(self) -> str:
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return str(self._tokenizer.decode(self.tokens, **options))
+
+    def _send(self, text: str) -> None:
+        if len(text) > self._sent:
+            self._on_text(text[self._sent :])
+            self._sent = len(text)
+
+
+class Embedder:
+    def __init__(self, folder: Path, device: str) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self._model = SentenceTransformer(str(folder), device=choose_device(device))
+
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        return list(self._model.encode(texts, normalize_embeddings=True).tolist())

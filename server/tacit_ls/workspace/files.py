@@ -1,0 +1,66 @@
+"""Reading a file, and writing it back in the same form."""
+
+import os
+from pathlib import Path
+
+from tacit_ls.errors import TacitError
+from tacit_ls.home import write_atomically
+from tacit_ls.text.encoding import Encoding, decode
+
+MAX_FILE_BYTES = 10_000_000
+
+
+def read_file(path: Path) -> tuple[str, Encoding]:
+    try:
+        if not path.is_file():
+            what = "is not a file" if path.exists() else "does not exist"
+            raise TacitError("no_such_file", f"{path} {what}. Give the path of a text file.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            message = f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Split it, or edit it by hand."
+            raise TacitError("too_large", message)
+        decoded = decode(path.read_bytes())
+    except OSError as error:
+        message = f"{path} cannot be read: {error.strerror}. Check its permissions."
+        raise TacitError("unreadable", message) from error
+    if decoded is None:
+        raise TacitError("not_text", f"{path} is not a text file. Tacit edits only text.")
+    return decoded
+
+
+def write_file(path: Path, text: str) -> None:
+    """Keeps the file's encoding, byte order mark, mode and owner, and any link that leads to it."""
+    exists = path.exists()
+    encoding = read_file(path)[1] if exists else Encoding()
+    try:
+        content = encoding.encode(text)
+    except UnicodeEncodeError as error:
+        raise TacitError(
+            "unencodable",
+            f"{path} is saved as {encoding.name}, which has no {text[error.start]!r}. Nothing was "
+            "changed. Save the file as UTF-8, or ask for the change without that character.",
+        ) from None
+    try:
+        if not exists:
+            create_file(path)
+        elif not os.access(path, os.W_OK):
+            # Replacing needs only the folder's permission, so this would otherwise go through.
+            raise PermissionError(0, "it is read-only")
+        write_atomically(path, content, like=path.stat())
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def create_file(path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: Path, error: OSError) -> TacitError:
+    return TacitError(
+        "unwritable",
+        f"{path} cannot be written: {error.strerror}. Nothing was changed. "
+        "Check its permissions and the disk's free space.",
+    )

@@ -1,0 +1,115 @@
+"""Reading git, which may be missing, without running anything that a repository configures."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+_SAFE_OPTIONS = (
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "core.quotePath=false"),
+    # A partial clone fetches what it lacks, by a command that the repository may choose.
+    *("-c", "protocol.allow=never"),
+    "--no-optional-locks",
+    "--literal-pathspecs",
+)
+_SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
+# Only the index and commits are ever compared, so no clean or smudge filter has a file to run on.
+_STAGED = ("diff", "--cached", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
+
+
+@dataclass(frozen=True)
+class Checkout:
+    keys: tuple[str, ...]
+    """What the repository can be recognised by, surest first."""
+    branch: str | None = None
+    commit: str | None = None
+
+
+def is_installed() -> bool:
+    return shutil.which("git") is not None
+
+
+def find_root(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+class Repository:
+    """A folder, with or without git. Every method blocks."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._root_commit: str | None = None
+
+    @property
+    def root(self) -> Path:
+        return find_root(self.folder) or self.folder
+
+    def checkout(self) -> Checkout:
+        commit = self._git("rev-parse", "--verify", "--quiet", "HEAD")
+        if commit and not self._root_commit:  # Finding it walks the whole history.
+            self._root_commit = self._git("rev-list", "--max-parents=0", "--first-parent", "HEAD")
+        keys = {"remote": self._remote(), "root": commit and self._root_commit}
+        return Checkout(
+            (
+                *(f"{kind}:{key}" for kind, key in keys.items() if key),
+                f"path:{self.root.resolve().as_uri()}",
+            ),
+            self._git("symbolic-ref", "--short", "--quiet", "HEAD"),
+            commit,
+        )
+
+    def files(self) -> list[str] | None:
+        """What git does not ignore below the folder, committed or not. None without git."""
+        listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return sorted({*listed.split("\0")} - {""}) if listed else None
+
+    def staged(self) -> list[tuple[str, ...]] | None:
+        """Each staged change as its path, or a rename's two, from the root. None without git."""
+        if self._git("rev-parse", "--git-dir") is None:
+            return None
+        fields = iter((self._git(*_STAGED, "--name-status", "-M", "-z") or "").split("\0"))
+        return [
+            tuple(next(fields) for _ in range(2 if status[0] in "RC" else 1))
+            for status in fields
+            if status
+        ]
+
+    def staged_diff(self, paths: tuple[str, ...]) -> str:
+        return (
+            self._git("-C", str(self.root), *_STAGED, "-M", "--submodule=short", "--", *paths) or ""
+        )
+
+    def recent_subjects(self) -> list[str]:
+        return (self._git("log", "-5", "--no-show-signature", "--format=%s") or "").splitlines()
+
+    def _remote(self) -> str | None:
+        listed = self._git("config", "--get-regexp", r"^remote\..*\.url$") or ""
+        urls = dict(line.partition(" ")[::2] for line in listed.splitlines())
+        url = urls.get("remote.origin.url") or next(iter(urls.values()), None)
+        return normalise_remote(url) if url else None
+
+    def _git(self, *arguments: str) -> str | None:
+        if find_root(self.folder) is None or not is_installed():
+            return None
+        import git  # This fails where git is not installed.
+
+        try:
+            output = git.Git(self.folder).execute(
+                ["git", *_SAFE_OPTIONS, *arguments], env=_SAFE_ENVIRONMENT
+            )
+        except (git.GitError, OSError):
+            return None
+        return str(output) or None
+
+
+def normalise_remote(url: str) -> str:
+    """`host/owner/name`, whatever the protocol, and without the credentials a URL may hold."""
+    url = url.strip()
+    if remote := re.fullmatch(r"(?!file:)\w[\w+.-]*://(?:.*@)?([^/:]+)(?::\d*)?(/[^?#]*).*", url):
+        url = (remote[1] + remote[2]).lower()
+    elif remote := re.fullmatch(r"(?!file:)(?:[^/@]+@)?([^/:]{2,}):/?(.*)", url):
+        url = f"{remote[1]}/{remote[2]}".lower()
+    return url.removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")

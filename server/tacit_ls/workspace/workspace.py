@@ -1,0 +1,125 @@
+"""One folder of the user's: its files as the editor has them, and which of them are private."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from tacit_ls.errors import TacitError
+from tacit_ls.privacy.files import is_secret_file
+from tacit_ls.syntax.source import Source
+from tacit_ls.text.buffers import Buffers, Snapshot
+from tacit_ls.text.document import Document, split_lines
+from tacit_ls.text.uris import last_segment, path_of
+from tacit_ls.workspace.files import read_file
+from tacit_ls.workspace.git import Repository
+
+_NOT_THE_USERS = {"node_modules", "__pycache__", "venv", "site-packages", "target", "vendor"}
+_MAX_FILES_WITHOUT_GIT = 20_000
+
+
+class Workspace:
+    def __init__(self, root: Path, buffers: Buffers) -> None:
+        self.root, self.buffers = root, buffers
+        self.repository = Repository(root)
+
+    def snapshot(self, uri: str) -> Snapshot:
+        """The editor's text, saved or not, or else the disk's."""
+        if buffer := self.buffers.get(uri):
+            return buffer
+        path = path_of(uri)
+        if path is None:
+            raise TacitError("no_such_file", f"{uri} is not open. Open it and ask again.")
+        return Snapshot(Document(uri, read_file(path)[0]))
+
+    def exists(self, uri: str) -> bool:
+        path = path_of(uri)
+        return self.buffers.get(uri) is not None or (path is not None and path.exists())
+
+    def is_folder(self, uri: str) -> bool:
+        path = path_of(uri)
+        return path is not None and path.is_dir()
+
+    def source(self, document: Document) -> Source:
+        return Source(document, self.name_of(document.uri))
+
+    def name_of(self, uri: str) -> str:
+        path = path_of(uri)
+        if path is None:
+            return last_segment(uri)
+        return (
+            path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else path.name
+        )
+
+    def for_context(self, path: Path) -> Source | None:
+        """A file that the user did not ask about, if it may be shown to a model."""
+        is_ours = Path(os.path.realpath(path)).is_relative_to(self.repository.root.resolve())
+        if not is_ours or self.is_private(path.as_uri()):
+            return None
+        try:
+            return self.source(self.snapshot(path.as_uri()).document)
+        except TacitError:
+            return None
+
+    def is_private(self, uri: str) -> bool:
+        path = path_of(uri)
+        if path is None and uri.startswith("vscode-notebook-cell:"):
+            path = path_of("file:" + uri.partition(":")[2].partition("#")[0])
+        if path is None:
+            return is_secret_file(Path(last_segment(uri)))
+        # A harmless name may be a link to a private file.
+        spellings = {path, Path(os.path.realpath(path))}
+        return any(is_secret_file(each) or _is_ignored(each) for each in spellings)
+
+    def require_public(self, uri: str) -> None:
+        if self.is_private(uri):
+            raise TacitError(
+                "private_file",
+                f"{self.name_of(uri)} is private: it may hold secrets, or a .tacitignore names it. "
+                "Tacit shows no such file to a model, so edit it by hand.",
+            )
+
+    def files(self) -> list[str]:
+        """Names of the files that belong to the project. This blocks."""
+        listed = self.repository.files()
+        return list(islice(self._walk(), _MAX_FILES_WITHOUT_GIT)) if listed is None else listed
+
+    def _walk(self) -> Iterator[str]:
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = sorted(
+                each for each in folders if each not in _NOT_THE_USERS and each[0] != "."
+            )
+            here = Path(folder).relative_to(self.root)
+            yield from ((here / name).as_posix() for name in sorted(names))
+
+
+def _is_ignored(path: Path) -> bool:
+    """Any `.tacitignore` above a file can make it private, and no other can undo that."""
+    for folder in path.parents:
+        file = folder / ".tacitignore"
+        try:
+            status = file.stat()
+        except OSError:
+            continue
+        patterns = _patterns(file, status.st_mtime_ns, status.st_size)
+        if patterns.match_file(path.relative_to(folder).as_posix().lower()):
+            return True
+    return False
+
+
+@lru_cache(maxsize=64)
+def _patterns(file: Path, _modified: int, _size: int) -> GitIgnoreSpec:
+    """More forgiving than git about case, spaces and slashes: a missed pattern leaks a file."""
+    lines = [line.strip().lower().removeprefix("./") for line in split_lines(read_file(file)[0])]
+    usable = []
+    for line in lines:
+        for spelling in dict.fromkeys((line, line.replace("\\", "/").removeprefix("./"))):
+            try:
+                GitIgnoreSpec.from_lines([spelling])
+            except ValueError:
+                continue
+            usable.append(spelling)
+    return GitIgnoreSpec.from_lines(usable)

@@ -1,0 +1,457 @@
+"""Repeated neighbours, indentation, imports and comments that stand for code."""
+
+import pytest
+
+from tacit_ls.agent.reply.refusal import Refusal
+from tests.support.reading import change_for, edited, fence
+
+
+def check(name, marked, reply, expected, instruction="change it"):
+    """`expected` is what stands between the marks afterwards."""
+    above, _, below = marked.split("$0")
+    assert edited(name, marked, fence(reply), instruction) == above + expected + below
+
+
+def check_refused(name, marked, reply, code):
+    with pytest.raises(Refusal) as refusal:
+        edited(name, marked, fence(reply))
+    assert refusal.value.code == code
+
+
+LOOP = "def total(xs):\n    n = 0\n    for x in xs:\n$0        n += x\n$0    log(n)\n    return n\n"
+JAVA = "class A {\n    int a() {\n        return 1;\n    }\n\n$0    int b() {\n        return 2;\n    }\n$0}\n"
+JAVA_B = "    int b() {\n        return 3;\n    }\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "n += x * 2",
+        "    for x in xs:\n        n += x * 2\n    log(n)",
+        "for x in xs:\n    n += x * 2",
+        "        n += x * 2\n    log(n)\n    return n",
+        "def total(xs):\n    n = 0\n    for x in xs:\n        n += x * 2\n    log(n)\n    return n",
+        "def total(xs):\n    n = 1\n    for x in xs:\n        n += x * 2\n    log(n)\n    return -n",
+        "def total(xs):\n    # ... existing code ...\n    for x in xs:\n        n += x * 2\n    # ...",
+    ],
+)
+def test_one_line_is_taken_out_of_its_repeated_surroundings(reply):
+    check("a.py", LOOP, reply, "        n += x * 2\n")
+
+
+def test_a_changed_neighbour_cannot_be_told_from_the_target():
+    reply = "def total(xs):\n    n = 0\n    for y in xs:\n        n += y\n    log(n)\n    return n"
+    check_refused("a.py", LOOP, reply, "outside_target")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        JAVA_B,
+        "int b() {\n    return 3;\n}",
+        "int b() {\n        return 3;\n    }",
+        JAVA_B + "}",
+        f"class A {{\n{JAVA_B}}}",
+        f"class A {{\n    // ... other methods ...\n\n{JAVA_B}}}",
+        f"class A {{\n    int a() {{\n        return 1;\n    }}\n\n{JAVA_B}}}",
+    ],
+)
+def test_a_methods_brace_is_told_from_its_classs(reply):
+    check("A.java", JAVA, reply, JAVA_B)
+
+
+@pytest.mark.parametrize(
+    ("name", "shell", "old", "new"),
+    [
+        (
+            "a.js",
+            "class A {\n%s}\n",
+            "  b() {\n    return 2;\n  }\n",
+            "  b() {\n    return 3;\n  }\n",
+        ),
+        ("a.rb", "class A\n%send\n", "  def b\n    2\n  end\n", "  def b\n    3\n  end\n"),
+        (
+            "a.rs",
+            "impl A {\n%s}\n",
+            "    fn b(&self) -> u8 {\n        2\n    }\n",
+            "    fn b(&self) -> u8 {\n        3\n    }\n",
+        ),
+        (
+            "a.kt",
+            "class A {\n%s}\n",
+            "    fun b(): Int {\n        return 2\n    }\n",
+            "    fun b(): Int {\n        return 3\n    }\n",
+        ),
+        (
+            "a.cs",
+            "class A\n{\n%s}\n",
+            "    int B()\n    {\n        return 2;\n    }\n",
+            "    int B()\n    {\n        return 3;\n    }\n",
+        ),
+        (
+            "a.cpp",
+            "class A {\n%s};\n",
+            "  int b() {\n    return 2;\n  }\n",
+            "  int b() {\n    return 3;\n  }\n",
+        ),
+        (
+            "a.php",
+            "<?php\nclass A {\n%s}\n",
+            "    public function b() {\n        return 2;\n    }\n",
+            "    public function b() {\n        return 3;\n    }\n",
+        ),
+        (
+            "a.ex",
+            "defmodule A do\n%send\n",
+            "  def b do\n    2\n  end\n",
+            "  def b do\n    3\n  end\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("form", ["as is", "at column 0", "trimmed", "whole file"])
+def test_a_member_comes_back_in_any_form(name, shell, old, new, form):
+    depth = len(new) - len(new.lstrip())
+    reply = {
+        "as is": new,
+        "at column 0": "\n".join(line[depth:] for line in new.split("\n")),
+        "trimmed": new.strip(),
+        "whole file": shell % new,
+    }[form]
+    check(name, shell % f"$0{old}$0", reply, new)
+
+
+def test_a_new_block_keeps_its_brace_although_the_next_line_has_one():
+    marked = "function f(a) {\n$0  go(a);\n$0}\n"
+    check("a.js", marked, "if (a) {\n  go(a);\n}", "  if (a) {\n    go(a);\n  }\n")
+
+
+def test_a_new_early_return_is_not_the_return_below():
+    marked = "def f(x):\n$0    x = g(x)\n$0    return x\n"
+    expected = "    x = g(x)\n    if x:\n        return x\n"
+    check("a.py", marked, "x = g(x)\nif x:\n    return x", expected)
+
+
+def test_wrapping_in_a_block_at_column_zero():
+    expected = "    try:\n        go()\n    except OSError:\n        pass\n"
+    check("a.py", "def f():\n$0    go()\n$0", "try:\n    go()\nexcept OSError:\n    pass", expected)
+
+
+def test_statements_whose_first_line_was_trimmed():
+    check(
+        "a.py", "def f():\n$0    a = 1\n    b = 2\n$0", "a = 3\n    b = 4", "    a = 3\n    b = 4\n"
+    )
+
+
+def test_an_overload_is_not_a_repeat():
+    new = JAVA_B + "\n    int a(int n) {\n        return n;\n    }\n"
+    check("A.java", JAVA, new, new)
+
+
+def test_a_setter_is_not_a_second_definition():
+    old = "    @property\n    def x(self):\n        return self._x\n"
+    new = old + "\n    @x.setter\n    def x(self, value):\n        self._x = value\n"
+    check("a.py", f"class A:\n$0{old}$0", new, new)
+
+
+def test_the_inside_of_a_string_is_not_indented():
+    old = '    def q(self):\n        return """\nSELECT 1\n"""\n'
+    check(
+        "a.py",
+        f"class A:\n$0{old}$0",
+        'def q(self, n):\n    return """\nSELECT 1\n"""',
+        old.replace("self", "self, n"),
+    )
+
+
+def test_a_string_that_moved_with_the_code_moves_back():
+    old = '    def q(self):\n        return """\n        SELECT 1\n        """\n'
+    reply = 'def q(self, n):\n    return """\n    SELECT 1\n    """'
+    check("a.py", f"class A:\n$0{old}$0", reply, old.replace("self", "self, n"))
+
+
+def test_a_makefile_keeps_its_tabs():
+    check(
+        "Makefile",
+        "$0all:\n\tcc a.c\n$0",
+        "all:\n    cc a.c\n    strip a.out",
+        "all:\n\tcc a.c\n\tstrip a.out\n",
+    )
+
+
+def test_indentation_changes_when_that_is_the_request():
+    marked = "def f():\n    a = 1\n$0      b = 2\n$0"
+    check("a.py", marked, "    b = 2", "    b = 2\n", "unexpected indent")
+
+
+def test_blank_lines_at_the_selections_edges_stay():
+    check("a.py", "a = 1\n$0\nb = 2\n\n$0c = 3\n", "b = 5", "\nb = 5\n\n")
+
+
+def test_mixed_line_ends_outside_the_change_stay():
+    assert (
+        edited("a.py", "$0a = 1\r\nb = 2\nc = 3\r\n$0", "a = 1\nb = 2\nc = 4")
+        == "a = 1\r\nb = 2\nc = 4\r\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("marked", "reply", "expected"),
+    [
+        (
+            "def f():\n    a = 1\n$0\n    return a\n",
+            "a += 1",
+            "def f():\n    a = 1\n    a += 1\n\n    return a\n",
+        ),
+        ("def f():\n    $0\n", "return 1", "def f():\n    return 1\n"),
+        (
+            "def f():\n    pass\n\n$0",
+            "def g():\n    pass",
+            "def f():\n    pass\n\ndef g():\n    pass\n",
+        ),
+        ("# add one\n$0\n", "# add one\nn += 1", "# add one\nn += 1\n\n"),
+        ("$0", "import os\n\nprint(os.sep)", "import os\n\nprint(os.sep)\n"),
+        (
+            "def f():\n    pass\n\n$0",
+            "def f():\n    pass\n\ndef g():\n    pass",
+            "def f():\n    pass\n\ndef g():\n    pass\n",
+        ),
+    ],
+)
+def test_new_code_on_a_blank_line(marked, reply, expected):
+    assert edited("a.py", marked, fence(reply)) == expected
+
+
+def test_a_cursors_definition_keeps_the_comment_and_decorator_that_the_model_left_off():
+    marked = "# Slow.\n@cache\ndef f():\n    return $01\n"
+    assert (
+        edited("a.py", marked, "def f():\n    return 2")
+        == "# Slow.\n@cache\ndef f():\n    return 2\n"
+    )
+
+
+def test_with_no_selection_one_function_does_not_replace_the_file():
+    text = "RATE = 1\n\n\ndef a():\n    return 1\n\n\ndef b():\n    return 2\n"
+    assert edited("a.py", text, fence("def b():\n    return 3")) == text.replace("2", "3")
+
+
+def test_a_selected_method_that_goes_is_named_in_a_warning():
+    old = "class A:\n    def a(self):\n        pass\n\n    def b(self):\n        pass\n"
+    _, change = change_for("a.py", f"$0{old}$0", fence("class A:\n    def a(self):\n        pass"))
+    assert change.warnings == ("This removes `b`.",)
+
+
+def test_an_excerpt_does_not_replace_a_long_selection():
+    body = "".join(f"    step({n})\n" for n in range(60))
+    check_refused(
+        "a.py", f"$0def f():\n{body}$0", "def f():\n    step(0)\n    step(-1)", "fragment"
+    )
+
+
+IMPORTS = [
+    (
+        "a.py",
+        "import os\n\n\n$0x = 1\n$0",
+        "import re\nx = re.I",
+        "import os\nimport re\n\n\nx = re.I\n",
+    ),
+    (
+        "a.py",
+        '"""Doc."""\n\nA = 1\n$0x = 1\n$0',
+        "import re\n\nx = re.I",
+        '"""Doc."""\n\nimport re\n\nA = 1\nx = re.I\n',
+    ),
+    (
+        "a.py",
+        "from a import b\n\n$0x = b\n$0",
+        "from a import b, c\nx = b + c",
+        "from a import b, c\n\nx = b + c\n",
+    ),
+    (
+        "a.py",
+        "from a import b, c\n\n$0x = 1\n$0",
+        "from a import c\nx = c",
+        "from a import b, c\n\nx = c\n",
+    ),
+    (
+        "a.py",
+        "class A:\n$0    def f(self):\n        pass\n$0",
+        "import re\n\ndef f(self):\n    return re.I",
+        "import re\n\n\nclass A:\n    def f(self):\n        return re.I\n",
+    ),
+    (
+        "a.py",
+        "import os\n\n\n$0x = 1\n$0",
+        "<<<<<<< SEARCH\nimport os\n=======\nimport os\nimport re\n>>>>>>> REPLACE\n"
+        "<<<<<<< SEARCH\nx = 1\n=======\nx = re.I\n>>>>>>> REPLACE",
+        "import os\nimport re\n\n\nx = re.I\n",
+    ),
+    (
+        "a.ts",
+        'import { a, b } from "m";\n\n$0a();\n$0',
+        'import { a, c } from "m";\na(c);',
+        'import { a, b } from "m";\nimport { c } from "m";\n\na(c);\n',
+    ),
+    (
+        "a.go",
+        'package a\n\nimport (\n\t"fmt"\n)\n\n$0func F() {}\n$0',
+        'package a\n\nimport (\n    "fmt"\n    "os"\n)\n\nfunc F() {\n    fmt.Print(os.Args)\n}',
+        'package a\n\nimport (\n\t"fmt"\n\t"os"\n)\n\nfunc F() {\n\tfmt.Print(os.Args)\n}\n',
+    ),
+    (
+        "a.go",
+        "package a\n\n$0func F() {}\n$0",
+        'import "os"\n\nfunc F() { os.Exit(1) }',
+        'package a\n\nimport "os"\n\nfunc F() { os.Exit(1) }\n',
+    ),
+    (
+        "A.java",
+        "package a;\n\nclass A {\n$0    void f() {}\n$0}\n",
+        "import java.util.List;\n\nvoid f(List<A> all) {}",
+        "package a;\n\nimport java.util.List;\n\nclass A {\n    void f(List<A> all) {}\n}\n",
+    ),
+    (
+        "a.rs",
+        "use a::b;\n\n$0fn f() {}\n$0",
+        "use a::c;\n\nfn f() { c() }",
+        "use a::b;\nuse a::c;\n\nfn f() { c() }\n",
+    ),
+    (
+        "a.c",
+        "#include <stdio.h>\n\n$0void f(void) {}\n$0",
+        "#include <stdio.h>\n#include <stdlib.h>\n\nvoid f(void) { abort(); }",
+        "#include <stdio.h>\n#include <stdlib.h>\n\nvoid f(void) { abort(); }\n",
+    ),
+    (
+        "a.php",
+        "<?php\n\n$0function f() {}\n$0",
+        "<?php\nuse A\\B;\n\nfunction f() { new B(); }",
+        "<?php\n\nuse A\\B;\n\nfunction f() { new B(); }\n",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "marked", "reply", "expected"), IMPORTS)
+def test_imports_join_the_files_own(name, marked, reply, expected):
+    assert edited(name, marked, fence(reply)) == expected
+
+
+STEPS = "def run(job):\n    check(job)\n    data = load(job.path)\n    data = clean(data)\n    notify(job)\n    return data\n"
+
+
+@pytest.mark.parametrize(
+    "marker",
+    [
+        "# ... existing code ...",
+        "# rest of the function",
+        "# unchanged",
+        "...",
+        "# …",
+        "# 其余代码不变",
+        "# (same as before)",
+        "pass  # implementation unchanged",
+    ],
+)
+def test_code_behind_a_marker_comes_back(marker):
+    reply = f"def run(job, force):\n    check(job)\n    {marker}\n    return data"
+    check("a.py", f"$0{STEPS}$0", reply, STEPS.replace("(job):", "(job, force):"))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "def run(job, force):\n    check(job)\n    # loading and cleaning\n    return data",
+        "def run(job, force):\n    check(job)\n    # Daten laden und bereinigen\n    return data",
+        "def run(job):\n    check(job)\n    # load, clean and notify\n    return list(data)",
+        "def run(job):\n    # ... existing code ...\n    audit()",
+        "def run(job, force): ...",
+        "def run(job, force):  # body unchanged\n    pass",
+        "def run(job, force):\n    # TODO: implement\n    pass",
+    ],
+)
+def test_a_comment_that_may_stand_for_code_is_refused(reply):
+    check_refused("a.py", f"$0{STEPS}$0", reply, "code_left_out")
+
+
+@pytest.mark.parametrize("body", ["return 1", "return 3", "return 4"])
+def test_a_new_method_beside_a_marker_does_not_replace_the_others(body):
+    methods = (f"    def {name}(self):\n        return {n}\n" for n, name in enumerate("abc", 1))
+    old = "class A:\n" + "\n".join(methods)
+    reply = f"class A:\n    # ... existing methods ...\n\n    def d(self):\n        {body}"
+    check_refused("a.py", f"$0{old}$0", reply, "code_left_out")
+
+
+def test_a_marker_in_braces():
+    old = "function f(a) {\n  const b = a + 1;\n  log(b);\n  return b;\n}\n"
+    check("a.js", f"$0{old}$0", "function f(a, c) {\n  /* ... */\n}", old.replace("(a)", "(a, c)"))
+    check_refused("a.js", f"$0{old}$0", "function f(a, c) { /* unchanged */ }", "code_left_out")
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        STEPS.replace("    notify", "    # tell the rest of the team\n    notify"),
+        STEPS.replace("    notify", "    # leaves the original file unchanged\n    notify"),
+        STEPS.replace("    notify", "    # notify"),
+        STEPS.replace("    notify(job)\n", ""),
+        STEPS.replace("    notify(job)\n", "    # No longer notifies: the caller does.\n"),
+        "def run(job):\n    # One pass does the remaining work.\n    return Pipeline(job).finish()\n",
+    ],
+)
+def test_a_real_comment_or_a_real_deletion_is_taken(new):
+    check("a.py", f"$0{STEPS}$0", new, new)
+
+
+def test_the_users_own_marker_is_just_a_comment():
+    old = "def f():\n    # ... rest of the code ...\n    return 1\n"
+    check("a.py", f"$0{old}$0", old.replace("1", "2"), old.replace("1", "2"))
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("a.js", "f(1);", "f(1;"),
+        ("a.ts", "let a: number = 1;", "let a: = 1;"),
+        ("a.tsx", "const a = <b>x</b>;", "const a = <b>x;"),
+        ("a.go", "var a = 1", "var a = = 1"),
+        ("a.rs", "const A: u8 = 1;", "const A: u8 = ;"),
+        ("a.java", "class A { int a = 1; }", "class A { int a = 1 }"),
+        ("a.kt", "val a = f(1)", "val a = f(1"),
+        ("a.c", "int a = 1;", "int a = (1;"),
+        ("a.cpp", "int a = 1;", "int a = {1;"),
+        ("a.cs", "int a = 1;", "int a = (1;"),
+        ("a.rb", "a = f(1)", "a = f(1"),
+        ("a.php", "<?php $a = 1;", "<?php $a = (1;"),
+        ("a.sh", "a=$(ls)", "a=$(ls"),
+        ("a.json", '{"a": 1}', '{"a": 1,}'),
+        ("a.toml", "a = 1", "a = one"),
+    ],
+)
+def test_a_new_syntax_error_is_refused_or_by_setting_only_warned_of(name, good, bad):
+    check_refused(name, f"$0{good}\n$0", bad, "syntax_error")
+    _, change = change_for(name, f"$0{good}\n$0", fence(bad), allow_errors=True)
+    assert "may not parse" in change.warnings[0]
+
+
+def test_a_file_that_is_broken_elsewhere_can_be_edited_but_not_broken_further():
+    marked = "$0def f():\n    return 1\n$0\n\ndef g(:\n    pass\n"
+    check("a.py", marked, "def f():\n    return 2", "def f():\n    return 2\n")
+    check_refused("a.py", marked, "def f():\n    return (2", "syntax_error")
+    check_refused("a.py", marked, "def f():\nreturn 2", "syntax_error")
+
+
+def test_a_syntax_error_can_be_fixed():
+    check(
+        "a.js",
+        "class A {\n$0  f() {\n    go();\n$0}\n",
+        "  f() {\n    go();\n  }",
+        "  f() {\n    go();\n  }\n",
+    )
+
+
+def test_newer_python_than_ours_is_not_an_error():
+    check(
+        "a.py",
+        "$0def f(x):\n    return x\n$0",
+        "def f[T](x: T):\n    return x",
+        "def f[T](x: T):\n    return x\n",
+    )

@@ -1,0 +1,151 @@
+"""A scripted OpenAI-protocol server on loopback, which refuses what vLLM refuses."""
+
+import json
+import select
+import threading
+from collections import deque
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Script:
+    text: object = ""
+    """A string, or a function from the prompt's text to one."""
+    finish: str | None = "stop"
+    status: int = 200
+    body: object = None
+    headers: dict = field(default_factory=dict)
+    events: list | None = None
+    """Raw `data:` payloads, sent in place of `text`."""
+    gate: threading.Event | None = None
+    """The stream pauses after its first piece until this is set, or the client hangs up."""
+
+
+def true_token_count(text):
+    """Dearer than real tokenizers are on ASCII, and as dear as the worst on other scripts."""
+    plain = sum(character.isascii() for character in text)
+    return plain // 3 + (len(text.encode("utf-8", "replace")) - plain)
+
+
+class ModelServer:
+    def __init__(self, tls=None):
+        self.window = 8000
+        self.cards = None
+        self.pages = {}
+        self.key = None
+        self.scripts = deque()
+        self.requests = []
+        self.headers = []
+        self.paths = []
+        self.asked = threading.Event()
+        self.hung_up = threading.Event()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.model = self
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+        self.port = self._http.server_port
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+
+    def will_reply(self, text="", **options):
+        self.scripts.append(Script(text, **options))
+
+    def will_write(self, code, **options):
+        self.will_reply(f"```\n{code.rstrip()}\n```", **options)
+
+    def will_pause_while_writing(self, code):
+        gate = threading.Event()
+        self.will_write(code, gate=gate)
+        return gate
+
+    @property
+    def prompt(self):
+        return prompt_of(self.requests[-1])
+
+    def close(self):
+        self._http.shutdown()
+        self._http.server_close()
+
+
+def prompt_of(request):
+    return "\n".join(message["content"] for message in request["messages"])
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        model = self._admit()
+        if model is None:
+            return
+        if self.path in model.pages:
+            self._send(200, model.pages[self.path])
+        elif self.path.endswith("/v1/models"):
+            default = [{"id": "scripted", "owned_by": "vllm", "max_model_len": model.window}]
+            self._send(200, {"data": default if model.cards is None else model.cards})
+        else:
+            self._send(404, {"detail": "Not Found"})
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        model = self._admit()
+        if model is None:
+            return
+        model.requests.append(request)
+        asked = true_token_count(prompt_of(request)) + request["max_tokens"]
+        if asked > model.window:
+            message = f"This model's maximum context length is {model.window} tokens, not {asked}."
+            self._send(400, {"error": {"message": message}})
+        elif not model.scripts:
+            self._send(400, {"error": {"message": "The test scripted no reply for this."}})
+        elif (script := model.scripts.popleft()).body is not None or script.status != 200:
+            self._send(script.status, script.body or {"error": {"message": "No."}}, script.headers)
+        else:
+            self._stream(model, script, request)
+
+    def _admit(self):
+        model = self.server.model
+        model.headers.append(self.headers)
+        model.paths.append(self.path)
+        if model.key and self.headers["Authorization"] != f"Bearer {model.key}":
+            self._send(401, {"error": "Unauthorized"})
+            return None
+        return model
+
+    def _send(self, status, body, headers=()):
+        is_page = isinstance(body, str)
+        content = (body if is_page else json.dumps(body)).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "text/html" if is_page else "application/json")
+        self.send_header("Content-Length", str(len(content)))
+        for name, value in dict(headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    def _stream(self, model, script, request):
+        text = script.text(prompt_of(request)) if callable(script.text) else script.text
+        events = script.events or [
+            *(
+                {"choices": [{"delta": {"content": text[at : at + 7]}}]}
+                for at in range(0, len(text), 7)
+            ),
+            *(
+                [{"choices": [{"delta": {}, "finish_reason": script.finish}]}, "[DONE]"]
+                if script.finish
+                else []
+            ),
+        ]
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in events:
+            data = event if isinstance(event, str) else json.dumps(event, ensure_ascii=False)
+            self.wfile.write(f"data: {data}\n\n".encode())
+            model.asked.set()
+            while script.gate and not script.gate.is_set():
+                if select.select([self.connection], [], [], 0.01)[0]:
+                    model.hung_up.set()
+                    return
