@@ -18,9 +18,8 @@ async def outcome(editor, model, case):
     try:
         await editor.accept(await editor.edit())
     except Refused as refusal:
-        assert refusal.message.startswith("Nothing was changed")
-        assert editor.text == case["text"]
-        return None
+        is_clean = refusal.message.startswith("Nothing was changed") and editor.text == case["text"]
+        return None if is_clean else refusal.message
     return editor.text
 
 

@@ -49,8 +49,8 @@ _POLITE = re.compile(
     r"|(?:can|could|would|will) you\s+|i(?:'d| would)? (?:like|want|need)(?: you)? to\s+|let'?s\s+)*"
 )
 _QUESTION = re.compile(
-    r"(?:what|why|how|when|where|which|who|is|are|does|do|did|should|would|could|can|was|has"
-    r"|explain|describe|tell|show|list|summari[sz]e|review|compare|walk|help me understand)\b"
+    r"(?:what|why|how|when|where|which|who|is|are|does|do|did|should|would|could|can"
+    r"|was|has|explain|describe|tell|show|list|summari[sz]e|review|compare|walk|help me see)\b"
 )
 _ORDER = re.compile(
     r"(?:add|annotate|cache|catch|change|clean|convert|correct|delete|document|drop|extract"

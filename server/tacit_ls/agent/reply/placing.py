@@ -7,6 +7,7 @@ from tacit_ls.agent.reply.blocks import Block
 from tacit_ls.agent.reply.checks import checked
 from tacit_ls.agent.reply.choice import blocks_in, choose_code
 from tacit_ls.agent.reply.imports import import_edits
+from tacit_ls.agent.reply.layout import blank_lines_between_definitions
 from tacit_ls.agent.reply.merge import merge, names_something
 from tacit_ls.agent.reply.noise import without_noise
 from tacit_ls.agent.reply.patches import find_patches
@@ -120,5 +121,5 @@ def _with_import(change: Change, opening: str, file: Source) -> Change:
         )
     imports = Outline(change.lines, file.language).imports
     at = imports[-1].end if imports else 0
-    gap = [] if imports else [""]
+    gap = [] if imports else blank_lines_between_definitions(file, "")
     return replace(change, lines=(*change.lines[:at], opening, *gap, *change.lines[at:]))
