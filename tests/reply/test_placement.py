@@ -250,6 +250,12 @@ def test_an_excerpt_does_not_replace_a_long_selection():
 IMPORTS = [
     (
         "a.py",
+        "from a import B\n\n\n$0def f():\n    pass\n$0",
+        "from me import f\nfrom typing import Any, B, List\n\ndef f(b: B) -> Any:\n    pass",
+        "from a import B\nfrom typing import Any\n\n\ndef f(b: B) -> Any:\n    pass\n",
+    ),
+    (
+        "a.py",
         "import os\n\n\n$0x = 1\n$0",
         "import re\nx = re.I",
         "import os\nimport re\n\n\nx = re.I\n",

@@ -158,8 +158,8 @@ class Editor:
     def sent(self, method):
         return [each["params"] for each in self.received if each.get("method") == method]
 
-    async def until(self, condition):
-        async with asyncio.timeout(60), self._news:
+    async def until(self, condition, seconds=60):
+        async with asyncio.timeout(seconds), self._news:
             return await self._news.wait_for(condition)
 
     def apply_edit(self, edit):

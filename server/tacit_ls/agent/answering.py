@@ -70,7 +70,7 @@ def _budget(call: Call) -> int:
 
 
 def _prompt_about(call: Call, task: Task) -> list[Message]:
-    view, budget = View(task, call.mask), _budget(call)
+    view, budget = View(task, call), _budget(call)
     code = view.code(task.target)
     title = "The code in question" if code else "The cursor is between what is above and below."
     for share in (0.7, 0.3, 0):

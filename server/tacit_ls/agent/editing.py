@@ -74,7 +74,7 @@ async def write_tests(call: Call, task: Task, plan: TestPlan, file: Source) -> D
 
 
 def _plan(call: Call, task: Task) -> _Plan:
-    view = View(task, call.mask)
+    view = View(task, call)
 
     def attempt(target: Target) -> _Plan | None:
         return _rewrite(call, view, target) or _patch(call, view, target)
@@ -116,14 +116,15 @@ def _patch(call: Call, view: View, target: Target) -> _Plan | None:
 
 
 def _request(view: View, code: list[str], form: str) -> str:
-    parts = (f"Instruction: {view.task.instruction}", prompts.placeholders(code), form)
+    # The instruction goes last: with anything after it, small models hand the code back as it was.
+    parts = (form, prompts.placeholders(code), f"Instruction: {view.task.instruction}")
     return "\n\n".join(filter(None, parts))
 
 
 def _tests_prompt(
     call: Call, task: Task, plan: TestPlan, file: Source, reply_tokens: int
 ) -> list[Message]:
-    view = View(task, call.mask)
+    view = View(task, call)
     budget = call.model.window - reply_tokens
     request = [view.task.instruction]
     if plan.example and plan.example.name != task.source.name:

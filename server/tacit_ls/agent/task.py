@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tacit_ls.agent import prompts
+from tacit_ls.agent.call import Call
 from tacit_ls.agent.intent import Intent
 from tacit_ls.context.surroundings import surroundings
 from tacit_ls.context.target import Diagnostic, Target
 from tacit_ls.model.messages import Message, count_prompt
-from tacit_ls.privacy.mask import Mask
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import split_lines, without_blank_edges
 from tacit_ls.text.tokens import clip, count_tokens
@@ -19,6 +19,9 @@ _HISTORY_SHARE = 0.5
 _MOST_DIAGNOSTICS = 10
 _DIAGNOSTIC_TOKENS = 150
 _HEADINGS_TOKENS = 60
+_AROUND_TOKENS = 4000
+# Shown other code beside the Target, a tiny model copies that instead. A blank line needs some.
+_TINY_AROUND_TOKENS = 200
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,9 @@ class Task:
 class View:
     """A Task with its secrets masked before anything is cut, since half a secret looks harmless."""
 
-    def __init__(self, task: Task, mask: Mask) -> None:
+    def __init__(self, task: Task, call: Call) -> None:
+        mask = call.mask
+        self._is_for_a_tiny_model = call.model.is_tiny
         for text in (task.instruction, task.rules, *(each["content"] for each in task.history)):
             mask.study(text)
         self.lines = split_lines(mask.hide(task.source.document.text))
@@ -60,9 +65,12 @@ class View:
         """Within `budget` tokens, or None if not even the code and the request fit."""
         task, source = self.task, self.task.source
         problems = prompts.problems(task.diagnostics, self.lines)
+        most_around = _AROUND_TOKENS
+        if self._is_for_a_tiny_model:
+            most_around = 0 if code else _TINY_AROUND_TOKENS
 
         def build(rules: str, history: Sequence[Message], room: int) -> list[Message]:
-            around = surroundings(self.lines, source.outline, target.span, room)
+            around = surroundings(self.lines, source.outline, target.span, min(room, most_around))
             place = prompts.place(source.name, source.language_name, around, code, title)
             return [prompts.system(role, rules), *history, prompts.user(place, problems, request)]
 

@@ -10,7 +10,7 @@ from tacit_ls.text.edits import common_edges
 _TEST_STEM = re.compile(
     r"(tests?_)(.+)()|()(.+?)([._-](?:test|spec)s?|(?<=[a-z\d])(?:Tests?|Spec))"
 )
-_TEST_FOLDER = re.compile(r"(?i)_*(?:.*\.)?(?:tests?|specs?|testing)_*")
+_TEST_FOLDER = re.compile(r"(?i)_*(?:.*\.)?(?:tests?|specs?)_*")
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "c": "cpp"}
 # The folder, or None for beside the source, and the name around the source's own.
 _USUAL = {
@@ -28,13 +28,18 @@ _USUAL = {
 
 def is_test_file(name: str) -> bool:
     path = Name(name)
-    return _subject_stem(path) is not None or "__tests__" in path.parts
+    in_a_test_folder = any(map(_TEST_FOLDER.fullmatch, path.parent.parts))
+    return in_a_test_folder or _subject_stem(path) is not None
 
 
 def tests_near(name: str, files: Sequence[str]) -> list[Name]:
     """The project's test files in the same language, nearest first."""
     source, family = Name(name), _family(name)
     tests = [Name(each) for each in files if is_test_file(each) and _family(each) == family]
+    # A test folder holds fixtures and helpers too, which are not named like tests.
+    named = [test for test in tests if _subject_stem(test)]
+    helpers = ("__init__", "conftest", "helper", "helpers", "spec_helper", "utils")
+    tests = named or [test for test in tests if test.stem not in helpers]
     return sorted(tests, key=lambda test: (-_closeness(source, test), len(test.parts), test))
 
 
@@ -99,8 +104,9 @@ def _folder_like(model: Name, subjects: list[Name], source: Name) -> Name:
     """Go from `source` to its tests the way that the project goes from a subject to `model`."""
     if not any(_TEST_FOLDER.fullmatch(part) for part in model.parent.parts):
         return source.parent
-    if model.parent.name == "__tests__" and model.parent.parent != Name():
-        return source.parent / "__tests__"
+    holder = model.parent.parent
+    if holder != Name() and any(subject.parent == holder for subject in subjects):
+        return source.parent / model.parent.name
     if subjects:
         tests, code = model.parent.parts, subjects[0].parent.parts
         mirrored, _ = common_edges(tests[::-1], code[::-1])

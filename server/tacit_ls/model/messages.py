@@ -1,5 +1,6 @@
 """What goes to a model and what comes back."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
@@ -22,6 +23,11 @@ class Model:
     window: int
     server: Literal["vllm", "llama.cpp", "ollama", "embedded", "other"] = "other"
     window_is_guessed: bool = False
+
+    @property
+    def is_tiny(self) -> bool:
+        """Under a billion parameters, going by its name."""
+        return re.search(r"(?i)(?<![a-z\d.])(?:\d{2,3}m|0\.\db)(?![a-z])", self.name) is not None
 
 
 @dataclass(frozen=True)

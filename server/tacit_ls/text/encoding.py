@@ -13,6 +13,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_COMMON = ["cp932", "euc_jp", "gb18030", "big5", "euc_kr", "cp1251", "koi8_r", "cp1253", "cp1252"]
 _DECLARED = re.compile(rb"(?:[^\n]*\n)?[^\n]*?coding[:=][ \t\"']*([-\w.]+)")
 
 
@@ -55,7 +56,7 @@ def _guesses(content: bytes) -> Iterator[Encoding]:
     if re.search(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){3}", content):
         import charset_normalizer
 
-        if best := charset_normalizer.from_bytes(content).best():
+        if best := charset_normalizer.from_bytes(content, cp_isolation=_COMMON).best():
             yield Encoding(best.encoding)
     yield Encoding("cp1252")
     yield Encoding("latin-1")

@@ -39,7 +39,11 @@ async def _serve(rendezvous: Rendezvous, model: str | None, device: str, idle: f
     listener = socket.create_server(("127.0.0.1", 0))
     address = Address(port=listener.getsockname()[1], token=secrets.token_hex(32), pid=os.getpid())
     gate = Gate(build_app(model, device), address.token)
-    server = uvicorn.Server(uvicorn.Config(gate, log_config=None, access_log=False, lifespan="off"))
+    server = uvicorn.Server(
+        uvicorn.Config(
+            gate, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=1
+        )
+    )
     write_private(rendezvous.address_file, address.model_dump_json())
     serving = asyncio.create_task(server.serve([listener]))
     try:

@@ -42,17 +42,29 @@ def split_imports(
 
 
 def needed(imports: Sequence[Import], code: Sequence[str], source: Source) -> list[Import]:
-    """Where imports work only through the names they bind, an unused one is litter."""
+    """Where imports work only through the names they bind, the others are a model's litter.
+
+    That includes a name which the file has from elsewhere, and which this import would shadow.
+    """
     if source.language_name not in ("python", "go"):
         return list(imports)
-    used = words(code)
+    present = [each.of(source.lines) for each in source.outline.imports]
+    defined = {each.name for each in source.outline.top_level}
 
-    def is_needed(statement: Import) -> bool:
+    def trimmed(statement: Import) -> Import:
         text = " ".join(statement)
-        bound = words([text.partition("import")[2]])
-        return bool(bound & used or re.search(r'\*|__future__|\b_ "|\. "', text))
+        if re.search(r'\*|__future__|\b_ "|\. "', text):
+            return statement
+        taken = set(defined)
+        if text.startswith("from "):
+            others = [each for each in present if _module(each) != _module(statement)]
+            taken |= words([" ".join(each).partition("import ")[2] for each in others])
+        bound = words([text.partition("import ")[2]])
+        unwanted = bound - (words(code) - taken)
+        return [] if unwanted == bound else _without_names(statement, unwanted)
 
-    return [each for whole in imports for each in _separately(whole, source) if is_needed(each)]
+    statements = (trimmed(each) for whole in imports for each in _separately(whole, source))
+    return [each for each in statements if each]
 
 
 def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple[LineEdit, ...]:

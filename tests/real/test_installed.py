@@ -1,0 +1,31 @@
+"""The package as users get it, away from the checkout."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.mark.timeout(600)
+def test_the_wheel_is_light_and_edits_a_file(tmp_path, model, write, project, monkeypatch):
+    def run(*command):
+        return subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
+
+    environment = tmp_path / "environment"
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, CHECKOUT).check_returncode()
+    run(sys.executable, "-m", "venv", environment).check_returncode()
+    pip, tacit = environment / "bin" / "pip", environment / "bin" / "tacit"
+    run(pip, "install", "--no-compile", *tmp_path.glob("*.whl")).check_returncode()
+    file = write("a.rs", "const A: u8 = 1;\n")
+    model.will_write("const A: u8 = 2;")
+
+    run(tacit, "edit", "a.rs:1", "two", "--yes")
+
+    assert file.read_text() == "const A: u8 = 2;\n"
+    assert '"kind": "accepted"' in run(tacit, "memory", "export").stdout
+    assert "torch" not in run(pip, "freeze").stdout
+    monkeypatch.delenv("TACIT_MODEL_URL")
+    assert "'.[local]'" in run(tacit, "edit", "a.rs:1", "three").stderr
