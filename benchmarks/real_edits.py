@@ -39,7 +39,7 @@ def functions_in(package: str) -> Iterator[Function]:
     for path in sorted(Path(sysconfig.get_path("purelib"), package).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.FunctionDef) and node.end_lineno:
-                first = min(each.lineno for each in (node, *node.decorator_list))
+                first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
                 names = [each.arg for each in node.args.args if each.arg not in ("self", "cls")]
                 if names and 4 <= node.end_lineno - first < 25:
                     yield Function(path, node.name, first, node.end_lineno, names[0])

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
@@ -93,7 +95,7 @@ def test_a_stream_is_restored_however_it_is_cut(cuts):
     stream = RestoringStream(mask, sent.append)
     edges = [0, *sorted(cuts), len(text)]
 
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in pairwise(edges):
         stream.write(text[start:end])
     stream.flush()
 

@@ -142,6 +142,21 @@ def test_statements_whose_first_line_was_trimmed():
     )
 
 
+def test_a_trimmed_selection_that_starts_deeper_than_it_ends():
+    old = "        return 1\n\nA = 1\n"
+    check(
+        "a.py",
+        f"class B:\n    def f(self):\n$0{old}$0",
+        "return 2\n\nA = 1",
+        old.replace("1", "2", 1),
+    )
+
+
+def test_a_function_in_an_object_literal():
+    old = "  handler: function (request) {\n    go(1);\n  },\n"
+    check("a.js", f"route({{\n$0{old}$0}});\n", old.replace("1", "2"), old.replace("1", "2"))
+
+
 def test_an_overload_is_not_a_repeat():
     new = JAVA_B + "\n    int a(int n) {\n        return n;\n    }\n"
     check("A.java", JAVA, new, new)

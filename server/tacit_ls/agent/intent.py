@@ -45,8 +45,9 @@ COMMANDS = {
 _ALIASES = {"tests": "test", "docs": "doc", "document": "doc"}
 
 _POLITE = re.compile(
-    r"(?:(?:please|pls|now|also|then|and|ok(?:ay)?|just|hey|thanks|great|no|yes|actually)[,.!]?\s+"
-    r"|(?:can|could|would|will) you\s+|i(?:'d| would)? (?:like|want|need)(?: you)? to\s+|let'?s\s+)*"
+    r"(?:(?:please|now|also|then|and|ok(?:ay)?|just|hey|thanks|great|no|yes|actually)[,.!]?\s+"
+    r"|(?:can|could|would|will) you\s+"
+    r"|i(?:'d| would)? (?:like|want|need)(?: you)? to\s+|let'?s\s+)*"
 )
 _QUESTION = re.compile(
     r"(?:what|why|how|when|where|which|who|is|are|does|do|did|should|would|could|can"

@@ -144,7 +144,7 @@ class Outline:
         while waiting:
             node = waiting.pop()
             span = self._span(node)
-            if is_string(node):
+            if is_string(node) and node.type != "concatenated_string":
                 spans.append(Span(span.start + 1, span.end))
             elif not is_docstring(node):
                 waiting += [each for each in node.children if len(span_of(each)) > 1]

@@ -69,7 +69,8 @@ def bare_block(lines: Sequence[str], original: Sequence[str], *, is_prose_file: 
         return bool(_TALK.match(line) or (not is_prose_file and _is_sentence(line)))
 
     code = without_blank_edges(lines)
-    if sum(bool(_FENCE.fullmatch(line)) for line in code) == 1 and code[-1].strip() == "```":
+    fences = [line for line in (*code, *original) if _FENCE.fullmatch(line)]
+    if code and fences == code[-1:]:
         code.pop()
     while code and (not code[0].strip() or is_talk(code[0])):
         code.pop(0)

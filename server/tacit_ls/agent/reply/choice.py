@@ -95,13 +95,12 @@ def _fences_are_content(
     """Whether the reply is unfenced text that has fences in it, such as a README or a docstring."""
     if not bare.lines or any(block.label in ("diff", "markdown", "md") for block in fenced):
         return False
-    best = max(likeness(block.lines, original) for block in fenced)
-    if source.is_prose:
-        starts = [lines[0].startswith(("```", "~~~")) for lines in (bare.lines, [*original, ""])]
-        is_wrapped = starts == [True, False]
-        return not is_wrapped and (
-            best < likeness(bare.lines, original) or _resembles(bare.lines[0], original)
-        )
+    opens_like_the_original = essence(bare.lines)[:1] == essence(original)[:1]
+    if bare.lines[0].startswith(("```", "~~~")) and not opens_like_the_original:
+        return False
+    if source.is_prose or any("```" in line for line in original):
+        best = max(likeness(block.lines, original) for block in fenced)
+        return best < likeness(bare.lines, original) or _resembles(bare.lines[0], original)
     outline = Outline.of_fragment(bare.lines, source.language)
     fences = [number for number, line in enumerate(bare.lines) if "```" in line or "~~~" in line]
     holders = [*outline.string_lines, *(each.span for each in outline.top_level)]
@@ -116,7 +115,7 @@ def _resembles(line: str, original: Sequence[str]) -> bool:
 def _looks_like_code(lines: Sequence[str], source: Source) -> bool:
     """A shell's grammar, or Ruby's, reads nearly any sentence as a command."""
     text = "\n".join(lines)
-    if re.search(r"[={}\[\]<>$#]|\w\(|;$|: \S|//", text, re.MULTILINE):
+    if re.search(r"[={}\[\]<>$#|_]|\w\(|\w\.\w|;$|: \S|//", text, re.MULTILINE):
         return True
     first = lines[0].split()[0]
     is_known = any(line.split()[:1] == [first] for line in source.lines)

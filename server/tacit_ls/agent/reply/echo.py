@@ -68,10 +68,12 @@ def _is_tail_echo(
         return False
     depth = len(indent_of(tail[0])) - len(indent_of(code[0]))
     expected = len(indent_of(below[0])) - len(first_indent(original or below))
+    is_its_own = essence(original)[-count:] == essence(tail)
     if all(map(is_closer, tail)):
         is_surplus = not was_balanced and not source.outline.errors
-        return is_balanced and (is_surplus or (depth < 0 and expected <= 0))
-    if essence(original)[-count:] == essence(tail):
+        is_in_place = bool(original) and depth == expected and not is_its_own
+        return is_balanced and (is_surplus or is_in_place or (depth < 0 and expected <= 0))
+    if is_its_own:
         return False
     return count > 2 or _sign(depth) == _sign(expected) or (tail[0] == below[0] and depth <= 0)
 

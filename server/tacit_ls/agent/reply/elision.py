@@ -115,6 +115,8 @@ def _marks(line: str, old: Sequence[str]) -> bool:
         return any(
             _is_code(each) and not re.match(r"\s*(?:pass|raise NotImpl)", each) for each in old
         )
+    if any(is_marker(each) and likeness([line], [each]) > 0.7 for each in old):
+        return False  # The user's own comment, reworded.
     trailing = _TRAILING_COMMENT.search(line)
     is_filler = _FILLER.fullmatch(line) and trailing and _SAYS_OMITTED.search(trailing[1])
     return bool(line.strip()) and (is_marker(line) or bool(is_filler))

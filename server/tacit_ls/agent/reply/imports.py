@@ -20,10 +20,8 @@ def split_imports(
     """The imports at the top of `code` that belong above `span`, and the rest of it."""
     ours = source.outline
     first_import_end = ours.imports[0].end if ours.imports else 0
-    is_among_imports = span.start <= max(ours.header_end, first_import_end - 1) or any(
-        span.overlaps(each) for each in ours.imports
-    )
-    if first_indent(code) or (is_among_imports and not first_indent(span.of(source.lines))):
+    is_at_the_top = span.start <= max(ours.header_end, first_import_end - 1)
+    if first_indent(code) or is_at_the_top or any(map(span.overlaps, ours.imports)):
         return [], list(code)
     theirs = Outline.of_fragment(code, source.language)
     above, original = set(essence(source.lines[: span.start])), set(essence(span.of(source.lines)))
@@ -33,7 +31,8 @@ def split_imports(
         if statement.start < end or original.issuperset(essence(lines)):
             break
         if statement in theirs.imports and theirs.statements.count(statement) == 1:
-            imports.append(lines)
+            is_there = any(at < span.start for at in source.document.places_of(lines))
+            imports += [] if is_there else [lines]
         elif statement.end > theirs.header_end or not above.issuperset(essence(lines)):
             break
         end = statement.end

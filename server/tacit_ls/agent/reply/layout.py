@@ -7,7 +7,8 @@ from functools import partial
 from tacit_ls.syntax.languages import PYTHON
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
-from tacit_ls.text.document import Span, filled_span
+from tacit_ls.text.document import Span, filled_span, without_blank_edges
+from tacit_ls.text.edits import differences
 from tacit_ls.text.indent import (
     change_unit,
     first_indent,
@@ -16,27 +17,30 @@ from tacit_ls.text.indent import (
     opens_block,
     shift,
 )
-from tacit_ls.text.likeness import essence, is_closer
+from tacit_ls.text.likeness import essence, is_closer, likeness
 
 
 def layouts(code: Sequence[str], source: Source, span: Span) -> list[list[str]]:
     """The ways in which `code` could be meant to sit at `span`, likeliest first."""
-    original = span.of(source.lines)
-    if not code or source.is_prose:
+    original = without_blank_edges(span.of(source.lines))
+    starts_alike = bool(code and original) and _starts_alike(code, original)
+    if not code or (source.is_prose and not starts_alike):
         return [list(code)]
-    if not filled_span(original):
-        return [
-            indented(code, source, indent) for indent in _indents_for_new_code(code, source, span)
-        ]
+    if not original:
+        indents = _indents_for_new_code(code, source, span)
+        return [indented(code, source, indent) for indent in indents]
     base = first_indent(original)
-    if code[0] in original and code[0].strip() != essence(original)[0]:
+    if code[0] in original and not starts_alike:
         base = indent_of(code[0])  # It starts on a later line, which has a depth of its own.
     shifted = indented(code, source, base, original)
     if len(indent_of(code[0])) >= len(base) or len(code) == 1:
         return [shifted]
-    first_only = indented([base + code[0].lstrip(), *code[1:]], source, base, original)
-    lost_first_only = _only_first_line_lost(code, base, indent_unit(source.lines) or "    ")
-    return [first_only, shifted] if lost_first_only else [shifted, first_only]
+    ways = [shifted, indented([base + code[0].lstrip(), *code[1:]], source, base, original)]
+    if _only_first_line_lost(code, base, indent_unit(source.lines) or "    "):
+        ways.reverse()
+    if starts_alike:
+        ways.sort(key=lambda way: -_depths_kept(way, original))
+    return ways
 
 
 def indented(
@@ -72,6 +76,24 @@ def with_blank_edges_of(original: Sequence[str], code: Sequence[str]) -> list[st
 
 def blank_lines_between_definitions(source: Source, indent: str) -> list[str]:
     return ["", ""] if source.language is PYTHON and not indent else [""]
+
+
+def _starts_alike(code: Sequence[str], original: Sequence[str]) -> bool:
+    """Whether the first line is the original's, and not one that now wraps or precedes it."""
+    first = original[0].strip()
+    if code[0].strip() == first:
+        return True
+    is_later_line = code[0].strip() in essence(original)
+    return not is_later_line and first not in essence(code) and likeness(code[:1], [first]) > 0.5
+
+
+def _depths_kept(code: Sequence[str], original: Sequence[str]) -> int:
+    """How many lines are as deep as the original's lines that they keep or revise."""
+    old, new = ([line for line in lines if line.strip()] for lines in (original, code))
+    for was, now in reversed(differences(essence(old), essence(new))):
+        if len(was) != len(now) or likeness(was.of(old), now.of(new)) < 0.6:
+            del old[was.start : was.end], new[now.start : now.end]
+    return sum(indent_of(one) == indent_of(other) for one, other in zip(old, new, strict=True))
 
 
 def _only_first_line_lost(code: Sequence[str], base: str, unit: str) -> bool:

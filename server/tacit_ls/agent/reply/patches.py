@@ -16,6 +16,7 @@ from tacit_ls.text.likeness import essence
 _SEARCH = re.compile(r"\s*(?:<{4,9}|-{5,9}) ?(?:SEARCH|ORIGINAL|FIND)>?\s*", re.IGNORECASE)
 _DIVIDER = re.compile(r"\s*={5,9}\s*")
 _REPLACE = re.compile(r"\s*(?:>{4,9}|\+{5,9}) ?(?:REPLACE|UPDATED)\s*", re.IGNORECASE)
+_HUNK = re.compile(r"@@(?:$|.* @@)")
 _DIFF_HEADER = re.compile(r"diff --git |index \w+\.\.|\*\*\* (?:Begin|End|Update) |\\ No newline")
 
 
@@ -30,7 +31,7 @@ def find_patches(lines: Sequence[str], blocks: Sequence[Block], source: Source) 
     if any(map(_SEARCH.fullmatch, lines)) and not any(map(_SEARCH.fullmatch, source.lines)):
         return list(_search_and_replace(lines))
     if source.extension in ("diff", "patch") or any(
-        line.startswith("@@ ") for line in source.lines
+        line.startswith("@@ -") for line in source.lines
     ):
         return []
     bodies = [block for block in blocks if block.is_fenced] or [Block(list(lines))]
@@ -79,7 +80,7 @@ def _is_diff(block: Block, source: Source) -> bool:
     has_files = any(line.startswith("--- ") for line in lines) and any(
         line.startswith("+++ ") for line in lines
     )
-    if has_files or any(re.match(r"@@(?: |$)", line) for line in lines):
+    if has_files or any(_HUNK.match(line) for line in lines):
         return True
     if block.label in ("diff", "patch", "udiff"):
         return any(line.startswith(("+", "-")) for line in lines)

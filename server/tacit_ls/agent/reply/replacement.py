@@ -71,7 +71,9 @@ def _require_a_definition(code: list[str], source: Source, span: Span) -> None:
     """A body without its signature, or one changed line, would wipe out the rest."""
     theirs = Outline.of_fragment(code, source.language)
     names = [each.name for each in source.outline.within(span)]
-    binds_it = any(re.search(rf"\b{re.escape(name)}\b[^(\n]*=", "\n".join(code)) for name in names)
+    binds_it = any(
+        re.search(rf"{re.escape(name)}(?:\b[^(\n]*=|:)", "\n".join(code)) for name in names
+    )
     # What does not parse is the syntax check's to explain, if it at least starts the same way.
     has_signature = theirs.errors and {*names} & words(code)
     is_marker_only = code and all(is_marker(line) or is_closer(line) for line in essence(code))
