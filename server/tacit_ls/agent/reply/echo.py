@@ -71,8 +71,9 @@ def _is_tail_echo(
     is_its_own = essence(original)[-count:] == essence(tail)
     if all(map(is_closer, tail)):
         is_surplus = not was_balanced and not source.outline.errors
+        own_depth = min(len(first_indent(original[::-1])) - len(first_indent(original)), 0)
         is_in_place = bool(original) and depth == expected and not is_its_own
-        return is_balanced and (is_surplus or is_in_place or (depth < 0 and expected <= 0))
+        return is_balanced and (is_surplus or is_in_place or (depth < own_depth and expected <= 0))
     if is_its_own:
         return False
     return count > 2 or _sign(depth) == _sign(expected) or (tail[0] == below[0] and depth <= 0)

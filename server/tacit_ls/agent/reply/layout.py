@@ -84,7 +84,7 @@ def _starts_alike(code: Sequence[str], original: Sequence[str]) -> bool:
     if code[0].strip() == first:
         return True
     is_later_line = code[0].strip() in essence(original)
-    return not is_later_line and first not in essence(code) and likeness(code[:1], [first]) > 0.5
+    return not is_later_line and first not in essence(code) and likeness(code[:1], [first]) >= 0.5
 
 
 def _depths_kept(code: Sequence[str], original: Sequence[str]) -> int:
