@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 # Digits and punctuation cost a token each. Random letters, as in hashes and base64, break at
 # every change of case.
-_ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| {2,8}| (?=\d)|[!-~\x00-\x1f]")
+_ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{2,4}|[A-Z]{2}| {2,8}| (?=\d)|[!-~\x00-\x1f]")
 
 
 def count_tokens(text: str) -> int:
