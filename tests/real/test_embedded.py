@@ -1,4 +1,4 @@
-"""The embedded model, with the smallest real one. It is downloaded on the first run."""
+"""The embedded model, with small real ones. They are downloaded on the first run."""
 
 import asyncio
 import json
@@ -10,7 +10,8 @@ import pytest
 
 from tests.support.editor import Refused
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -65,6 +66,7 @@ async def test_a_download_is_announced_a_cancel_stops_the_model_and_an_idle_work
 ):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     monkeypatch.setenv("TACIT_IDLE_SECONDS", "5")
+    monkeypatch.setenv("TACIT_MODEL", SMALLEST)
     editor = await new_editor().start()
 
     request = editor.chat("Write a very long story about a lighthouse.", token="t")
@@ -76,7 +78,7 @@ async def test_a_download_is_announced_a_cancel_stops_the_model_and_an_idle_work
     await asyncio.to_thread(worker.wait, 60)
 
     [notice] = editor.sent("window/showMessage")
-    assert f"Downloading {MODEL} (272 MB)" in notice["message"]
+    assert f"Downloading {SMALLEST} (272 MB)" in notice["message"]
     assert any(each["value"].get("percentage") for each in editor.sent("$/progress"))
     assert '"cancelled": true' in (home / "logs" / "worker.jsonl").read_text()
 
