@@ -16,6 +16,7 @@ from tacit_ls.context import test_layout
         ),
         ("a/utils.py", "b/utils.py b/tests/test_utils.py", "a/tests/test_utils.py"),
         ("pkg/a/utils.py", "pkg/b/utils.py tests/b/test_utils.py", "tests/a/test_utils.py"),
+        ("app/models.py", "app/tests.py", "app/tests.py"),
         ("src/cart.ts", "", "src/cart.test.ts"),
         ("src/ui/Cart.tsx", "src/user.ts src/user.spec.ts", "src/ui/Cart.spec.tsx"),
         (

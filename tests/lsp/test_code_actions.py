@@ -70,7 +70,7 @@ async def test_tests_join_the_existing_class_and_replace_nothing(editor, model, 
     two = "    def test_two(self):\n        self.assertEqual(add(1, 1), 2)\n"
     write("test/calc_test.py", old)
     editor.open("calc.py", ADD)
-    model.will_write(old.replace("pass", "assert 1") + "\n" + two)
+    model.will_write(old + "\n" + two)
 
     await editor.accept(await editor.choose("Write tests"))
 
@@ -87,3 +87,21 @@ async def test_rust_tests_stay_in_their_file(editor, model):
     await editor.accept(await editor.choose("Write tests"))
 
     assert editor.text == f"{code}\n{tests}"
+
+
+async def test_tests_stay_in_their_own_package_and_take_a_free_name(editor, model, write):
+    for package in ("one", "two"):
+        write(f"{package}/pyproject.toml", "")
+        write(f"{package}/src/calc.py", "")
+    write("one/tests/test_calc.py", "")
+    old = "from calc import add\n\n\ndef test_add():\n    assert add(0, 0) == 0\n"
+    write("two/tests/unit/test_calc.py", old)
+    editor.open("two/src/calc.py", ADD)
+    model.will_write(TEST)
+
+    await editor.accept(await editor.choose("Write tests"))
+
+    assert (
+        editor.text_of("two/tests/unit/test_calc.py")
+        == f"{old}\n\n{TEST.replace('test_add', 'test_add_2')}"
+    )

@@ -41,6 +41,19 @@ RANDOM = "x7Kq2mZ9pL4vB8nR3tY6wD1fG5hJ0sAe"
         ('"Server=db;Password={};User=sa"', "Passw0rd"),
         ('get("https://x.test/?a=1&api_key={}")', RANDOM),
         ('headers = {{"Authorization": "Bearer {}"}}', RANDOM),
+        ('DB_PASS = "{}"', "correcthorse"),
+        ('token = "{}"', "SEKRETabcdef"),
+        ('STRIPE_KEY = "{}"', RANDOM),
+        ('os.getenv("DB_PASSWORD", "{}")', "plainword"),
+        ('conn.setPassword("{}")', "plainword"),
+        ('get(url, auth=("admin", "{}"))', "plainword"),
+        ("PGPASSWORD={} psql -h db", "plainword"),
+        ("tool --password={}", "plainword"),
+        ("echo ${{DB_PASSWORD:-{}}}", "plainword"),
+        ("curl -s -u admin:{} x", "plainword"),
+        ("mysql -u root -p{}", "plainword"),
+        ("- name: DB_PASSWORD\n  value: {}", "plainword"),
+        ('<add key="Password" value="{}"/>', "plainword"),
         ("<password>{}</password>", "mavenpass"),
         ("-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-----", RANDOM * 2),
         ('"-----BEGIN PRIVATE' + ' KEY-----\\n{}\\n-----END PRIVATE KEY-----"', RANDOM * 2),
@@ -62,6 +75,7 @@ def test_a_secret_is_hidden_and_comes_back(template, secret):
         'password = os.environ["DB_PASSWORD"]',
         "password = request.form.password",
         "password = new_password",
+        "def f(user=None, password=None, port=1):",
         "login(password=password)",
         "    password: str",
         "    token: Token2",
@@ -75,10 +89,19 @@ def test_a_secret_is_hidden_and_comes_back(template, secret):
         'commit = "9fceb02d0ae598e95dc970b74767f19372d61af8"',
         'name = "task-force-with-a-very-long-name"',
         "max_tokens = 10000000",
+        'CACHE_KEY = "user_profile"',
+        "connect(PASSWORD=read_it(x))",
     ],
 )
 def test_ordinary_code_is_left_readable(code):
     assert Mask().hide(code) == code
+
+
+@pytest.mark.parametrize(
+    "line", ["POSTGRES_PASSWORD: my_own_pw", "password = word", "db.password=a.b.c1"]
+)
+def test_in_configuration_a_bare_word_is_the_secret(line):
+    assert Mask().hide(line, is_code=False).endswith("__SECRET_1__")
 
 
 def test_a_placeholder_in_the_users_own_code_is_not_ours():

@@ -154,3 +154,15 @@ def test_in_other_languages(name, text, code):
 def test_a_block_that_is_empty_broken_or_there_already_is_refused(code):
     with pytest.raises(Refusal):
         applied(CART, code)
+
+
+def test_an_overload_is_added_and_a_changed_signature_replaces():
+    text = "class A {\n    int f(int a) { return 1; }\n}\n"
+    overload, changed = "int f(String s) { return 2; }", "int f(int a, int b) { return 2; }"
+    assert applied(text, overload, "A.java") == text.replace("}\n}", f"}}\n\n    {overload}\n}}")
+    assert applied(text, changed, "A.java") == f"class A {{\n    {changed}\n}}\n"
+
+
+def test_part_of_a_type_does_not_replace_it():
+    with pytest.raises(Refusal, match="only a part of `A`"):
+        applied("interface A {\n  x: 1;\n  y: 2;\n}\n", "interface A {\n  z: 3;\n}", "a.ts")

@@ -262,7 +262,95 @@ def test_an_excerpt_does_not_replace_a_long_selection():
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "marked", "reply"),
+    [
+        ("a.yml", "name: a\nport: 80\nhost: h\ndebug: no\n", "port: 8080"),
+        ("a.js", 'const a = 1;\nstart(a);\nlisten(80);\nlog("up");\n', "listen(8080);"),
+        (
+            "a.json",
+            '{\n "a": 1,\n "b": 2,\n "c": 3,\n "d": {\n  "e": 4\n }\n}\n',
+            '{\n "d": {\n  "e": 4,\n  "f": 5\n }\n}',
+        ),
+        (
+            "a.py",
+            "def f(a):\n$0    check(a)\n    x = load(a)\n    y = x + 1\n    save(y)\n$0",
+            "y = x + 2",
+        ),
+    ],
+)
+def test_only_the_line_that_changes_does_not_replace_its_fellows(name, marked, reply):
+    check_refused(name, marked, reply, "fragment")
+
+
+def test_neighbours_are_recognised_although_restyled():
+    marked = "function f(a) {\n  charge('usd', a)\n$0  let y = 1\n$0  send('x', y)\n}\n"
+    check("a.js", marked, 'charge("usd", a); // pay\nlet y = 2;\nsend("x", y);', "  let y = 2;\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "marked", "reply", "expected"),
+    [
+        (
+            "a.go",
+            "package m\n\nfunc A() {}\n\n$0func B() {}\n$0",
+            "package main\n\nfunc B() { A() }",
+            "func B() { A() }\n",
+        ),
+        (
+            "a.php",
+            "<?php\n$0function f() {}\n$0function g() {}\n",
+            "<?php\nfunction f() { g(); }\n?>",
+            "function f() { g(); }\n",
+        ),
+        ("a.sh", "#!/bin/sh\n$0f() { a; }\n$0", "#!/bin/bash\nf() { b; }", "f() { b; }\n"),
+        ("a.yml", "a: 1\n$0b: 2\nc: 3\n$0", "2 | b: 5\n3 | c: 3", "b: 5\nc: 3\n"),
+    ],
+)
+def test_a_files_frame_does_not_land_in_its_middle(name, marked, reply, expected):
+    check(name, marked, reply, expected)
+
+
+def test_a_line_may_leave_its_loop():
+    above = "def f(xs):\n    t = 0\n    for x in xs:\n        t += x\n"
+    marked = f"{above}$0        return t\n$0"
+    check("a.py", marked, f"{above}    return t", "    return t\n")
+    check("a.py", marked, "    return t / 2", "    return t / 2\n", "return half, after the loop")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "LIMIT = 5\n\ndef f(self):\n    return LIMIT",
+        "def helper():\n    return 2\n\nclass A:\n    def f(self):\n        return helper()",
+    ],
+)
+def test_code_that_needs_a_new_name_outside_the_selection_is_refused(reply):
+    check_refused(
+        "a.py", "class A:\n$0    def f(self):\n        return 1\n$0", reply, "outside_target"
+    )
+
+
+def test_a_selected_decorator_that_goes_is_named_in_a_warning():
+    _, change = change_for(
+        "a.py", "$0@login_required\ndef f():\n    return 1\n$0", "def f():\n    return 2"
+    )
+    assert change.warnings == ("This removes `@login_required`.",)
+
+
+def test_a_comment_in_place_of_child_elements():
+    old = "const a = (\n  <div>\n    <Header />\n    <Body />\n  </div>\n);\n"
+    reply = 'const a = (\n  <div id="x">\n    {/* children */}\n  </div>\n);'
+    check_refused("a.tsx", f"$0{old}$0", reply, "code_left_out")
+
+
 IMPORTS = [
+    (
+        "a.js",
+        'import { a } from "x";\n\n$0a();\n$0',
+        'import { a } from "y";\na(1);',
+        'import { a } from "x";\n\na(1);\n',
+    ),
     (
         "a.py",
         "from a import B\n\n\n$0def f():\n    pass\n$0",
@@ -415,7 +503,7 @@ def test_a_marker_in_braces():
         STEPS.replace("    notify", "    # notify"),
         STEPS.replace("    notify(job)\n", ""),
         STEPS.replace("    notify(job)\n", "    # No longer notifies: the caller does.\n"),
-        "def run(job):\n    # One pass does the remaining work.\n    return Pipeline(job).finish()\n",
+        "def run(job):\n    # One pass does it all.\n    return Pipeline(job).finish()\n",
     ],
 )
 def test_a_real_comment_or_a_real_deletion_is_taken(new):

@@ -14,6 +14,7 @@ from tacit_ls.agent.task import Task, View, front_matter
 from tacit_ls.context.staged import Staged
 from tacit_ls.context.surroundings import GAP
 from tacit_ls.model.messages import Message, Reply, count_prompt
+from tacit_ls.syntax.languages import is_code, language_of
 from tacit_ls.text.document import join_lines, split_lines
 from tacit_ls.text.tokens import clip, count_lines, count_tokens
 
@@ -85,7 +86,8 @@ def _prompt_about(call: Call, task: Task) -> list[Message]:
 
 def _commit_prompt(call: Call, staged: Staged, hint: str, rules: str) -> list[Message]:
     hide = call.mask.hide
-    diffs = [hide(diff) for diff in staged.diffs]
+    named = zip(staged.names, staged.diffs, strict=False)
+    diffs = [hide(diff, is_code=is_code(language_of(name))) for name, diff in named]
     room = call.model.window - min(_COMMIT_TOKENS, call.model.window // 4)
     subjects = clip(hide(join_lines(staged.recent_subjects)), room // 10).strip()
     system = prompts.system(prompts.COMMITTER, clip(hide(rules), room // 5))

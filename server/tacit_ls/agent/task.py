@@ -44,7 +44,7 @@ class View:
         self._is_for_a_tiny_model = call.model.is_tiny
         for text in (task.instruction, task.rules, *(each["content"] for each in task.history)):
             mask.study(text)
-        self.lines = split_lines(mask.hide(task.source.document.text))
+        self.lines = split_lines(mask.hide(task.source.document.text, is_code=task.source.is_code))
         self.task = replace(
             task,
             instruction=mask.hide(task.instruction),

@@ -43,6 +43,8 @@ def review(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> bool:
     while (answer := terminal.ask("Apply? [y]es, [n]o, [r]efine:")) is not None:
         word, _, rest = answer.partition(" ")
         choice = next((name for name, words in _ANSWERS.items() if word.lower() in words), None)
+        if choice == "accept" and rest:
+            choice = None  # "y, but rename it" is not a yes.
         if choice == "accept":
             report(assistant, shown, runner.run(assistant.accept(shown.id)))
             return True

@@ -61,6 +61,8 @@ def test_file_for(name: str, files: Sequence[str]) -> str:
     subjects = {test: _subjects(test, sources) for test in tests}
     if own := [test for test in tests if source in subjects[test]]:
         return str(own[0])
+    if family == "python" and (django := str(source.with_name("tests.py"))) in files:
+        return django
     if not tests:
         return str(_usual_place(source, family, files))
     model = next((test for test in tests if subjects[test]), tests[0])

@@ -37,6 +37,7 @@ _FRAMEWORKS = {
     "php": {"Pest": "pestphp", "PHPUnit": "(?i)phpunit"},
     "bash": {"shUnit2": "shunit", "plain shell functions": "test"},
 }
+_PACKAGE_MARKS = {"pyproject.toml", "setup.py", "package.json", "Cargo.toml", "pom.xml", "Gemfile"}
 _MANIFEST = re.compile(
     r"package\.json|pyproject\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt"
     r"|Gemfile|\.rspec|composer\.json|.*\.csproj"
@@ -60,7 +61,9 @@ def plan_tests(workspace: Workspace, source: Source, names: Sequence[str]) -> Te
         message = f"Save {source.name} inside the project first, so that its tests have a place."
         raise TacitError("not_in_project", message)
     files = workspace.files()
-    name = test_file_for(source.name, files)
+    package = _package_of(source.name, files)
+    inside = [each.removeprefix(package) for each in files if each.startswith(package)]
+    name = package + test_file_for(source.name.removeprefix(package), inside)
     candidates = [name, *map(str, tests_near(source.name, files)[:3])]
     example = next(
         filter(None, (workspace.for_context(workspace.root / n) for n in candidates)), None
@@ -71,7 +74,16 @@ def plan_tests(workspace: Workspace, source: Source, names: Sequence[str]) -> Te
     )
     evidence = [example, *(workspace.for_context(workspace.root / each) for each in manifests[:5])]
     framework = _framework(source.language_name, [each.document.text for each in evidence if each])
-    return TestPlan(workspace.root / name, framework, example, _opening(source, name, names))
+    return TestPlan(
+        workspace.root / name, framework, example, _opening(source, package, name, names)
+    )
+
+
+def _package_of(name: str, files: Sequence[str]) -> str:
+    """In a repository of several packages, the folder of this file's, with its slash."""
+    splits = (each.rpartition("/") for each in files)
+    folders = [folder + slash for folder, slash, last in splits if last in _PACKAGE_MARKS]
+    return max((folder for folder in folders if name.startswith(folder)), key=len, default="")
 
 
 def _framework(language: str, texts: Sequence[str]) -> str:
@@ -80,12 +92,12 @@ def _framework(language: str, texts: Sequence[str]) -> str:
     return next(found, [*signs][-1])
 
 
-def _opening(source: Source, test_name: str, names: Sequence[str]) -> str:
+def _opening(source: Source, package: str, test_name: str, names: Sequence[str]) -> str:
     module = PurePosixPath(source.name).with_suffix("")
     if test_name == source.name:
         return ""
     if source.language_name == "python" and names:
-        parts = [part for part in module.parts if part != "__init__"]
+        parts = [part for part in module.relative_to(package).parts if part != "__init__"]
         parts = parts[parts.index("src") + 1 :] if "src" in parts[:-1] else parts
         is_importable = parts and all(part.isidentifier() for part in parts)
         return f"from {'.'.join(parts)} import {', '.join(names)}" if is_importable else ""

@@ -39,7 +39,7 @@ def _read(line: str) -> Observation:
     if missing := [name for name in ("format", "id", "kind", "time") if name not in fields]:
         raise ValueError(f"it has no `{missing[0]}`")
     if (version := fields.pop("format")) != FORMAT:
-        raise ValueError(f"it is in format {version!r}, and this Tacit reads {FORMAT}; upgrade it")
+        raise ValueError(f"it is in format {version!r}, and this release reads only {FORMAT}")
     observation = Observation.model_validate(fields)
     unknown = {name: fields[name] for name in fields.keys() - Observation.model_fields.keys()}
     return observation.model_copy(update={"details": observation.details | unknown})

@@ -47,8 +47,8 @@ def from_status(status: int, said: str, url: str) -> TacitError:
     if status in (401, 403):
         return TacitError(
             "bad_key",
-            f"The model server at {url} refused the API key (HTTP {status}). "
-            "Set TACIT_API_KEY, or save the key with `tacit setup`.",
+            f"The model server at {url} wants another API key (HTTP {status}). "
+            "Set TACIT_API_KEY, or save one with `tacit setup` (in a script, --key-stdin).",
         )
     if status == 413 or (status != 429 and _TOO_LONG.search(said)):
         return TacitError(

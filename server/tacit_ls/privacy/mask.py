@@ -17,15 +17,15 @@ class Mask:
         self._placeholders: dict[str, str] = {}
         self._in_the_source: set[str] = set()
 
-    def study(self, text: str) -> list[tuple[int, int]]:
+    def study(self, text: str, *, is_code: bool = True) -> list[tuple[int, int]]:
         """Learn the secrets in `text`, to hide them even where nothing marks them as secret."""
-        spans = find_secrets(text)
+        spans = list(find_secrets(text, is_code=is_code))
         self.known.update(text[start:end] for start, end in spans)
         self._in_the_source.update(set(PLACEHOLDER.findall(text)) - {*self._placeholders.values()})
         return spans
 
-    def hide(self, text: str) -> str:
-        spans = self.study(text)
+    def hide(self, text: str, *, is_code: bool = True) -> str:
+        spans = self.study(text, is_code=is_code)
         for value in self.known:
             if value in text:
                 spans += [match.span() for match in re.finditer(_anywhere(value), text)]
@@ -76,7 +76,8 @@ class RestoringStream:
 
 
 def _anywhere(value: str) -> str:
-    # A password such as "admin" is also a word and a name, so only quotes give it away.
+    # A password such as "admin" is also a word and a name, so it must stand as a value.
     if len(value) < 6 or (len(value) < 16 and re.fullmatch(r"[a-z_]+|[A-Z_]+", value)):
-        return rf"(?<=[\"'`]){re.escape(value)}(?=[\"'`])"
+        word = re.escape(value)
+        return rf"(?<=[\"'`]){word}(?=[\"'`])|(?:(?<=[=:])|(?<=: )){word}(?![^\r\n`])"
     return re.escape(value)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _ISSUED_TOKEN = re.compile(
     r"""(?<![A-Za-z0-9])(?P<value>
@@ -23,7 +24,20 @@ _IN_CONTEXT = [
     # In a connection string, a query or a command line.
     re.compile(
         r"(?:[;?&\"']|--|\w=\S{1,80} )(?i:password|pwd|accountkey|(?:api|access)[_-]?(?:key|token)"
-        r"|token|(?:client_)?secret)=(?P<value>[^\s;&\"'{$%(]{4,})(?=[;&\"']|\s+(?:-|\w+=))"
+        r"|token|(?:client_)?secret)=(?P<value>[^\s,;&\"'{$%(]{4,})(?=[;&\"']|\s+(?:-|\w+=))"
+    ),
+    re.compile(
+        r"(?:\b[A-Z_]*(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|API_KEY)(?:=|:-)|--password[= ]"
+        r"|\bcurl .{0,200}?(?:-u|--user) [\"']?\w+:|\bmysql\w* .{0,200}? -p)"
+        r"(?P<value>[^\s\"'`$({<,;-][^\s\"'`(){},;]{3,})(?![^\s\"'};])"
+    ),
+    re.compile(
+        r"(?i:auth)\w*\s*[=(]+\s*[\"'][^\"'\n]*[\"'],\s*[\"'](?P<value>[^\"'\n]{4,})[\"']\)"
+    ),
+    # A name and a value that are two fields, as in Kubernetes and .NET.
+    re.compile(
+        r"\b(?:name|key)[=:] ?[\"']?[\w.]*(?i:password|secret|token|api_?key)[\"']?\s{1,40}"
+        r"value[=:] ?[\"']?(?P<value>[^\s\"']{4,})"
     ),
     re.compile(r"<(?i:password|secret|token|api_?key)>(?P<value>[^<\n]{4,200})</"),
     re.compile(
@@ -35,6 +49,7 @@ _IN_CONTEXT = [
 _SECRET_NAME = r"""(?P<name>(?:
     pass(?:word|wd|phrase)? | pwd | secret | token | credentials? | authorization | auth
   | (?:api|access|private|secret|signing|encryption|auth|license|master|account|app)[_-]?key
+  | (?<=_)key(?![a-z])
 )[\w-]{0,30})"""
 _QUOTED = re.compile(
     _SECRET_NAME
@@ -56,23 +71,28 @@ _PRIVATE_KEY = re.compile(
 )
 _KEY_LINE = re.compile(r"(?:\\[nr])*([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]{2,}=+)")
 
-_PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)|pwd|secret|.*key)(?:_?(?:key|\d+))?")
+_PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)?|pwd|secret|.+key)(?:_?(?:key|\d+))?")
 _ABOUT_A_SECRET = re.compile(
     r"(?i)^auth(?:or(?!ization)|entic)|^tokeniz|^pass(?!word|wd|phrase)[a-z]"
     r"|(?:url|uri|path|file|dir|name|type|field|label|header|prompt|env|regex|pattern|endpoint)$"
 )
+_GIVES_A_VALUE = re.compile(r"(?:\b(?:set|with)_?|(?i:env\w*(?:\.\w+)?|getProperty)\([\"'][\w.]*)$")
 _NOT_A_VALUE = re.compile(
     r"\$\{.*|\$\w+|\{.*\}|%.*[%s]|<.*>|(.)\1+|.*__SECRET_\d+__.*"
     r"|(?i:pass(?:word|wd)?|secret|token|none|null|true|false|string|required)"
 )
 
 
-def find_secrets(text: str) -> list[tuple[int, int]]:
-    """Offsets of each secret, in order. None spans lines, so masking keeps line numbers."""
-    found = [match.span("value") for match in _matches(text)]
+@lru_cache(maxsize=16)  # One file is masked for its prompt, and again for each Observation.
+def find_secrets(text: str, *, is_code: bool = True) -> tuple[tuple[int, int], ...]:
+    """Offsets of each secret, in order. None spans lines, so masking keeps line numbers.
+
+    In code a word without quotes is a name. In configuration it is the value itself.
+    """
+    found = [match.span("value") for match in _matches(text, is_code)]
     for key in _PRIVATE_KEY.finditer(text):
         found += [line.span(1) for line in _KEY_LINE.finditer(text, *key.span(1))]
-    return merge(found)
+    return tuple(merge(found))
 
 
 def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -85,18 +105,17 @@ def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return merged
 
 
-def _matches(text: str) -> Iterator[re.Match[str]]:
+def _matches(text: str, is_code: bool) -> Iterator[re.Match[str]]:
     for pattern in _IN_CONTEXT:
         yield from (m for m in pattern.finditer(text) if not _NOT_A_VALUE.fullmatch(m["value"]))
     for match in _QUOTED.finditer(text):
         # After a comma or a space the string may be the next item, not this name's value.
-        if _is_secret(match, surely_its_value=match["sign"] not in ",( "):
+        is_given = _GIVES_A_VALUE.search(text, max(match.start() - 40, 0), match.start())
+        if _is_secret(match, surely_its_value=match["sign"] not in ",( " or bool(is_given)):
             yield match
     for match in _UNQUOTED.finditer(text):
-        # `password = other_name` is code, where `PASSWORD=word` is a shell's assignment.
-        in_shell = match["name"].isupper() and text[match.end("name") : match.start("value")] == "="
-        is_code = re.fullmatch(r"[A-Za-z_.]*[_.][\w.]*|[A-Za-z]+|.*[,;:]", match["value"])
-        if (in_shell or not is_code) and _is_secret(match, surely_its_value=True):
+        is_a_name = re.fullmatch(r"[A-Za-z_]*[_.][\w.]*|[A-Za-z]+|.*[,;:]", match["value"])
+        if not (is_code and is_a_name) and _is_secret(match, surely_its_value=True):
             yield match
 
 
@@ -106,6 +125,10 @@ def _is_secret(match: re.Match[str], *, surely_its_value: bool) -> bool:
         return False
     if surely_its_value and _PASSWORD_NAME.fullmatch(name):
         return not re.search(r"[:?]\s*$|^\s|(?i:password)\s|\s(?i:password)", value)
-    mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
-    long_enough = len(value) >= (8 if mixed else 20 if surely_its_value else 10_000)
-    return long_enough and not re.search(r"\s|://|[{}]", value)
+    if re.search(r"\s|://|[{}]", value):
+        return False
+    has_digits = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
+    if name.lower().startswith("key"):  # Most keys are a dictionary's or a cache's.
+        return has_digits and len(value) >= 16
+    is_wordless = len(value) >= 20 or value not in (value.lower(), value.upper(), value.title())
+    return len(value) >= 8 and (has_digits or (surely_its_value and is_wordless))

@@ -8,6 +8,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.logs import current_trace, log
 from tacit_ls.memory.store import Store
 from tacit_ls.review.suggestion import State, Suggestion
+from tacit_ls.syntax.languages import is_code, language_called
 from tacit_ls.text.document import join_lines, split_lines
 from tacit_ls.workspace.git import Repository
 
@@ -35,7 +36,10 @@ class Journal:
     def _write(self, suggestion: Suggestion, fields: dict[str, object]) -> None:
         checkout, span, mask = self._repository.checkout(), suggestion.change.span, suggestion.mask
         # Masked whole and then cut, since a key's lines are not recognisable one by one.
-        lines = split_lines(mask.hide(suggestion.base.document.text))
+        in_code = is_code(language_called(suggestion.origin.language or ""))
+        lines = split_lines(mask.hide(suggestion.base.document.text, is_code=in_code))
+        for text in (join_lines(suggestion.change.lines), str(fields.get("final_text") or "")):
+            mask.study(text, is_code=in_code)
         if fields["kind"] != "suggested":
             fields |= {"prompt": None, "model_text": None}  # They are large, and stand there once.
         common = {

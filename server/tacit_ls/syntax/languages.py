@@ -214,6 +214,11 @@ LANGUAGES = (
 )
 
 
+def is_code(language: Language | None) -> bool:
+    """False where a value may stand without quotes, as in configuration and shell scripts."""
+    return language is not None and language.name != "bash"
+
+
 def language_called(name: str) -> Language | None:
     return next((language for language in LANGUAGES if language.is_called(name)), None)
 

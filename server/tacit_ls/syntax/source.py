@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from tacit_ls.syntax.languages import Language, language_of
+from tacit_ls.syntax.languages import Language, is_code, language_of
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.text.document import Document
 
@@ -35,6 +35,10 @@ class Source:
     def language_name(self) -> str:
         """What to write after a code fence."""
         return self.language.name if self.language else self.document.language_id or self.extension
+
+    @property
+    def is_code(self) -> bool:
+        return is_code(self.language)
 
     @property
     def is_prose(self) -> bool:

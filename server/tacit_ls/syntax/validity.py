@@ -18,12 +18,13 @@ _NEWER_PYTHON = re.compile(
     r"^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except\*? [\w.]+,|lazy )|\bt[\"']"
     r"|\bf([\"']).*\{[^{}]*(?:\1|\\)[^{}]*\}.*\1"
 )
+_JSON_WITH_COMMENTS = re.compile(r"(?:[jt]sconfig.*|\.vscode/.*|devcontainer|eslintrc)\.json$")
 
 
 def added_error(source: Source, after: Sequence[str]) -> str | None:
     """A description of a syntax error that `after` has and `source` has not."""
     strict = _python_error if source.language is PYTHON else _DATA_FORMATS.get(source.extension)
-    if strict and strict(source.lines) is None:
+    if strict and not _JSON_WITH_COMMENTS.search(source.name) and strict(source.lines) is None:
         error = strict(after)
         if error is None or not _may_be_newer_python(source, after, error[0]):
             return error and _describe(after, *error)

@@ -22,6 +22,12 @@ def essence(lines: Sequence[str]) -> list[str]:
     return [line.strip() for line in lines if line.strip()]
 
 
+def gist(lines: Sequence[str]) -> list[str]:
+    """The essence, without what a model restyles as it copies: spaces, quotes, `;`, remarks."""
+    bare = (re.sub(r"(?<=\S)\s+(?:#|//) .*", "", line) for line in essence(lines))
+    return [re.sub(r"\s|(?<=.);$", "", line).replace("'", '"') for line in bare]
+
+
 def is_closer(line: str) -> bool:
     """Whether a line only ends a block, and so looks the same everywhere."""
     return re.fullmatch(r"(?:end|fi|done|esac|</\w+>)?[\s)\]};,]*", line.strip()) is not None

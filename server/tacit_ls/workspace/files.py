@@ -42,7 +42,7 @@ def write_file(path: Path, text: str) -> None:
     try:
         if not exists:
             create_file(path)
-        elif not os.access(path, os.W_OK):
+        elif not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
             # Replacing needs only the folder's permission, so this would otherwise go through.
             raise PermissionError(0, "it is read-only")
         write_atomically(path, content, like=path.stat())

@@ -10,7 +10,7 @@ from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Span, filled_span, without_blank_edges
 from tacit_ls.text.indent import first_indent, indent_of
-from tacit_ls.text.likeness import essence, is_closer, likeness
+from tacit_ls.text.likeness import essence, gist, is_closer, likeness
 
 _LITERALS = re.compile(r"\"(?:\\.|[^\"\\])*\"|'(?:\\.|[^'\\])'|'[^'(){}\[\]]*'|(?:^|\s)(?:#|//) .*")
 
@@ -39,17 +39,14 @@ def is_whole_definitions(source: Source, span: Span) -> bool:
 def _between_neighbours(code: Sequence[str], source: Source, span: Span) -> Span:
     """Without the lines that match the file's, right up to either edge of `span`."""
     filled = [number for number, line in enumerate(code) if line.strip()]
-    theirs, original = essence(code), essence(span.of(source.lines))
-    above = essence(source.lines[: span.start])
+    theirs, original = gist(code), gist(span.of(source.lines))
+    above = gist(source.lines[: span.start][-3 * len(code) - 50 :])
     below = [line for line in source.lines[span.end :] if line.strip()]
+    following = gist(below[: len(code)])
     heads = [n for n in range(1, min(len(theirs), len(above)) + 1) if theirs[:n] == above[-n:]]
     head = max((n for n in heads if original[:n] != theirs[:n]), default=0)
     rest = [code[number] for number in filled[head:]]
-    tails = [
-        n
-        for n in range(1, min(len(rest), len(below)) + 1)
-        if theirs[-n] == below[0].strip() and theirs[-n:] == essence(below[:n])
-    ]
+    tails = [n for n in range(1, min(len(rest), len(below)) + 1) if theirs[-n:] == following[:n]]
     tail = max((n for n in tails if _is_tail_echo(rest, n, below, source, span)), default=0)
     if head + tail == len(filled):
         # Both neighbours and nothing between them is a deletion. One alone is the answer itself.
@@ -68,7 +65,7 @@ def _is_tail_echo(
         return False
     depth = len(indent_of(tail[0])) - len(indent_of(code[0]))
     expected = len(indent_of(below[0])) - len(first_indent(original or below))
-    is_its_own = essence(original)[-count:] == essence(tail)
+    is_its_own = gist(original)[-count:] == gist(tail)
     if all(map(is_closer, tail)):
         is_surplus = not was_balanced and not source.outline.errors
         own_depth = min(len(first_indent(original[::-1])) - len(first_indent(original)), 0)

@@ -32,7 +32,7 @@ _SAYS_OMITTED = re.compile(
 )
 _HINTS_AT_OMISSION = re.compile(
     r"(?i)\.\.\.|…|\b(?:same|unchanged|untouched|existing|rest|remaining|keep|kept|etc|here|above"
-    r"|previous\w*|before|usual|continues?|so on|skipp\w+)\b"
+    r"|previous\w*|before|usual|continues?|so on|skipp\w+|others?|todo|rest[eo]|restlich\w*)\b"
 )
 _SAYS_REMOVED = re.compile(
     r"(?i)\b(?:removed?|deleted?|dropped|no longer|not? needed|unnecessary)\b"
@@ -149,11 +149,14 @@ def _require_no_stand_in(
     ]
     real = [line for line in new if _is_code(line) and not _FILLER.fullmatch(line)]
     written = [line for line in real if not any(likeness([line], [each]) >= 0.5 for each in old)]
-    if comments and not written:
+    if comments:
         assigned = set(re.findall(r"(\w+)\s*:?=(?!=)", "\n".join(lost)))
         assigned -= set(re.findall(r"(\w+)\s*:?=(?!=)", "\n".join(code)))
         is_still_used = assigned & words([line for line in code if _is_code(line)])
-        if not real or is_still_used or any(map(_HINTS_AT_OMISSION.search, comments)):
+        describes_nothing = not written or _COMMENT.match(essence(new)[-1])
+        sounds_like_it = any(map(_HINTS_AT_OMISSION.search, comments))
+        is_shorter = len(lost) > len(written) and (len(lost) > 1 or sounds_like_it)
+        if not real or (is_shorter and (describes_nothing or sounds_like_it or is_still_used)):
             raise _refusal(comments[0])
     for line in fresh:
         trailing = _TRAILING_COMMENT.search(line)

@@ -33,8 +33,10 @@ def split_imports(
         if statement in theirs.imports and theirs.statements.count(statement) == 1:
             is_there = any(at < span.start for at in source.document.places_of(lines))
             imports += [] if is_there else [lines]
-        elif statement.end > theirs.header_end or not above.issuperset(essence(lines)):
+        elif statement.end > theirs.header_end:
             break
+        elif lines[0].startswith(('"', "'")) and not above.issuperset(essence(lines)):
+            break  # A docstring for the Target, unlike a package line, is not the file's header.
         end = statement.end
     rest = without_blank_edges(code[end:])
     return (imports, rest) if rest else ([], list(code))
@@ -74,6 +76,12 @@ def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple
         same_module = [
             each for each in present if _has_module(each.of(source.lines), statement, source)
         ]
+        if source.language_name in ("javascript", "typescript", "tsx"):
+            elsewhere = [each for each in present if each not in same_module]
+            bound = words([" ".join(e.of(source.lines)).partition(" from ")[0] for e in elsewhere])
+            statement = _without_names(statement, bound)
+            if bound and words([" ".join(statement).partition(" from ")[0]]) <= bound:
+                continue
         names = words(statement)
         has = [words(edits.get(each, each.of(source.lines))) for each in same_module]
         is_added = any(essence(statement)[0] in essence(lines) for lines in edits.values())

@@ -15,7 +15,7 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, filled_span
 from tacit_ls.text.edits import LineEdit, apply_line_edits
 from tacit_ls.text.indent import first_indent, indent_of, indent_unit
-from tacit_ls.text.likeness import essence, words
+from tacit_ls.text.likeness import essence, likeness, words
 
 _ASSIGNED = re.compile(r"\s*(?:[\w<>\[\],*&]+ )*?\$?([\w.]+)\s*(?::[^=]+)?=(?!=)")
 _STAYS_LAST = re.compile(r"if __name__ ==|\?>|module\.exports|export default \w+;?$|main \"\$@\"")
@@ -102,6 +102,12 @@ class _Merger:
                 for new in functions
             )
         ]
+        if (
+            not holders
+            and "#[test]" in essence(self._code)
+            and all(e.kind is Kind.FUNCTION for e in functions)
+        ):
+            return next((each for each in classes if each.name == "tests"), None)
         if not holders and not are_members:
             return None
         around = outline.around(self._near) if self._near is not None else []
@@ -166,6 +172,7 @@ class _Merger:
             namesakes = [
                 e for e in namesakes if e.definition and e.definition.parameters == new.parameters
             ]
+        namesakes = [each for each in namesakes if not self._is_overload(item, each)]
         members = {child.key for child in new.children}
         return max(
             namesakes,
@@ -177,6 +184,21 @@ class _Merger:
             default=None,
         )
 
+    def _is_overload(self, item: _Item, other: _Item) -> bool:
+        """A changed signature keeps some of its parameters, and does not call the old one."""
+        new, old, language = item.definition, other.definition, self._source.language
+        if (
+            not (new and old and language and language.overloads)
+            or new.parameters == old.parameters
+        ):
+            return False
+        if new.kind is not Kind.FUNCTION:
+            return False
+        text = "\n".join(new.code.of(self._code))
+        delegates = len(re.findall(rf"\b(?:this|{re.escape(new.name)})\(", text)) > 1
+        names = [set(re.findall(r"\w+(?=[,)=:])", each.parameters)) for each in (new, old)]
+        return delegates or (all(names) and not names[0] & names[1])
+
     def _update(self, item: _Item, match: _Item) -> Iterator[LineEdit]:
         new, old, lines = item.definition, match.definition, self._source.lines
         if new and old and new.statements and old.statements and old.head.end < old.span.end:
@@ -186,9 +208,15 @@ class _Merger:
                 yield self._replacement(*heads)
             yield from self.edits(_items(new.statements, new.children), old)
         elif self._only_add:
-            if new and essence(item.span.of(self._code)) != essence(match.span.of(lines)):
+            if new and likeness(item.span.of(self._code), match.span.of(lines)) < 0.95:
                 self.warnings.append(f"`{new.name}` exists already, and was left as it is.")
         elif new and old:
+            lost = len(essence(old.code.of(lines))) - len(essence(new.code.of(self._code)))
+            if old.kind is Kind.TYPE and lost > 0 and not any(map(is_marker, essence(self._code))):
+                reason = f"the block has only a part of `{old.name}`"
+                raise Refusal(
+                    "fragment", reason, "Add to it by hand, or select it and ask for an edit."
+                )
             start = old.span.start if new.span.start < new.code.start else old.code.start
             decorators = lines[old.code.start : old.head.start]
             keeps_decorators = new.code.start == new.head.start and decorators

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import count
 
 from tacit_ls.agent.reply.blocks import Block
 from tacit_ls.agent.reply.checks import checked
@@ -15,11 +16,12 @@ from tacit_ls.agent.reply.read import Expectation, code_in, patched
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.reply.replacement import as_replacement
 from tacit_ls.context.target import Target
+from tacit_ls.syntax.definitions import Kind
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, filled_span, split_lines, without_blank_edges
-from tacit_ls.text.likeness import essence, words
+from tacit_ls.text.likeness import essence, gist, words
 
 _NOWHERE = Span(0, 0)
 
@@ -61,7 +63,9 @@ def read_tests(
         header = [opening, ""] * (lacks_package and not any(re.match("package ", e) for e in code))
         change = Change(Span(0, len(file.lines)), (*header, *code))
     elif file.language:
-        change = merge(code, file, None, only_add=True)
+        change = merge(_with_free_names(code, file), file, None, only_add=True)
+        if not change.lines:
+            raise Refusal("no_new_tests", f"{file.name} has these tests already")
     else:
         change = _appended(code, file)
     if not opening.startswith("package ") and _lacks(opening, code, file):
@@ -99,6 +103,19 @@ def _without_copies(code: list[str], subject: Source) -> list[str]:
     if not essence(code):
         raise Refusal("no_code", "the reply repeats the code and has no tests")
     return without_blank_edges(code)
+
+
+def _with_free_names(code: list[str], file: Source) -> list[str]:
+    """A new test may happen to have an old one's name. An old one copied is left as it is."""
+    taken = {each.name: each for each in file.outline.definitions}
+    code = list(code)
+    for new in Outline.of_fragment(code, file.language).definitions:
+        old = taken.get(new.name)
+        is_a_test = new.kind is Kind.FUNCTION and "test" in "".join(new.code.of(code)[:2]).lower()
+        if old and is_a_test and gist(new.code.of(code)) != gist(old.code.of(file.lines)):
+            free = next(name for n in count(2) if (name := f"{new.name}_{n}") not in taken)
+            code[new.head.start] = code[new.head.start].replace(new.name, free, 1)
+    return code
 
 
 def _lacks(opening: str, code: list[str], file: Source) -> bool:

@@ -8,13 +8,14 @@ from tacit_ls.agent.reply.checks import checked
 from tacit_ls.agent.reply.choice import blocks_in, choose_code
 from tacit_ls.agent.reply.documentation import changes_code, documentation_only
 from tacit_ls.agent.reply.elision import restore_elided
+from tacit_ls.agent.reply.fragments import names_only_a_part, require_the_whole
 from tacit_ls.agent.reply.imports import import_edits
 from tacit_ls.agent.reply.merge import merge
 from tacit_ls.agent.reply.noise import without_noise
 from tacit_ls.agent.reply.patches import Patch, apply_patches, find_patches
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.reply.replacement import as_replacement
-from tacit_ls.agent.reply.wishes import wants_removal
+from tacit_ls.agent.reply.wishes import wants_less, wants_removal
 from tacit_ls.context.target import Target
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
@@ -22,8 +23,6 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, filled_span, split_lines, without_blank_edges
 from tacit_ls.text.edits import LineEdit, apply_line_edits
 from tacit_ls.text.likeness import essence, likeness
-
-_FRAGMENT_GUARD_LINES = 30
 
 
 @dataclass(frozen=True)
@@ -65,31 +64,16 @@ def code_in(blocks: Sequence[Block], lines: Sequence[str], expected: Expectation
 
 
 def _replaced(code: list[str], expected: Expectation) -> Change:
-    source, target = expected.source, expected.target
-    may_remove = wants_removal(expected.instruction)
-    if not target.is_selected and not may_remove and _names_only_a_part(code, source, target.span):
+    source, target, instruction = expected.source, expected.target, expected.instruction
+    if wants_removal(instruction):
+        return as_replacement(code, source, target, instruction)
+    if not target.is_selected and names_only_a_part(code, source, target.span):
         change = merge(code, source, target.span)
         if target.span.covers(change.span):
             return change
-    change = as_replacement(code, source, target, expected.instruction)
-    original, new = essence(target.span.of(source.lines)), essence(change.lines)
-    is_excerpt = len(new) < len(original) / 4 and len({*new} & {*original}) >= len(new) / 3
-    is_long = len(original) > _FRAGMENT_GUARD_LINES
-    if not may_remove and is_long and (is_excerpt or len(new) < len(original) / 10):
-        raise Refusal("fragment", f"the reply has {len(new)} lines in place of {len(original)}")
+    change = as_replacement(code, source, target, instruction)
+    require_the_whole(change.lines, source, target, may_shrink=wants_less(instruction))
     return change
-
-
-def _names_only_a_part(code: list[str], source: Source, span: Span) -> bool:
-    """Asked about a whole file or class, a model often sends just the function that changes."""
-    ours = {each.key for each in source.outline.definitions if span.covers(each.code)}
-    theirs = {each.key for each in Outline.of_fragment(code, source.language).definitions}
-    is_collection = span == Span(0, len(source.lines)) or any(
-        each.statements for each in source.outline.within(span)
-    )
-    # A name that went while another came may be a renaming, unless nothing else is there at all.
-    is_all_new = not theirs & ours and len(theirs) < len(ours)
-    return is_collection and bool(theirs) and (theirs < ours or is_all_new)
 
 
 def _documented(code: list[str], expected: Expectation) -> Change:

@@ -1,21 +1,28 @@
 """A block of code as the new text of a Target."""
 
+import keyword
 import re
+from collections.abc import Sequence
 
 from tacit_ls.agent.reply import wishes
 from tacit_ls.agent.reply.echo import is_whole_definitions, without_echo
 from tacit_ls.agent.reply.elision import is_marker, restore_elided
+from tacit_ls.agent.reply.fragments import require_a_definition
 from tacit_ls.agent.reply.imports import import_edits, needed, split_imports
 from tacit_ls.agent.reply.layout import layouts, with_blank_edges_of
 from tacit_ls.agent.reply.refusal import Refusal
+from tacit_ls.agent.reply.trimmings import lost_trimmings, with_trimmings
 from tacit_ls.context.target import Target
+from tacit_ls.syntax.languages import PYTHON
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
 from tacit_ls.syntax.validity import added_error
 from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, without_blank_edges
-from tacit_ls.text.likeness import essence, is_closer, words
+from tacit_ls.text.indent import first_indent, indent_of, opens_block
+from tacit_ls.text.likeness import essence, words
 
+_LINE_NUMBER = re.compile(r"^\s*\d+ ?[|│] ?")
 _DEMONSTRATION = re.compile(
     r"\s*(?:(?:#|//) ?(?i:example|usage|test (?:the|it|cases?)|sample)\b|if __name__ ==|assert\b"
     r"|(?:print|console\.log|puts|echo)\b)"
@@ -25,35 +32,41 @@ _DEMONSTRATION = re.compile(
 def as_replacement(code: list[str], source: Source, target: Target, instruction: str) -> Change:
     span, original = target.span, target.span.of(source.lines)
     may_remove = wishes.wants_removal(instruction)
-    imports, code = split_imports(without_blank_edges(code), source, span)
-    cut: list[str] = []
-    if code:
-        code, cut = without_echo(code, source, span)
+    imports, code = split_imports(_without_frame(code, source, span), source, span)
+    code, cut = without_echo(code, source, span) if code else ([], [])
     if source.outline.within(span) and is_whole_definitions(source, span):
-        if not wishes.wants_example(instruction):
-            code = _without_demonstration(code, source)
+        code = code if wishes.wants_example(instruction) else _without_demonstration(code, source)
         if not may_remove:
-            _require_a_definition(code, source, span)
-    known = set(essence(source.lines))
-    has_more = any(line not in known and not is_marker(line) for line in essence(cut))
-    warnings = ("The model also changed code outside the selection. That was left out.",) * has_more
-    if not wishes.wants_import(instruction):
-        imports = needed(imports, code, source)
+            require_a_definition(code, source, span)
+    warnings = _check_what_was_cut(cut, code, source) + lost_trimmings(code, source, target)
+    _require_reachable_names(code, source, span)
+    imports = imports if wishes.wants_import(instruction) else needed(imports, code, source)
     edits = import_edits(imports, source, span)
 
     ways = layouts(code, source, span)
-    if wishes.wants_layout(instruction) and essence(code) == essence(original):
+    if _means_its_indentation(code, cut, source, span, instruction):
         ways.insert(0, code)
     changes = []
     for way in ways:
         lines = restore_elided(without_blank_edges(original), way, may_remove=may_remove)
         if not target.is_selected and not may_remove:
-            lines = _with_trimmings(lines, source, span, instruction)
+            lines = with_trimmings(lines, source, span, instruction)
         changes.append(Change(span, tuple(with_blank_edges_of(original, lines)), edits, warnings))
-    if len(changes) > 1:
-        sound = (each for each in changes if not added_error(source, each.applied_to(source.lines)))
-        return next(sound, changes[0])
-    return changes[0]
+    sound = (each for each in changes if not added_error(source, each.applied_to(source.lines)))
+    return next(sound, changes[0]) if len(changes) > 1 else changes[0]
+
+
+def _without_frame(code: list[str], source: Source, span: Span) -> list[str]:
+    """Line numbers, and the first and last lines of a file, around code for the middle of one."""
+    code, original = without_blank_edges(code), span.of(source.lines)
+    numbers = [_LINE_NUMBER.match(line) for line in code]
+    if len(code) > 1 and all(numbers) and not any(map(_LINE_NUMBER.match, source.lines)):
+        code = [_LINE_NUMBER.sub("", line) for line in code]
+    if code and code[0].startswith("#!/") and span.start > 0:
+        code = code[1:]
+    if code and code[-1].strip() == "?>" and "?>" not in "".join(original):
+        code = code[:-1]
+    return without_blank_edges(code)
 
 
 def _without_demonstration(code: list[str], source: Source) -> list[str]:
@@ -67,36 +80,60 @@ def _without_demonstration(code: list[str], source: Source) -> list[str]:
     return code[:end] if calls_it and any(map(_DEMONSTRATION.match, rest)) else code
 
 
-def _require_a_definition(code: list[str], source: Source, span: Span) -> None:
-    """A body without its signature, or one changed line, would wipe out the rest."""
-    theirs = Outline.of_fragment(code, source.language)
-    names = [each.name for each in source.outline.within(span)]
-    binds_it = any(
-        re.search(rf"{re.escape(name)}(?:\b[^(\n]*=|:)", "\n".join(code)) for name in names
+def _check_what_was_cut(cut: list[str], code: list[str], source: Source) -> tuple[str, ...]:
+    known = set(essence(source.lines))
+    changed = [line for line in essence(cut) if line not in known and not is_marker(line)]
+    statements = [line for line in changed if not line.startswith(("#", "//", "*", "/*"))]
+    if needs := sorted((_bound_in(statements) & words(code)) - words(source.lines)):
+        raise _needs_outside(needs[0])
+    return ("The model also changed code outside the selection. That was left out.",) * bool(
+        changed
     )
-    # What does not parse is the syntax check's to explain, if it at least starts the same way.
-    has_signature = theirs.errors and {*names} & words(code)
-    is_marker_only = code and all(is_marker(line) or is_closer(line) for line in essence(code))
-    if not (theirs.definitions or binds_it or has_signature or is_marker_only):
-        raise Refusal("fragment", f"the reply is not the whole of `{names[0]}`")
 
 
-def _with_trimmings(lines: list[str], source: Source, span: Span, instruction: str) -> list[str]:
-    """Keep the comment and decorators above a definition, which the user did not select."""
+def _bound_in(lines: Sequence[str]) -> set[str]:
+    """Names that these lines may assign or declare, parameters included."""
+    assigned = re.findall(r"(\w+)\s*(?::[^=\n]*)?=(?!=)", "\n".join(lines))
+    heads = [line for line in lines if opens_block(line) and "(" in line]
+    return {*assigned, *(word for word in words(heads) if not keyword.iskeyword(word))}
+
+
+def _require_reachable_names(code: list[str], source: Source, span: Span) -> None:
+    """What stands beside a Python method lands in its class, where a bare name cannot reach it."""
     ours = source.outline.within(span)
-    theirs = Outline.of_fragment(lines, source.language).top_level
-    if len(ours) != 1 or ours[0].span != span:
-        return lines
-    old = ours[0]
-    new = next((each for each in theirs if each.name == old.name), None) or next(iter(theirs), None)
-    if new is None:
-        return lines
-    comment = source.lines[old.span.start : old.code.start]
-    decorators = source.lines[old.code.start : old.head.start]
-    is_decoration = all(re.match(r"\s*(?:@|#?\[)", line) for line in decorators[:1])
-    is_mentioned = words(decorators[:1]) & words([instruction]) or "decorat" in instruction
-    if new.code.start < new.head.start or not is_decoration or is_mentioned:
-        decorators = []
-    if new.span.start < new.code.start:
-        comment = []
-    return [*lines[: new.code.start], *comment, *decorators, *lines[new.code.start :]]
+    if (
+        source.language is not PYTHON
+        or not ours
+        or not (ours[0].parent and ours[0].parent.statements)
+    ):
+        return
+    theirs = Outline.of_fragment(code, PYTHON)
+    bodies = "\n".join(
+        code[n] for each in theirs.top_level for n in range(each.head.end, each.span.end)
+    )
+    beside = [code[each.start] for each in theirs.statements if not theirs.around(each)]
+    for name in sorted(
+        (_bound_in(beside) | {each.name for each in theirs.top_level}) - words(source.lines)
+    ):
+        if re.search(rf"(?<![\w.`\"']){name}\b(?!\s*=[^=])(?:\(|(?<=[A-Z_]))", bodies):
+            raise _needs_outside(name)
+
+
+def _needs_outside(name: str) -> Refusal:
+    reason = f"the reply needs `{name}` to be defined outside the selection"
+    return Refusal("outside_target", reason, "Select more code, and ask again.")
+
+
+def _means_its_indentation(
+    code: list[str], cut: list[str], source: Source, span: Span, instruction: str
+) -> bool:
+    """Where depth has a meaning, a model may change it on purpose."""
+    if wishes.wants_layout(instruction) and essence(code) == essence(span.of(source.lines)):
+        return True
+    if source.language not in (PYTHON, None) or source.outline.within(span):
+        return False
+    # Repeated neighbours that are exactly right show that the model was minding the depth.
+    echoed = [line for line in cut if line.strip()]
+    is_anchored = any(map(indent_of, echoed)) and {*echoed} <= {*source.lines}
+    is_plausible = bool(first_indent(code)) or source.language is None
+    return is_anchored or (is_plausible and wishes.wants_another_block(instruction))

@@ -15,6 +15,17 @@ def wants_removal(instruction: str) -> bool:
     )
 
 
+def wants_less(instruction: str) -> bool:
+    return _says(
+        instruction,
+        r"simpl|short|concise|condens|one.?lin|rewrite|refactor|summar|only|comprehension",
+    )
+
+
+def wants_another_block(instruction: str) -> bool:
+    return _says(instruction, r"(?:after|outside|out of|inside|into) the \w+|top.level")
+
+
 def wants_layout(instruction: str) -> bool:
     return _says(
         instruction, r"(?:re|de|un|out)?-?(?:in)?dent|tabs?\b|taberror|\w+ spaces|to spaces"
