@@ -109,3 +109,48 @@ async def test_commit_describes_what_is_staged_and_runs_nothing_of_the_repositor
     assert "+staged_line" in model.prompt
     assert not any(text in model.prompt for text in ("unstaged_line", "private_value", "hunter2"))
     assert not (project / "sprung").exists()
+
+
+async def test_mentions_attach_files_and_the_diff_but_nothing_private(
+    editor, model, git, write, project
+):
+    for name in ("src/deep/a.py", "b c.py", ".env"):
+        write(name, f"committed_in = {name!r}\n")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    write("b c.py", "changed = 1\n")
+    write(".env", "private_value")
+    write(".gitattributes", "* filter=evil\n")
+    git("config", "filter.evil.clean", f"touch {project}/sprung; cat")
+    git("config", "filter.evil.required", "true")
+    given = [
+        {"label": "Terminal", "text": "ValueError\nPGPASSWORD=hunter22 psql"},
+        {"label": "Problem", "text": "private_value", "uri": (project / ".env").as_uri()},
+    ]
+    model.will_reply("Fine.")
+
+    result = await editor.chat(
+        'Is @a.py ok with @diff, @"b c.py", @.env and @property?', attachments=given
+    )
+
+    assert all(
+        part in model.prompt
+        for part in ("'src/deep/a.py'", "+changed = 1", "b c.py:\n```\nchanged", "ValueError")
+    )
+    assert not any(part in model.prompt for part in ("private_value", "hunter22"))
+    assert [each.split()[0] for each in result["warnings"]] == ["@.env"]
+    assert not (project / "sprung").exists()
+
+
+async def test_a_client_keeps_a_chat_without_its_secrets_and_resumes_it(new_editor, editor, model):
+    editor.open("a.py", '$0password = "Tr0ub4dor"\n$0')
+    model.will_reply("It sets __SECRET_1__.")
+    first = await editor.chat("What is this?")
+    model.will_reply("Yes.")
+
+    await (await new_editor().start()).chat(
+        "Really?", conversation=first["conversation"], history=[first["redacted"]]
+    )
+
+    assert first["redacted"] == {"message": "What is this?", "reply": "It sets __SECRET_0__."}
+    assert "What is this?\nIt sets __SECRET_0__.\nReally?" in model.prompt

@@ -119,6 +119,15 @@ async def test_a_proposal_can_be_changed_before_it_is_accepted(
     assert (observations()[-1]["shown_text"], observations()[-1]["final_text"]) == (NEW, mine)
 
 
+async def test_a_whole_file_that_differs_elsewhere_is_not_pasted_into_the_target(editor, model):
+    editor.open("a.py", "a = 1\nb = 1\nc = 1\nd = 1\n$0e = 1\n$0")
+    model.will_write("e = 2")
+
+    request = editor.accept(await editor.edit(), text="a = 9\nb = 1\nc = 1\nd = 1\ne = 2\n")
+
+    assert await refusal_of(request) == "bad_request"
+
+
 async def test_refining_shows_the_model_its_last_version(editor, model, suggestion, observations):
     editor.replace("import os\n", "import os\nimport re\n")
     model.will_write(NEW.replace("2", "4"))

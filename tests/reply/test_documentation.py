@@ -35,6 +35,7 @@ def test_a_doc_comment_goes_above_and_replaces_the_old_one():
     ("name", "marked", "reply"),
     [
         ("a.py", PYTHON, "def f(self):\n    return 2"),
+        ("a.py", PYTHON, "def f(\n    self\n):\n    return 1  # one"),
         ("a.py", "$0if a:\n    b()\n    c()\n$0", "# Calls.\nif a:\n    b()\nc()"),
         ("a.js", "$0go('a b');\n$0", "// Goes.\ngo('a  b');"),
         ("a.ex", "$0def f, do: 1\n$0", "# One.\ndef f, do: 2"),

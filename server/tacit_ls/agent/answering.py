@@ -10,7 +10,8 @@ from tacit_ls.agent.call import Call
 from tacit_ls.agent.reply.blocks import fenced_blocks
 from tacit_ls.agent.reply.noise import without_noise
 from tacit_ls.agent.reply.refusal import Refusal
-from tacit_ls.agent.task import Task, View, front_matter
+from tacit_ls.agent.task import ATTACHED_SHARE, Task, View, front_matter
+from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.staged import Staged
 from tacit_ls.context.surroundings import GAP
 from tacit_ls.model.messages import Message, Reply, count_prompt
@@ -34,15 +35,23 @@ async def answer_about(call: Call, task: Task) -> Answer:
     return await _answer(call, prompt, task.source.document.text)
 
 
-async def answer(call: Call, message: str, rules: str, history: Sequence[Message]) -> Answer:
-    question = prompts.user(call.mask.hide(message))
-    room = _budget(call) - count_prompt([prompts.system(prompts.COLLEAGUE, " "), question])
+async def answer(
+    call: Call,
+    message: str,
+    rules: str,
+    history: Sequence[Message],
+    attachments: Sequence[Attachment],
+) -> Answer:
+    attachments, words = call.hidden_attachments(attachments), call.mask.hide(message)
+    system = prompts.system(prompts.COLLEAGUE, " ")
+    room = _budget(call) - count_prompt([system, prompts.user(words)])
     if room < 0:
         raise call.too_long("The message", "Shorten it")
-    rules, kept, _ = front_matter(
-        call.mask.hide(rules), call.hidden(history), room, history_share=1
-    )
-    return await _answer(call, [prompts.system(prompts.COLLEAGUE, rules), *kept, question], message)
+    attached = prompts.attached(attachments, int(room * ATTACHED_SHARE))
+    room -= count_tokens(attached)
+    rules, kept, _ = front_matter(call.mask.hide(rules), call.hidden(history), room, 1)
+    prompt = [prompts.system(prompts.COLLEAGUE, rules), *kept, prompts.user(attached, words)]
+    return await _answer(call, prompt, message)
 
 
 async def commit_message(call: Call, staged: Staged, hint: str, rules: str) -> str:

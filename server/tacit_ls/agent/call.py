@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from tacit_ls.context.attachments import Attachment
 from tacit_ls.errors import TacitError
 from tacit_ls.listener import Listener
 from tacit_ls.model.client import ModelClient
@@ -32,6 +33,12 @@ class Call:
 
     def hidden(self, messages: Sequence[Message]) -> list[Message]:
         return [{**message, "content": self.mask.hide(message["content"])} for message in messages]
+
+    def hidden_attachments(self, attachments: Sequence[Attachment]) -> tuple[Attachment, ...]:
+        return tuple(
+            replace(each, text=self.mask.hide(each.text, is_code=each.is_code))
+            for each in attachments
+        )
 
     async def ask(
         self,

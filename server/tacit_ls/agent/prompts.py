@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from tacit_ls.context.surroundings import Surroundings
+from tacit_ls.context.attachments import Attachment
+from tacit_ls.context.surroundings import GAP, Surroundings
 from tacit_ls.context.target import Diagnostic
 from tacit_ls.model.messages import Message
+from tacit_ls.text.document import split_lines
+from tacit_ls.text.tokens import clip, count_tokens
 
 EDITOR = (
     "You are a careful programmer who edits code as asked. Change only what the instruction "
@@ -58,6 +61,18 @@ def place(name: str, label: str, around: Surroundings, code: Sequence[str], titl
     shown = [f"{heading}:\n{fenced(lines, label)}" for heading, lines in parts if lines]
     last = f"{title}:\n{fenced(code, label)}" if code else title
     return "\n\n".join([f"File: {name}", *shown, last])
+
+
+def attached(attachments: Sequence[Attachment], budget: int) -> str:
+    """Small ones first, each with an even share of what is left, so none can take it all."""
+    shown = []
+    for number, each in enumerate(sorted(attachments, key=lambda each: len(each.text))):
+        share = budget // (len(attachments) - number) - count_tokens(each.label) - 20
+        if text := clip(each.text, share):
+            lines = split_lines(text) + [GAP] * (text != each.text)
+            shown.append(f"{each.label}:\n{fenced(lines)}")
+            budget -= count_tokens(shown[-1]) + 2
+    return "\n\n".join(shown)
 
 
 def problems(diagnostics: Sequence[Diagnostic], lines: Sequence[str]) -> str:

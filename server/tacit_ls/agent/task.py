@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from tacit_ls.agent import prompts
 from tacit_ls.agent.call import Call
 from tacit_ls.agent.intent import Intent
+from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.surroundings import surroundings
 from tacit_ls.context.target import Diagnostic, Target
 from tacit_ls.model.messages import Message, count_prompt
@@ -14,6 +15,7 @@ from tacit_ls.text.document import split_lines, without_blank_edges
 from tacit_ls.text.tokens import clip, count_tokens
 
 # The most of a prompt's spare room that each may take.
+ATTACHED_SHARE = 0.7
 _RULES_SHARE = 0.4
 _HISTORY_SHARE = 0.5
 _MOST_DIAGNOSTICS = 10
@@ -34,6 +36,7 @@ class Task:
     rules: str = ""
     history: tuple[Message, ...] = ()
     """Earlier turns, as pairs of a user's message and a reply."""
+    attachments: tuple[Attachment, ...] = ()
 
 
 class View:
@@ -49,6 +52,7 @@ class View:
             task,
             instruction=mask.hide(task.instruction),
             rules=mask.hide(task.rules),
+            attachments=call.hidden_attachments(task.attachments),
             history=tuple({**each, "content": mask.hide(each["content"])} for each in task.history),
             diagnostics=tuple(
                 replace(each, message=clip(mask.hide(each.message), _DIAGNOSTIC_TOKENS))
@@ -69,16 +73,24 @@ class View:
         if self._is_for_a_tiny_model:
             most_around = 0 if code else _TINY_AROUND_TOKENS
 
-        def build(rules: str, history: Sequence[Message], room: int) -> list[Message]:
+        def build(
+            rules: str, history: Sequence[Message], attached: str, room: int
+        ) -> list[Message]:
             around = surroundings(self.lines, source.outline, target.span, min(room, most_around))
             place = prompts.place(source.name, source.language_name, around, code, title)
-            return [prompts.system(role, rules), *history, prompts.user(place, problems, request)]
+            return [
+                prompts.system(role, rules),
+                *history,
+                prompts.user(attached, place, problems, request),
+            ]
 
-        room = budget - count_prompt(build("", [], 0))
+        room = budget - count_prompt(build("", [], "", 0))
         if room < 0:
             return None
-        rules, history, room = front_matter(task.rules, task.history, room - _HEADINGS_TOKENS)
-        while count_prompt(messages := build(rules, history, room)) > budget and room > 0:
+        attached = prompts.attached(task.attachments, int(room * ATTACHED_SHARE))
+        room -= count_tokens(attached) + _HEADINGS_TOKENS
+        rules, history, room = front_matter(task.rules, task.history, room)
+        while count_prompt(messages := build(rules, history, attached, room)) > budget and room > 0:
             room = room * 3 // 4
         return messages
 

@@ -13,7 +13,7 @@ from tacit_ls.assistant.chatting import Turn
 from tacit_ls.assistant.conversations import Conversations
 from tacit_ls.assistant.models import EditorSettings, Models
 from tacit_ls.assistant.outlines import Outlines
-from tacit_ls.assistant.requests import ChatReply, Outcome, Place, Status
+from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
 from tacit_ls.assistant.suggesting import Suggester
 from tacit_ls.context.target import find_target
 from tacit_ls.errors import TacitError
@@ -116,23 +116,27 @@ class Assistant:
     ) -> Shown:
         return await self._desk.reject(id, hunks, reason)
 
-    async def chat(
-        self, message: str, place: Place | None, conversation_id: str | None, listener: Listener
-    ) -> ChatReply:
+    async def chat(self, request: ChatRequest, listener: Listener) -> ChatReply:
+        message = request.message
         if not message.strip():
             raise TacitError(
                 "no_instruction", "The message is empty. Type a question or a request."
             )
-        conversation = self._conversations.resume(conversation_id)
-        place = place or self._followed(conversation.place)
+        conversation = self._conversations.resume(request.conversation)
+        if request.history is not None:
+            conversation.history.clear()
+            for earlier in request.history:
+                conversation.add_turn(earlier.message, earlier.reply)
+        place = request.place or self._followed(conversation.place)
         turn = Turn(self.workspace, self._suggester, conversation, read_message(message))
-        await turn.prepare(place)
+        await turn.prepare(place, request.attachments)
         call = await self._models.call(listener, conversation.secrets)
         said = await turn.take(call)
         conversation.add_turn(message, said.text)
         conversation.secrets, conversation.place = call.mask.known, place
         shown = await self._desk.offer(said.suggestion) if said.suggestion else None
-        return ChatReply(conversation.id, said.text, shown, said.warnings)
+        redacted = Exchange(call.mask.redact(message), call.mask.redact(said.text))
+        return ChatReply(conversation.id, said.text, redacted, shown, said.warnings)
 
     async def status(self) -> Status:
         """Never fails, and never starts the embedded model."""
@@ -149,7 +153,10 @@ class Assistant:
                 model=loaded.settings.model,
                 warnings=loaded.warnings,
             )
-            model = await asyncio.wait_for(self._models.client(loaded).peek(), _STATUS_SECONDS)
+            client = self._models.client(loaded)
+            async with asyncio.timeout(_STATUS_SECONDS):
+                status = replace(status, models=tuple(await client.served()))
+                model = await client.peek()
         except TacitError as error:
             return replace(status, problem=error.message, problem_code=error.code)
         except TimeoutError:

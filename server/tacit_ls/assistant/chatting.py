@@ -1,6 +1,7 @@
 """One turn of a chat."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,6 +17,7 @@ from tacit_ls.agent.task import Task
 from tacit_ls.assistant.conversations import Conversation
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.suggesting import Suggester
+from tacit_ls.context.attachments import Attachment, attachments_for
 from tacit_ls.context.rules import project_rules
 from tacit_ls.context.staged import Staged, staged_changes
 from tacit_ls.errors import TacitError
@@ -40,10 +42,15 @@ class Turn:
         self._workspace, self._suggester = workspace, suggester
         self._conversation, self._wish = conversation, wish
         self._about: Staged | tuple[Place, Task] | None = None
+        self._attachments: list[Attachment] = []
         self._warnings: tuple[str, ...] = ()
 
-    async def prepare(self, place: Place | None) -> None:
+    async def prepare(self, place: Place | None, given: Sequence[Attachment]) -> None:
         wish = self._wish
+        self._attachments, left_out = await asyncio.to_thread(
+            attachments_for, self._workspace, wish.words, given
+        )
+        self._warnings = tuple(left_out)
         if wish.intent is Intent.COMMIT:
             self._about = await asyncio.to_thread(staged_changes, self._workspace)
         elif place is not None:
@@ -54,13 +61,17 @@ class Turn:
             except TacitError as error:
                 if error.code != "private_file" or wish.is_command:
                     raise
-                self._warnings = (error.message,)
+                self._warnings += (error.message,)
             else:
-                self._about = place, task
+                self._about = place, replace(task, attachments=tuple(self._attachments))
         elif wish.is_command and not (wish.intent is Intent.EXPLAIN and wish.words):
             raise TacitError("no_file", "That command acts on code. Select some, and ask again.")
 
     async def take(self, call: Call) -> Said:
+        said = await self._respond(call)
+        return replace(said, warnings=self._warnings + said.warnings)
+
+    async def _respond(self, call: Call) -> Said:
         wish, about = self._wish, self._about
         if isinstance(about, tuple):
             return await (self._change if wish.intent.changes_code else self._discuss)(call, *about)
@@ -68,8 +79,9 @@ class Turn:
         if about is not None:
             return Said(await answering.commit_message(call, about, wish.words, rules))
         message = f"Explain {wish.words}" if wish.intent is Intent.EXPLAIN else wish.words
-        answer = await answering.answer(call, message, rules, self._conversation.history)
-        return Said(answer.reply.text, None, self._warnings + _if_cut_off(answer.reply))
+        history = self._conversation.history
+        answer = await answering.answer(call, message, rules, history, self._attachments)
+        return Said(answer.reply.text, None, _if_cut_off(answer.reply))
 
     async def _change(self, call: Call, place: Place, task: Task) -> Said:
         file_text = task.source.document.text

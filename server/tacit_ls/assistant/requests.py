@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.target import Diagnostic
 from tacit_ls.review.suggestion import Shown
 from tacit_ls.text.buffers import Snapshot
@@ -25,9 +26,27 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Exchange:
+    message: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    message: str
+    place: Place | None = None
+    conversation: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+    history: tuple[Exchange, ...] | None = None
+    """In place of the turns that we remember, from a client that keeps its own."""
+
+
+@dataclass(frozen=True)
 class ChatReply:
     conversation: str
     text: str
+    redacted: Exchange
+    """This turn without its secrets, which is how a client may store it."""
     suggestion: Shown | None = None
     warnings: tuple[str, ...] = ()
 
@@ -42,3 +61,4 @@ class Status:
     problem_code: str | None
     files: int
     warnings: tuple[str, ...]
+    models: tuple[str, ...] = ()

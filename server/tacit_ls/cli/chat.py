@@ -10,7 +10,7 @@ from prompt_toolkit.completion import WordCompleter
 
 from tacit_ls.agent.intent import COMMANDS
 from tacit_ls.assistant.assistant import Assistant
-from tacit_ls.assistant.requests import Place
+from tacit_ls.assistant.requests import ChatRequest, Place
 from tacit_ls.cli import review, terminal
 from tacit_ls.cli.location import Location, open_assistant
 from tacit_ls.errors import TacitError
@@ -66,8 +66,8 @@ class _Chat:
         # The message alone, with no streamed draft before it, can be piped to `git commit -F -`.
         streams = not message.startswith("/commit")
         with terminal.waiting(streams=streams) as listener:
-            turn = self._assistant.chat(message, self._place, self._conversation, listener)
-            reply = self._runner.run(turn)
+            request = ChatRequest(message, self._place, self._conversation)
+            reply = self._runner.run(self._assistant.chat(request, listener))
         self._place = None  # The conversation follows the code from here, through its own edits.
         if not streams:
             terminal.out.print(terminal.printable(reply.text))

@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tacit_ls.assistant.requests import Place
+from tacit_ls.assistant.requests import Exchange, Place
+from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.target import Diagnostic
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import Position, Range
@@ -64,6 +65,8 @@ class ApplyArguments(Where):
 class ChatArguments(Where):
     message: str
     conversation: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+    history: tuple[Exchange, ...] | None = None
 
 
 class Decision(BaseModel):

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from lsprotocol import types
@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
 
 from tacit_ls.agent.intent import Intent
-from tacit_ls.assistant.requests import Outcome, Place
+from tacit_ls.assistant.requests import ChatRequest, Outcome, Place
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import log, log_failure, new_trace
 from tacit_ls.lsp import shapes
@@ -103,11 +103,13 @@ async def _chat(request: _Request) -> Json:
     assistant = request.workspaces.owner_of(None if asked.uri else asked.conversation, asked.uri)
     is_file = asked.uri and not assistant.workspace.is_folder(asked.uri)
     place = request.place(asked, asked.uri) if asked.uri and is_file else None
+    turn = ChatRequest(asked.message, place, asked.conversation, asked.attachments, asked.history)
     with listening(session, request.progress_token, asked.token) as listener:
-        reply = await assistant.chat(asked.message, place, asked.conversation, listener)
+        reply = await assistant.chat(turn, listener)
     result = {
         "conversation": reply.conversation,
         "reply": reply.text,
+        "redacted": asdict(reply.redacted),
         "warnings": list(reply.warnings),
     }
     return result | ({"suggestion": request.announce(reply.suggestion)} if reply.suggestion else {})
@@ -117,6 +119,7 @@ async def _status(request: _Request) -> Json:
     status = await request.workspaces.for_uri(Where.model_validate(request.argument).uri).status()
     return {
         "model": status.model,
+        "models": list(status.models),
         "window": status.window,
         "endpoint": status.endpoint,
         "problem": status.problem and {"code": status.problem_code, "message": status.problem},

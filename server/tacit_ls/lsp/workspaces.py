@@ -37,9 +37,10 @@ class Workspaces:
         folders = self.session.folders
         if path is None:
             return next(iter([*folders, *self._assistants]), None) or Path.cwd()
-        if holders := [folder for folder in folders if path.is_relative_to(folder)]:
-            return max(holders, key=lambda folder: len(folder.parts))
-        return find_root(path.parent) or path.parent
+        holders = [folder for folder in folders if path.is_relative_to(folder)]
+        # A repository inside a folder, such as a submodule, has its own rules and memory.
+        holders += filter(None, [find_root(path)])
+        return max(holders, key=lambda folder: len(folder.parts), default=path.parent)
 
     def _settings(self) -> list[Source]:
         # What an editor pushes may come from a file in the repository, and it does not say.

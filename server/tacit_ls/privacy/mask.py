@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from tacit_ls.privacy.secrets import find_secrets, merge
 
 PLACEHOLDER = re.compile(r"__SECRET_\d+__")
+_REDACTED = "__SECRET_0__"
 _UNFINISHED_PLACEHOLDER = re.compile(r"__SECRET_\d*_?$|__(?:S(?:E(?:C(?:R(?:E(?:T)?)?)?)?)?)?$|_$")
 
 
@@ -21,7 +22,9 @@ class Mask:
         """Learn the secrets in `text`, to hide them even where nothing marks them as secret."""
         spans = list(find_secrets(text, is_code=is_code))
         self.known.update(text[start:end] for start, end in spans)
-        self._in_the_source.update(set(PLACEHOLDER.findall(text)) - {*self._placeholders.values()})
+        self._in_the_source.update(
+            set(PLACEHOLDER.findall(text)) - {_REDACTED, *self._placeholders.values()}
+        )
         return spans
 
     def hide(self, text: str, *, is_code: bool = True) -> str:
@@ -34,6 +37,11 @@ class Mask:
             pieces += [text[done:start], self._placeholder_for(text[start:end])]
             done = end
         return "".join([*pieces, text[done:]])
+
+    def redact(self, text: str) -> str:
+        """For text that outlives this request, in which no placeholder can be restored."""
+        hidden, ours = self.hide(text), self._placeholders.values()
+        return PLACEHOLDER.sub(lambda match: _REDACTED if match[0] in ours else match[0], hidden)
 
     def restore(self, text: str) -> str:
         values = {placeholder: value for value, placeholder in self._placeholders.items()}

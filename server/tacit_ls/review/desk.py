@@ -158,6 +158,18 @@ def _as_edited(suggestion: Suggestion, text: str) -> list[Hunk]:
         if is_whole_file and essence([*above, *below]):
             lines, imports = lines[len(above) : end], kept
             break
+    else:
+        _require_only_the_target(lines, base, span)
     edits = [edit.moved(span.start) for edit in diff_lines(span.of(base), lines)]
     edited = [Hunk(f"edited-{number}", edit) for number, edit in enumerate(edits, start=1)]
     return [*imports, *edited]
+
+
+def _require_only_the_target(lines: list[str], base: list[str], span: Span) -> None:
+    """A whole file that differs outside the Target would otherwise be pasted into it."""
+    outside = {*essence(base)} - {*essence(span.of(base))}
+    if len(outside) >= 3 and len(outside & {*essence(lines)}) > 0.6 * len(outside):
+        message = (
+            "`text` changes the file outside the target. Accept first, and edit the rest after."
+        )
+        raise TacitError("bad_request", message)

@@ -16,8 +16,10 @@ _SAFE_OPTIONS = (
     "--literal-pathspecs",
 )
 _SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0"}
-# Only the index and commits are ever compared, so no clean or smudge filter has a file to run on.
-_STAGED = ("diff", "--cached", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
+_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
+_STAGED = (*_DIFF, "--cached")
+# With renames, a private file's lines could appear under its new name.
+_UNCOMMITTED = (*_DIFF, "--no-renames", "--ignore-submodules=all", "HEAD")
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,15 @@ class Repository:
             self._git("-C", str(self.root), *_STAGED, "-M", "--submodule=short", "--", *paths) or ""
         )
 
+    def uncommitted(self) -> list[str]:
+        """Files that differ from the last commit, from the root."""
+        names = self._git(*_UNCOMMITTED, "--name-only", "-z", environment=self._without_filters())
+        return [name for name in (names or "").split("\0") if name]
+
+    def uncommitted_diff(self, name: str) -> str:
+        arguments = ("-C", str(self.root), *_UNCOMMITTED, "--", name)
+        return self._git(*arguments, environment=self._without_filters()) or ""
+
     def recent_subjects(self) -> list[str]:
         return (self._git("log", "-5", "--no-show-signature", "--format=%s") or "").splitlines()
 
@@ -91,14 +102,23 @@ class Repository:
         url = urls.get("remote.origin.url") or next(iter(urls.values()), None)
         return normalise_remote(url) if url else None
 
-    def _git(self, *arguments: str) -> str | None:
+    def _without_filters(self) -> dict[str, str]:
+        """Comparing the work tree runs each file's filter. No option turns them all off."""
+        listed = self._git("config", "-z", "--name-only", "--get-regexp", r"^filter\.") or ""
+        keys = [key for key in listed.split("\0") if key]
+        environment = {"GIT_CONFIG_COUNT": str(len(keys))}
+        for number, key in enumerate(keys):
+            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+        return environment
+
+    def _git(self, *arguments: str, environment: dict[str, str] | None = None) -> str | None:
         if find_root(self.folder) is None or not is_installed():
             return None
         import git  # This fails where git is not installed.
 
         try:
             output = git.Git(self.folder).execute(
-                ["git", *_SAFE_OPTIONS, *arguments], env=_SAFE_ENVIRONMENT
+                ["git", *_SAFE_OPTIONS, *arguments], env=_SAFE_ENVIRONMENT | (environment or {})
             )
         except (git.GitError, OSError):
             return None

@@ -12,15 +12,17 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span
 from tacit_ls.text.edits import LineEdit, apply_line_edits
 from tacit_ls.text.indent import first_indent
-from tacit_ls.text.likeness import essence
+from tacit_ls.text.likeness import gist
 
 
 def changes_code(change: Change, source: Source) -> bool:
+    """Laying code out anew counts too: every line of it must still be there, in order."""
     after = change.applied_to(source.lines)
-    if source.language is None:
-        # With no grammar to tell comments by, at least every line must still be there, in order.
-        remaining = iter(essence(after))
-        return not all(line in remaining for line in essence(source.lines))
+    docs = {line for each in source.outline.definitions for line in each.doc or ()}
+    code = [source.lines[line] for line in change.span if line not in docs]
+    remaining = iter(gist(change.lines))
+    if not all(line in remaining for line in gist(code)):
+        return True
     return [*source.outline.code_tokens()] != [*Outline(after, source.language).code_tokens()]
 
 
