@@ -21,7 +21,7 @@ from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import Document, split_lines
 from tacit_ls.text.tracking import Drift
-from tacit_ls.text.uris import path_of
+from tacit_ls.text.uris import home_of
 from tacit_ls.workspace.workspace import Workspace
 
 
@@ -41,7 +41,7 @@ class Suggester:
                 message = 'Say what to change, as in "handle an empty list".'
                 raise TacitError("no_instruction", message)
             target = find_target(source, place.selection)
-            rules = project_rules(self._workspace, path_of(document.uri))
+            rules = project_rules(self._workspace, home_of(document.uri))
             return Task(source, target, intent, words, place.diagnostics, rules, tuple(history))
 
         return await asyncio.to_thread(prepare)
@@ -96,7 +96,7 @@ class Suggester:
         return Suggestion(base, draft.change, origin.model_copy(update=facts), call.mask)
 
     def origin(self, source: Source, how: str) -> Observation:
-        workspace, path = self._workspace, path_of(source.document.uri)
+        workspace, path = self._workspace, home_of(source.document.uri)
         top = workspace.repository.root
         # From the repository's root, whichever of its folders the editor has open.
         name = (

@@ -6,7 +6,7 @@ from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.lsp.editor import LspEditor
 from tacit_ls.lsp.session import Session
 from tacit_ls.settings.sources import Source
-from tacit_ls.text.uris import path_of
+from tacit_ls.text.uris import home_of
 from tacit_ls.workspace.git import find_root
 
 
@@ -16,7 +16,7 @@ class Workspaces:
         self._assistants: dict[Path, Assistant] = {}
 
     def for_uri(self, uri: str | None) -> Assistant:
-        root = self._root_of(path_of(uri) if uri else None)
+        root = self._root_of(home_of(uri) if uri else None)
         if root not in self._assistants:
             session = self.session
             self._assistants[root] = Assistant(

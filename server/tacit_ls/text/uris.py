@@ -18,6 +18,13 @@ def path_of(uri: str) -> Path | None:
     return Path(os.path.normpath(f"//{host}{path}" if host and host != "localhost" else path))
 
 
+def home_of(uri: str) -> Path | None:
+    """The file that a document is, or is a cell of."""
+    # In a remote window a cell's host names the machine that we are running on.
+    cell = re.match(r"vscode-notebook-cell:(?://[^/]*)?([^#]*)", uri)
+    return path_of(f"file:{cell[1]}" if cell else uri)
+
+
 def identity(uri: str) -> str:
     """The same string for every spelling of one document."""
     path = path_of(uri)

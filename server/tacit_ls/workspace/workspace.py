@@ -13,7 +13,7 @@ from tacit_ls.privacy.files import is_secret_file
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.document import Document, split_lines
-from tacit_ls.text.uris import last_segment, path_of
+from tacit_ls.text.uris import home_of, last_segment, path_of
 from tacit_ls.workspace.files import read_file
 from tacit_ls.workspace.git import Repository
 
@@ -65,9 +65,7 @@ class Workspace:
             return None
 
     def is_private(self, uri: str) -> bool:
-        path = path_of(uri)
-        if path is None and uri.startswith("vscode-notebook-cell:"):
-            path = path_of("file:" + uri.partition(":")[2].partition("#")[0])
+        path = home_of(uri)
         if path is None:
             return is_secret_file(Path(last_segment(uri)))
         # A harmless name may be a link to a private file.
