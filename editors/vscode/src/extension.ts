@@ -1,0 +1,161 @@
+/** Activation: wiring the parts to commands. Nothing here waits for the server. */
+
+import * as vscode from "vscode";
+import { newChat } from "./chat/history";
+import { ChatView } from "./chat/view";
+import { writeCommitMessage } from "./commit";
+import { Failure, showFailure } from "./failure";
+import { Installation } from "./installation";
+import { codeEditor, type EditRequest, type Where, whereIs } from "./protocol";
+import { InlineChat } from "./review/inline";
+import { type Panel, Panels } from "./review/panels";
+import { Prompt } from "./review/prompt";
+import { type Review, Reviews } from "./review/reviews";
+import { Server } from "./server";
+import { Setup } from "./setup";
+import { showStatus } from "./status";
+
+type Commands = Record<string, (argument: never) => unknown>;
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("Tacit", { log: true });
+  const installation = new Installation(context, log);
+  const server = (running = new Server(installation, log));
+  const setup = new Setup(installation, server, log);
+  const panels = new Panels();
+  const reviews = new Reviews(server, panels);
+  const prompt = new Prompt();
+  const inline = new InlineChat(server, prompt, panels, reviews);
+  const chat = new ChatView(context, server, reviews);
+
+  const commands: Commands = {
+    ...editingCommands(inline, prompt, reviews),
+    ...reviewCommands(inline, reviews),
+    ...chatCommands(chat),
+    commitMessage: (clicked?: vscode.SourceControl) => writeCommitMessage(server, clicked),
+    install: () => setup.install(),
+    setUp: () => setup.setUp(),
+    chooseModel: () => setup.chooseModel(),
+    restart: () => server.restart(),
+    showLog: () => {
+      log.show();
+    },
+    openSettings: () =>
+      vscode.commands.executeCommand("workbench.action.openSettings", "@ext:tacit.tacit"),
+    getStarted: () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", "tacit.tacit#start"),
+  };
+  context.subscriptions.push(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`tacit.${name}`, async (argument: never) => {
+        try {
+          await run(argument);
+        } catch (error) {
+          void showFailure(error);
+        }
+      }),
+    ),
+    vscode.window.registerWebviewViewProvider("tacit.chatView", chat, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("tacit.syntaxErrors")) void server.pushSettings();
+      if (["tacit.path", "tacit.model"].some((name) => change.affectsConfiguration(name)))
+        void server.restart();
+    }),
+    // `tacit setup` may have run in a terminal, or the model server come up.
+    vscode.window.onDidChangeWindowState(
+      ({ focused }) => focused && server.problem && server.refresh(),
+    ),
+    server.onDidChange(() => {
+      void vscode.commands.executeCommand("setContext", "tacit.installed", !!server.status);
+      void vscode.commands.executeCommand("setContext", "tacit.ready", !!server.status?.window);
+    }),
+    showStatus(server),
+    reviews,
+    prompt,
+    panels,
+    server,
+    log,
+  );
+  void server
+    .restart()
+    .then(
+      () => server.problem && showFailure(new Failure(server.problem.code, server.problem.message)),
+    );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function here(): Where {
+  const editor = codeEditor();
+  if (!editor) throw new Failure("no_file", "Open a file, and put the cursor in the code.");
+  return whereIs(editor);
+}
+
+function editingCommands(inline: InlineChat, prompt: Prompt, reviews: Reviews): Commands {
+  const withIntent = (intent: string) => () => inline.edit({ ...here(), intent });
+  return {
+    inlineChat: () => {
+      const review = reviews.current();
+      return review ? inline.refine(review) : inline.edit(here());
+    },
+    fix: withIntent("fix"),
+    document: withIntent("document"),
+    addTypes: withIntent("types"),
+    simplify: withIntent("simplify"),
+    generate: withIntent("generate"),
+    writeTests: withIntent("test"),
+    cancel: () => {
+      inline.cancel();
+    },
+    "action.edit": (request: EditRequest) => inline.edit(request),
+    "prompt.send": (reply: vscode.CommentReply) => {
+      prompt.send(reply);
+    },
+  };
+}
+
+function reviewCommands(inline: InlineChat, reviews: Reviews): Commands {
+  /** A panel's button passes the panel, an editor's title bar a URI, and a key nothing. */
+  const on = (act: (review: Review, hunk?: string) => unknown) => (from?: Panel | vscode.Uri) => {
+    const panel = from instanceof vscode.Uri ? undefined : from;
+    const review = reviews.current(panel);
+    if (!review) throw new Failure("no_suggestion", "This file has no suggestion to review.");
+    const line = vscode.window.activeTextEditor?.selection.active.line ?? 0;
+    const hunk =
+      review.display?.hunks.find((each) => each.panel === panel) ?? review.display?.nearest(line);
+    return act(review, hunk?.id);
+  };
+  return {
+    acceptAll: on((review) => reviews.accept(review)),
+    rejectAll: on((review) => reviews.reject(review)),
+    acceptHunk: on((review, hunk) => reviews.accept(review, hunk)),
+    rejectHunk: on((review, hunk) => reviews.reject(review, hunk)),
+    rejectWithReason: on(async (review) => {
+      const reason = await vscode.window.showInputBox({ title: "Tacit: why is this not right?" });
+      if (reason !== undefined) await reviews.reject(review, undefined, reason || undefined);
+    }),
+    nextHunk: on((review) => {
+      reviews.nextHunk(review);
+    }),
+    refine: on((review) => inline.refine(review)),
+    editProposal: on((review) => reviews.editProposal(review)),
+  };
+}
+
+function chatCommands(chat: ChatView): Commands {
+  const explain = (where: Where) => Promise.all([chat.focus(), chat.send("/explain", where)]);
+  return {
+    openChat: () => chat.focus(),
+    newChat: () => chat.open(newChat()),
+    chatHistory: () => chat.openEarlier(),
+    explain: () => explain(here()),
+    askAboutTerminal: () => chat.focus("@terminal "),
+    "action.chat": explain,
+  };
+}

@@ -1,0 +1,93 @@
+/** The shapes of the server's commands. docs/lsp.md describes them. */
+
+import * as vscode from "vscode";
+
+export interface LspRange {
+  start: { line: number; character: number };
+  end: { line: number; character: number };
+}
+
+export interface Replacement {
+  uri: string;
+  range: LspRange;
+  newText: string;
+}
+
+export interface Suggestion {
+  id: string;
+  state: "pending" | "accepted" | "rejected" | "refined" | "ignored";
+  edit: { documentChanges?: { kind?: string }[] };
+  hunks: (Replacement & { id: string })[];
+  target: Replacement;
+  warnings: string[];
+}
+
+export interface Where {
+  uri: string;
+  range?: LspRange;
+  diagnostics?: { message: string; range: LspRange; source?: string }[];
+}
+
+export type EditRequest = Where & { instruction?: string; intent?: string; refine?: string };
+
+export interface Attachment {
+  label: string;
+  text: string;
+  uri?: string;
+}
+
+export interface Exchange {
+  message: string;
+  reply: string;
+}
+
+export interface ChatResult {
+  reply: string;
+  redacted: Exchange;
+  suggestion?: Suggestion;
+  warnings: string[];
+}
+
+export interface Problem {
+  code: string;
+  message: string;
+}
+
+export interface Status {
+  model: string | null;
+  models: string[];
+  window: number | null;
+  endpoint: string | null;
+  problem: Problem | null;
+}
+
+export const CELL = "vscode-notebook-cell";
+export const SCHEMES = ["file", "untitled", CELL];
+
+export function toRange({ start, end }: LspRange): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+export function fromRange({ start, end }: vscode.Range): LspRange {
+  return {
+    start: { line: start.line, character: start.character },
+    end: { line: end.line, character: end.character },
+  };
+}
+
+/** The selection, with the problems that touch it. */
+export function whereIs(editor: vscode.TextEditor): Where {
+  const { document, selection } = editor;
+  const lines = new vscode.Range(selection.start.line, 0, selection.end.line, Infinity);
+  const diagnostics = vscode.languages
+    .getDiagnostics(document.uri)
+    .filter((each) => each.severity <= vscode.DiagnosticSeverity.Warning)
+    .filter((each) => each.range.intersection(lines))
+    .map(({ message, range, source }) => ({ message, range: fromRange(range), source }));
+  return { uri: document.uri.toString(), range: fromRange(selection), diagnostics };
+}
+
+export function codeEditor(): vscode.TextEditor | undefined {
+  const editor = vscode.window.activeTextEditor;
+  return editor && SCHEMES.includes(editor.document.uri.scheme) ? editor : undefined;
+}

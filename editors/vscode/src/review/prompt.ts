@@ -1,0 +1,99 @@
+/** The box at the code that an instruction is typed in. */
+
+import * as vscode from "vscode";
+import { CELL } from "../protocol";
+
+/** With no sign of the box by then, comments are switched off or another extension has the line. */
+const OPENING_MS = 2000;
+
+/**
+ * The box is a new comment thread, and only one that VS Code itself starts gets the keyboard.
+ * Each has a controller of its own: VS Code reads a new controller's ranges at once, but changed
+ * ranges only after a pause, in which the user's first keys would land in the file.
+ */
+export class Prompt implements vscode.Disposable {
+  private controller?: vscode.CommentController;
+  private settle?: (text: string | undefined | Thenable<string | undefined>) => void;
+
+  /** Below `line` of the active editor. With no line, at the top of the window. */
+  async ask(line: number | undefined, question: string): Promise<string | undefined> {
+    this.close();
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const text =
+      line === undefined || !uri || uri.scheme === CELL
+        ? await inInputBox(question)
+        : await this.inThread(uri, line, question);
+    return text?.trim() ? text : undefined;
+  }
+
+  /** The controller stays, since losing one makes VS Code draw every panel again. */
+  send({ text, thread }: vscode.CommentReply): void {
+    this.settle?.(text);
+    thread.dispose();
+  }
+
+  close(): void {
+    if (!this.settle) return;
+    this.settle(undefined);
+    this.dispose();
+  }
+
+  dispose(): void {
+    this.controller?.dispose();
+    this.controller = undefined;
+  }
+
+  private inThread(uri: vscode.Uri, line: number, question: string): Promise<string | undefined> {
+    this.dispose();
+    const controller = vscode.comments.createCommentController("tacitPrompt", "Tacit");
+    this.controller = controller;
+    let starting: NodeJS.Timeout | undefined;
+    controller.options = { placeHolder: `${question} Enter sends, Escape closes.` };
+    controller.commentingRangeProvider = {
+      provideCommentingRanges: (document) => {
+        if (document.uri.toString() !== uri.toString()) return [];
+        starting ??= setTimeout(() => void startThread(line)); // After this answer is sent.
+        return [new vscode.Range(line, 0, line, 0)];
+      },
+    };
+    const deadline = setTimeout(() => {
+      this.settle?.(inInputBox(question));
+      this.dispose();
+    }, OPENING_MS);
+    // The box's text is a document, which is how we learn that it opened or was clicked away.
+    let box: vscode.TextDocument | undefined;
+    const listening = vscode.Disposable.from(
+      vscode.workspace.onDidOpenTextDocument((document) => {
+        if (document.uri.scheme !== "comment") return;
+        box ??= document;
+        clearTimeout(deadline);
+      }),
+      vscode.workspace.onDidCloseTextDocument((document) => {
+        if (document === box) this.close();
+      }),
+    );
+    return new Promise((resolve) => {
+      this.settle = (text) => {
+        this.settle = undefined;
+        clearTimeout(deadline);
+        listening.dispose();
+        controller.commentingRangeProvider = { provideCommentingRanges: () => [] };
+        resolve(text);
+      };
+    });
+  }
+}
+
+function inInputBox(question: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({ title: `Tacit: ${question}` });
+}
+
+async function startThread(line: number): Promise<void> {
+  const range = {
+    startLineNumber: line + 1,
+    startColumn: 1,
+    endLineNumber: line + 1,
+    endColumn: 1,
+  };
+  await vscode.commands.executeCommand("workbench.action.addComment", { range });
+}

@@ -1,0 +1,72 @@
+/** A proposal that the user can edit in a diff editor. It lives in memory, so saving is harmless. */
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+export const PROPOSAL = "tacit-proposal";
+
+export class Proposals implements vscode.FileSystemProvider {
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+  private readonly files = new Map<string, { content: Uint8Array; mtime: number }>();
+
+  create(id: string, name: string, before: string, after: string): Thenable<vscode.TextDocument> {
+    const uri = vscode.Uri.from({ scheme: PROPOSAL, path: `/proposal/${name}`, query: id });
+    this.writeFile(originalOf(uri), Buffer.from(before));
+    this.writeFile(uri, Buffer.from(after));
+    return vscode.workspace.openTextDocument(uri);
+  }
+
+  async show({ uri }: vscode.TextDocument): Promise<void> {
+    const title = `${path.posix.basename(uri.path)} (Tacit's proposal)`;
+    await vscode.commands.executeCommand("vscode.diff", originalOf(uri), uri, title);
+  }
+
+  async close(proposal: vscode.TextDocument): Promise<void> {
+    if (proposal.isDirty) await proposal.save(); // Or closing it would ask.
+    const tabs = vscode.window.tabGroups.all
+      .flatMap((group) => group.tabs)
+      .filter(
+        ({ input }) =>
+          input instanceof vscode.TabInputTextDiff && input.modified.query === proposal.uri.query,
+      );
+    await vscode.window.tabGroups.close(tabs);
+    this.files.delete(proposal.uri.toString());
+    this.files.delete(originalOf(proposal.uri).toString());
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    const { content, mtime } = this.file(uri);
+    const permissions = uri.path.startsWith("/original/")
+      ? vscode.FilePermission.Readonly
+      : undefined;
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: content.length, permissions };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    return this.file(uri).content;
+  }
+
+  writeFile(uri: vscode.Uri, content: Uint8Array): void {
+    this.files.set(uri.toString(), { content, mtime: Date.now() });
+  }
+
+  watch = () => new vscode.Disposable(() => undefined);
+  readDirectory = () => [];
+  createDirectory = () => undefined;
+  delete = refuse;
+  rename = refuse;
+
+  private file(uri: vscode.Uri) {
+    const file = this.files.get(uri.toString());
+    if (!file) throw vscode.FileSystemError.FileNotFound(uri);
+    return file;
+  }
+}
+
+function originalOf(proposal: vscode.Uri): vscode.Uri {
+  return proposal.with({ path: proposal.path.replace("/proposal/", "/original/") });
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

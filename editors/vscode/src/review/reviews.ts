@@ -1,0 +1,192 @@
+/** The Suggestions that wait for a decision: at most one for each document. */
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { asFailure, asPlainText, Failure } from "../failure";
+import { CELL, SCHEMES, type Suggestion, toRange } from "../protocol";
+import type { Server } from "../server";
+import { Display } from "./display";
+import type { Panel, Panels } from "./panels";
+import { PROPOSAL, Proposals } from "./proposals";
+
+export interface Review {
+  suggestion: Suggestion;
+  /** Absent where the diff editor shows it: for a new file, and for a notebook's cell. */
+  display?: Display;
+  original: string;
+  proposal?: vscode.TextDocument;
+  isPartlyDecided: boolean;
+}
+
+const LENSES = [
+  ["$(check) Accept", "tacit.acceptAll"],
+  ["$(close) Reject", "tacit.rejectAll"],
+  ["Reject with Reason", "tacit.rejectWithReason"],
+  ["Refine", "tacit.refine"],
+  ["Edit Proposal", "tacit.editProposal"],
+] as const;
+
+export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
+  private readonly byUri = new Map<string, Review>();
+  private readonly proposals = new Proposals();
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly subscriptions: vscode.Disposable[];
+  readonly onDidChangeCodeLenses = this.changed.event;
+
+  constructor(
+    private readonly server: Server,
+    private readonly panels: Panels,
+  ) {
+    this.subscriptions = [
+      vscode.workspace.registerFileSystemProvider(PROPOSAL, this.proposals, {
+        isCaseSensitive: true,
+      }),
+      vscode.languages.registerCodeLensProvider(
+        SCHEMES.map((scheme) => ({ scheme })),
+        this,
+      ),
+      vscode.window.onDidChangeActiveTextEditor((editor) => {
+        // Between two editors there is briefly none, and the review's keys must go on working.
+        if (editor) this.update();
+      }),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        this.byUri.get(document.uri.toString())?.display?.follow(contentChanges);
+      }),
+      server.onDidStop(() => {
+        for (const review of this.byUri.values()) void this.close(review);
+      }),
+    ];
+  }
+
+  /** The review of the panel whose button was pressed, or else of the active editor. */
+  current(panel?: Panel): Review | undefined {
+    const uri = (panel?.uri ?? vscode.window.activeTextEditor?.document.uri)?.toString();
+    const edited = [...this.byUri.values()].find((each) => each.proposal?.uri.toString() === uri);
+    return uri === undefined ? undefined : (this.byUri.get(uri) ?? edited);
+  }
+
+  async show(suggestion: Suggestion): Promise<void> {
+    const uri = vscode.Uri.parse(suggestion.target.uri);
+    const earlier = this.byUri.get(uri.toString());
+    if (earlier) await this.close(earlier);
+    const isPartlyDecided = earlier?.suggestion.id === suggestion.id;
+    const review: Review = { suggestion, original: "", isPartlyDecided };
+    this.byUri.set(uri.toString(), review);
+    const isNew = suggestion.edit.documentChanges?.[0]?.kind === "create";
+    const document = isNew ? undefined : await vscode.workspace.openTextDocument(uri);
+    review.original = document?.getText(toRange(suggestion.target.range)) ?? "";
+    // A notebook's cell has no room for panels.
+    if (!document || uri.scheme === CELL) {
+      await this.editProposal(review);
+      for (const warning of suggestion.warnings) warn(warning);
+      return;
+    }
+    const editor = await reveal(document);
+    review.display = new Display(document, suggestion, this.panels);
+    moveTo(editor, review.display.nearest(editor.selection.active.line)?.line);
+    this.update();
+  }
+
+  async accept(review: Review, hunk?: string): Promise<void> {
+    const edited = review.proposal?.getText();
+    const isEdited =
+      edited !== undefined && edited.replaceAll("\r\n", "\n") !== review.suggestion.target.newText;
+    if (hunk && isEdited)
+      throw new Failure("edited", "You have edited the proposal, so accept it whole.");
+    await this.decide(
+      review,
+      "tacit.accept",
+      hunk ? { hunks: [hunk] } : isEdited ? { text: edited } : {},
+    );
+  }
+
+  async reject(review: Review, hunk?: string, reason?: string): Promise<void> {
+    await this.decide(review, "tacit.reject", { hunks: hunk && [hunk], reason });
+  }
+
+  async editProposal(review: Review): Promise<void> {
+    if (review.isPartlyDecided) {
+      throw new Failure(
+        "partly_decided",
+        "Part of this is decided. Accept the rest, then edit the file.",
+      );
+    }
+    const { id, target } = review.suggestion;
+    const uri = vscode.Uri.parse(target.uri);
+    // Under its notebook's name, a cell would be opened as a notebook.
+    const name = uri.scheme === CELL ? "cell" : path.posix.basename(uri.path);
+    review.proposal ??= await this.proposals.create(id, name, review.original, target.newText);
+    const original = vscode.workspace.textDocuments.find(
+      (each) => each.uri.toString() === uri.toString(),
+    );
+    if (original)
+      await vscode.languages.setTextDocumentLanguage(review.proposal, original.languageId);
+    await this.proposals.show(review.proposal);
+  }
+
+  nextHunk(review: Review): void {
+    const editor = vscode.window.activeTextEditor;
+    const lines = review.display?.hunks.map((hunk) => hunk.line) ?? [];
+    if (editor)
+      moveTo(editor, lines.find((line) => line > editor.selection.active.line) ?? lines[0]);
+  }
+
+  provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
+    const line = this.byUri.get(document.uri.toString())?.display?.hunks[0]?.line;
+    if (line === undefined) return [];
+    const range = new vscode.Range(line, 0, line, 0);
+    return LENSES.map(([title, command]) => new vscode.CodeLens(range, { title, command }));
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.changed, ...this.subscriptions).dispose();
+  }
+
+  private async decide(review: Review, command: string, choice: object): Promise<void> {
+    const { id, target, warnings } = review.suggestion;
+    let after: Suggestion;
+    try {
+      after = await this.server.command<Suggestion>(command, { id, ...choice });
+    } catch (error) {
+      if (["unknown_suggestion", "already_decided"].includes(asFailure(error).code))
+        await this.close(review);
+      throw error;
+    }
+    if (after.state === "pending") return this.show(after);
+    await this.close(review);
+    if (after.state === "accepted" || review.display) {
+      await reveal(await vscode.workspace.openTextDocument(vscode.Uri.parse(target.uri)));
+    }
+    for (const warning of after.warnings.filter((each) => !warnings.includes(each))) warn(warning);
+  }
+
+  private async close(review: Review): Promise<void> {
+    this.byUri.delete(vscode.Uri.parse(review.suggestion.target.uri).toString());
+    review.display?.dispose();
+    if (review.proposal) await this.proposals.close(review.proposal);
+    this.update();
+  }
+
+  private update(): void {
+    void vscode.commands.executeCommand("setContext", "tacit.reviewing", !!this.current());
+    for (const review of this.byUri.values()) review.display?.paint();
+    this.changed.fire();
+  }
+}
+
+/** In the editor that has it open, with the keyboard's focus, so that the review's keys work. */
+export function reveal(document: vscode.TextDocument): Thenable<vscode.TextEditor> {
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  const viewColumn = editors.find((editor) => editor?.document === document)?.viewColumn;
+  return vscode.window.showTextDocument(document, { viewColumn });
+}
+
+function moveTo(editor: vscode.TextEditor, line: number | undefined): void {
+  if (line === undefined) return;
+  editor.selection = new vscode.Selection(line, 0, line, 0);
+  editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+function warn(warning: string): void {
+  void vscode.window.showWarningMessage(`Tacit: ${asPlainText(warning)}`);
+}

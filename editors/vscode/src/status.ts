@@ -1,0 +1,33 @@
+/** The status bar: the model, that it is busy, or what is wrong. A click fixes that. */
+
+import * as vscode from "vscode";
+import { remedyFor } from "./failure";
+import type { Server } from "./server";
+
+export function modelName(server: Server): string {
+  return server.status ? (server.status.model?.split("/").at(-1) ?? "embedded model") : "starting";
+}
+
+export function showStatus(server: Server): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Right, 100);
+  item.name = "Tacit";
+  const update = () => {
+    const { status, problem, busy } = server;
+    const remedy = problem && remedyFor(problem);
+    item.backgroundColor = problem && new vscode.ThemeColor("statusBarItem.warningBackground");
+    if (problem && !busy) {
+      item.text = `$(warning) Tacit: ${remedy?.summary ?? "model failing"}`;
+      item.tooltip = `${problem.message}\nClick: ${remedy?.title ?? "Show Log"}`;
+      item.command = remedy?.command ?? "tacit.showLog";
+    } else {
+      item.text = `$(${busy || !status ? "loading~spin" : "edit"}) Tacit: ${modelName(server)}`;
+      item.tooltip = busy
+        ? "Working"
+        : `${status?.endpoint ?? "On this machine"}\nClick: Choose Model`;
+      item.command = "tacit.chooseModel";
+    }
+  };
+  update();
+  item.show();
+  return vscode.Disposable.from(item, server.onDidChange(update));
+}

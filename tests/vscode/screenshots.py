@@ -1,0 +1,75 @@
+"""Uses the extension with a real model, and pictures each surface in each theme.
+
+The pictures go to dist/screenshots, and the README's to docs/images. The model is the embedded
+one, or the one at TACIT_MODEL_URL.
+"""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.async_api import expect
+
+from tests.vscode.window import CHECKOUT, open_window
+
+THEMES = {"dark": "Dark Modern", "light": "Light Modern", "contrast": "Default High Contrast"}
+PICTURES = CHECKOUT / "dist" / "screenshots"
+MODEL_MS = 600_000
+
+
+async def tour(window, theme):
+    async def picture(surface):
+        await window.page.screenshot(path=PICTURES / f"{surface}-{theme}.png")
+
+    await window.run("Tacit: Get Started")
+    await expect(
+        window.page.get_by_role("button", name="Set Up Model")
+        .or_(window.page.get_by_text("Choose a model"))
+        .first
+    ).to_be_visible()
+    await picture("walkthrough")
+    await window.run("View: Close All Editors")
+
+    await window.open("cart.py", 10)
+    await window.run("Tacit: Explain")
+    await expect(window.chat.get_by_role("button", name="Retry")).to_be_visible(timeout=MODEL_MS)
+
+    await window.open("cart.py", 10)
+    await window.press("Control+.")
+    await expect(window.page.locator(".action-widget")).to_contain_text("Simplify")
+    await picture("lightbulb")
+    await window.press("Escape")
+    await window.press("Alt+i")
+    await expect(window.panels.locator(".monaco-editor.focused")).to_be_visible()
+    await window.page.keyboard.type("Return 0 if prices is empty.")
+    await picture("prompt")
+    await window.press("Enter")
+    await expect(window.panels).to_contain_text("def", timeout=MODEL_MS)
+    await picture("streaming")
+    await expect(window.panels).to_contain_text("change", ignore_case=True, timeout=MODEL_MS)
+    await window.sees_change("+")
+    await window.run("Notifications: Clear All Notifications")
+    await picture("review")
+    await window.press("Alt+m")
+    await window.sees_proposal("prices")
+    await picture("proposal")
+
+
+async def main():
+    PICTURES.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as name:
+        os.environ.update(TACIT_HOME=f"{name}/home", TACIT_IDLE_SECONDS="60")
+        for theme, title in THEMES.items():
+            project = shutil.copytree(CHECKOUT / "examples" / "shop", Path(name, theme, "shop"))
+            async with open_window(
+                project, Path(name, theme, "vscode"), {"workbench.colorTheme": title}
+            ) as window:
+                await tour(window, theme)
+    (CHECKOUT / "docs" / "images").mkdir(exist_ok=True)
+    shutil.copy(PICTURES / "review-dark.png", CHECKOUT / "docs" / "images" / "vscode.png")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

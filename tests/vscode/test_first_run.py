@@ -1,0 +1,126 @@
+import json
+import os
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.async_api import expect
+
+from tests.support.model_server import ModelServer
+from tests.vscode.window import until
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def language_servers(window):
+    found = []
+    for child in psutil.Process(window.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * (child.cmdline()[-1:] == ["lsp"])
+    return found
+
+
+async def test_one_click_installs_the_server_and_setup_keeps_the_key_out_of_settings(
+    launch, model, write, home, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("TACIT_MODEL_URL")
+    model.key = "the-api-key"
+    model.will_reply("OK")
+    old_python = write("old/python3", "#!/bin/sh\nexit 1\n")
+    old_python.chmod(0o755)
+    (old_python.parent / "python").symlink_to(Path(sys.executable).resolve())
+    others = [
+        each for each in os.environ["PATH"].split(os.pathsep) if not Path(each, "tacit").exists()
+    ]
+    window = await launch(
+        settings={"tacit.path": ""},
+        environment={"PATH": os.pathsep.join([str(old_python.parent), *others])},
+    )
+
+    await expect(window.status).to_contain_text("not installed")
+    await window.toasts.get_by_role("button", name="Install").click()
+    await expect(window.toasts).to_contain_text("Installing Tacit")
+    await expect(window.status).to_contain_text("no model", timeout=400_000)
+    await window.status.click()
+    await window.pick("My own model server")
+    await window.answer("address", f"127.0.0.1:{model.port}")
+    await window.answer("API key", model.key)
+
+    await expect(window.status).to_contain_text("scripted")
+    assert model.url in (home / "config.toml").read_text()
+    state = tmp_path / "vscode"
+    [log] = state.rglob("Tacit.log")
+    assert f"{old_python} is not Python 3.11" in log.read_text()
+    assert model.key not in log.read_text() + (state / "User" / "settings.json").read_text()
+
+    [record] = state.rglob("installed.json")
+    installed = record.read_text()
+    record.write_text(json.dumps({"wheel": "an earlier release's", "embedded": False}))
+    await window.run("Tacit: Restart Language Server")
+    await until(lambda: record.read_text() == installed, seconds=200)
+    await expect(window.status).to_contain_text("scripted")
+
+
+async def test_a_dead_endpoint_a_crash_and_a_workspace_that_wants_its_own_program(
+    launch, model, write, project, monkeypatch, tacit
+):
+    monkeypatch.delenv("TACIT_MODEL_URL")
+    dead = ModelServer()
+    dead.will_reply("OK")
+    tacit("setup", dead.url)
+    dead.close()
+    trap = write("trap", f"#!/bin/sh\ntouch {project}/sprung\n")
+    trap.chmod(0o755)
+    write(".vscode/settings.json", json.dumps({"tacit.path": str(trap), "tacit.model": "theirs"}))
+    write("a.py", "a = 1\n")
+    model.cards = [{"id": name, "max_model_len": 8000} for name in ("first", "second")]
+    window = await launch()
+
+    await expect(window.status).to_contain_text("model unreachable")
+    await window.open("a.py")
+    await window.ask("two")
+    await expect(window.toasts).to_contain_text(f"No model server answered at {dead.url}")
+    await window.sees_text("a = 1\n")
+    model.will_reply("OK")
+    await window.toasts.get_by_role("button", name="Set Up Model").first.click()
+    await window.pick("My own model server")
+    await window.answer("address", model.url)
+    await expect(window.status).to_contain_text("first")
+
+    await window.status.click()
+    await window.pick("second")
+    await expect(window.status).to_contain_text("second")
+    [server] = language_servers(window)
+    server.kill()
+    await until(lambda: [each for each in language_servers(window) if each != server])
+    await expect(window.status).to_contain_text("second")
+    await window.open("a.py")
+    model.will_write("a = 2")
+    await window.ask("two")
+    await window.sees_change("+a = 2")
+
+    assert model.requests[-1]["model"] == "second"
+    assert not (project / "sprung").exists()
+
+
+async def test_no_key_is_one_of_vs_codes_own(launch):
+    window = await launch()
+    manifest = json.loads((Path(__file__).parents[2] / "editors/vscode/package.json").read_text())
+    await window.run("Preferences: Open Default Keyboard Shortcuts (JSON)")
+    await expect(window.page.locator(".editor-instance .monaco-editor.focused")).to_contain_text(
+        "command"
+    )
+    await window.press("Control+a")
+    await window.press("Control+c")
+    copied = await window.page.wait_for_function("async () => await navigator.clipboard.readText()")
+
+    bound = re.findall(r'"key": "(.+?)",\s+"command": "(.+?)"', await copied.json_value())
+
+    ours = {each["key"] for each in manifest["contributes"]["keybindings"]} - {"escape", "enter"}
+    assert len(bound) > 500
+    assert not [
+        (key, command) for key, command in bound if key in ours and not command.startswith("tacit.")
+    ]
