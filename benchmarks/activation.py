@@ -6,15 +6,27 @@ import re
 import statistics
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from tests.vscode.window import open_window
 
 ROUNDS = 5
 
 
+def make_the_browser_yield() -> None:
+    """On few cores it would otherwise take the extension's time, drawing the window."""
+    for child in psutil.Process().children(recursive=True):
+        if "chrom" in child.name():
+            for thread in child.threads():
+                with suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, thread.id, 19)
+
+
 async def milliseconds(folder: Path) -> tuple[int, int]:
-    async with open_window(folder, folder / "vscode") as window:
+    async with open_window(folder, folder / "vscode", on_browser=make_the_browser_yield) as window:
         await window.run("Developer: Show Running Extensions")
 
         async def of(name: str) -> int:

@@ -23,22 +23,13 @@ async def tour(window, theme):
     async def picture(surface):
         await window.page.screenshot(path=PICTURES / f"{surface}-{theme}.png")
 
-    await window.run("Tacit: Get Started")
-    await expect(
-        window.page.get_by_role("button", name="Set Up Model")
-        .or_(window.page.get_by_text("Choose a model"))
-        .first
-    ).to_be_visible()
-    await picture("walkthrough")
-    await window.run("View: Close All Editors")
-
     await window.open("cart.py", 10)
     await window.run("Tacit: Explain")
     await expect(window.chat.get_by_role("button", name="Retry")).to_be_visible(timeout=MODEL_MS)
 
     await window.open("cart.py", 10)
     await window.press("Control+.")
-    await expect(window.page.locator(".action-widget")).to_contain_text("Simplify")
+    await expect(window.page.locator(".action-widget").first).to_contain_text("Simplify")
     await picture("lightbulb")
     await window.press("Escape")
     await window.press("Alt+i")
@@ -55,6 +46,12 @@ async def tour(window, theme):
     await window.press("Alt+m")
     await window.sees_proposal("prices")
     await picture("proposal")
+    await window.press("Alt+y")
+    await expect(window.page.locator(".tab")).to_have_count(1)
+
+    await window.run("Tacit: Get Started")
+    await expect(window.page.get_by_text("Choose a model").first).to_be_visible()
+    await picture("walkthrough")
 
 
 async def main():

@@ -49,7 +49,7 @@ def missing():
 
 
 @asynccontextmanager
-async def open_window(folder, state, settings=None, environment=None):
+async def open_window(folder, state, settings=None, environment=None, on_browser=lambda: None):
     """`folder` may be a `.code-workspace` file. `state` is an empty folder for VS Code's own files."""
     (state / "User").mkdir(parents=True)
     (state / "User" / "settings.json").write_text(json.dumps(_SETTINGS | (settings or {})))
@@ -77,6 +77,7 @@ async def open_window(folder, state, settings=None, environment=None):
                 viewport={"width": 1200, "height": 720},
                 permissions=["clipboard-read", "clipboard-write"],
             )
+            on_browser()
             page.set_default_timeout(PATIENCE * 1000)
             await page.goto(f"{address[0]}?{'folder' if folder.is_dir() else 'workspace'}={folder}")
             window = Window(page, server.pid)
