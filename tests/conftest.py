@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from tests.support.editor import Editor
 from tests.support.model_server import ModelServer
+from tests.support.user import User
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,6 +29,7 @@ def home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("TACIT_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TACIT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("TACIT_EMBEDDINGS", "false")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for role in ("AUTHOR", "COMMITTER"):
@@ -104,3 +106,8 @@ def observations(project):
     from tacit_ls.assistant.archive import export_lines
 
     return lambda folder=project: [json.loads(line) for line in export_lines(folder)]
+
+
+@pytest.fixture
+def user(editor, model):
+    return User(editor, model)

@@ -40,6 +40,18 @@ class Home:
     def store_file(self) -> Path:
         return self.data / "memory.db"
 
+    @property
+    def backups_folder(self) -> Path:
+        return self.data / "backups"
+
+    @property
+    def lessons_file(self) -> Path:
+        return self.config / "lessons.toml"
+
+    @property
+    def lessons_folder(self) -> Path:
+        return self.cache / "lessons"
+
 
 def make_private_folder(folder: Path) -> None:
     # `mkdir(parents=True)` gives the mode to the last folder only.

@@ -2,8 +2,11 @@
 
 import json
 import logging
+import time
 import traceback
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from io import TextIOWrapper
@@ -41,6 +44,13 @@ def current_trace() -> str:
 
 def log(event: str, **fields: object) -> None:
     _logger.info(event, extra={"fields": fields})
+
+
+@contextmanager
+def timed(event: str) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    log(event, milliseconds=round((time.perf_counter() - started) * 1000, 2))
 
 
 def log_failure(event: str, error: BaseException) -> None:

@@ -36,7 +36,7 @@ class Editor:
     def __init__(self, root):
         self.root = root
         self.texts, self.versions, self.received = {}, {}, []
-        self.uri = self.range = None
+        self.uri = self.range = self.answer = None
         self.on_apply_edit = self.apply_edit
         self._ids, self._waiting, self._news = itertools.count(1), {}, asyncio.Condition()
 
@@ -104,6 +104,19 @@ class Editor:
         text = self.texts[uri]
         self.texts[uri] = text[:start] + new + text[end:]
         self._changed(uri, {"range": self._range(text, start, end), "text": new})
+
+    def save(self):
+        path = self.root / unquote(urlsplit(self.uri).path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(self.text.encode())
+        self.notify("textDocument/didSave", {"textDocument": {"uri": self.uri}})
+
+    def close(self):
+        self.notify("textDocument/didClose", {"textDocument": {"uri": self.uri}})
+        del self.texts[self.uri]
+
+    async def lessons(self, action=None, **more):
+        return (await self.command("tacit.lessons", action=action, **more))["lessons"]
 
     def reload(self, text):
         self.texts[self.uri] = text
@@ -230,7 +243,8 @@ class Editor:
             if (result := self.on_apply_edit(message["params"]["edit"])) is not None:
                 self.send({"id": message["id"], "result": result})
         elif "id" in message:
-            self.send({"id": message["id"], "result": None})
+            is_asked = message["method"] == "window/showMessageRequest" and self.answer
+            self.send({"id": message["id"], "result": {"title": self.answer} if is_asked else None})
 
 
 class _Answer(asyncio.Future):

@@ -34,6 +34,7 @@ class ModelServer:
         self.cards = None
         self.pages = {}
         self.key = None
+        self.embed = None
         self.scripts = deque()
         self.requests = []
         self.headers = []
@@ -92,6 +93,17 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model = self._admit()
         if model is None:
+            return
+        if self.path.endswith("/embeddings"):
+            self._send(
+                200,
+                {
+                    "data": [
+                        {"index": at, "embedding": model.embed(each)}
+                        for at, each in enumerate(request["input"])
+                    ]
+                },
+            )
             return
         model.requests.append(request)
         asked = true_token_count(prompt_of(request)) + request["max_tokens"]

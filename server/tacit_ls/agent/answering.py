@@ -10,7 +10,7 @@ from tacit_ls.agent.call import Call
 from tacit_ls.agent.reply.blocks import fenced_blocks
 from tacit_ls.agent.reply.noise import without_noise
 from tacit_ls.agent.reply.refusal import Refusal
-from tacit_ls.agent.task import ATTACHED_SHARE, Task, View, front_matter
+from tacit_ls.agent.task import ATTACHED_SHARE, Task, View, front_matter, lessons_within
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.staged import Staged
 from tacit_ls.context.surroundings import GAP
@@ -41,6 +41,7 @@ async def answer(
     rules: str,
     history: Sequence[Message],
     attachments: Sequence[Attachment],
+    lessons: Sequence[str],
 ) -> Answer:
     attachments, words = call.hidden_attachments(attachments), call.mask.hide(message)
     system = prompts.system(prompts.COLLEAGUE, " ")
@@ -49,8 +50,13 @@ async def answer(
         raise call.too_long("The message", "Shorten it")
     attached = prompts.attached(attachments, int(room * ATTACHED_SHARE))
     room -= count_tokens(attached)
+    lessons, room = lessons_within([call.mask.hide(each) for each in lessons], room)
     rules, kept, _ = front_matter(call.mask.hide(rules), call.hidden(history), room, 1)
-    prompt = [prompts.system(prompts.COLLEAGUE, rules), *kept, prompts.user(attached, words)]
+    prompt = [
+        prompts.system(prompts.COLLEAGUE, rules, lessons),
+        *kept,
+        prompts.user(attached, words),
+    ]
     return await _answer(call, prompt, message)
 
 

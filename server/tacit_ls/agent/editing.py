@@ -1,6 +1,7 @@
 """Changing a Target, and writing tests for one."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,11 +11,13 @@ from tacit_ls.agent.drafting import Draft, draft, with_warning
 from tacit_ls.agent.intent import Intent
 from tacit_ls.agent.reply.placing import read_tests
 from tacit_ls.agent.reply.read import Expectation, read_reply
+from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.task import Task, View
 from tacit_ls.context.target import Target, narrow
 from tacit_ls.context.test_plan import TestPlan
 from tacit_ls.model.messages import Message
 from tacit_ls.syntax.source import Source
+from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, join_lines, split_lines
 from tacit_ls.text.tokens import clip, count_lines
 
@@ -33,9 +36,18 @@ class _Plan:
     max_tokens: int
 
 
-async def edit(call: Call, task: Task, *, in_chat: bool = False) -> Draft:
+async def edit(
+    call: Call, task: Task, was_rejected: Callable[[Change], bool], *, in_chat: bool = False
+) -> Draft:
     plan = await asyncio.to_thread(_plan, call, task)
-    read = partial(read_reply, expected=expectation(call, task, plan.target))
+
+    def read(reply: str) -> Change:
+        change = read_reply(reply, expectation(call, task, plan.target))
+        if was_rejected(change):
+            reason = "the reply is the edit that was rejected for this same request"
+            raise Refusal("rejected_before", reason, "Say what should be different.")
+        return change
+
     found = await draft(call, plan.prompt, plan.max_tokens, read, may_just_talk=in_chat)
     if plan.target.whole:
         span = plan.target.span

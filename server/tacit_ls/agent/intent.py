@@ -19,12 +19,19 @@ class Intent(StrEnum):
     EXPLAIN = "explain"
     COMMIT = "commit"
     ANSWER = "answer"
+    REMEMBER = "remember"
     UNCLEAR = "unclear"
     """Answered like a question. If the answer rewrites the Target, that is suggested too."""
 
     @property
     def changes_code(self) -> bool:
-        return self not in (Intent.EXPLAIN, Intent.COMMIT, Intent.ANSWER, Intent.UNCLEAR)
+        return self not in (
+            Intent.EXPLAIN,
+            Intent.COMMIT,
+            Intent.ANSWER,
+            Intent.REMEMBER,
+            Intent.UNCLEAR,
+        )
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ COMMANDS = {
     "doc": Intent.DOCUMENT,
     "edit": Intent.EDIT,
     "commit": Intent.COMMIT,
+    "remember": Intent.REMEMBER,
 }
 _ALIASES = {"tests": "test", "docs": "doc", "document": "doc"}
 
@@ -84,6 +92,10 @@ def read_message(message: str) -> Wish:
             known = ", ".join(f"/{each}" for each in COMMANDS)
             raise TacitError("unknown_command", f"There is no /{command[1]}. Chat knows {known}.")
         return Wish(COMMANDS[name], message[command.end() :], is_command=True)
+    if note := re.match(
+        r"(?i)(?:please )?remember(?: this)?(?:\s*[:：]| that\b(?!.*\?$))\s*", message
+    ):
+        return Wish(Intent.REMEMBER, message[note.end() :])
     plain = _plain(message)
     if _ORDER.match(plain) or _TESTS.match(plain):
         return Wish(Intent.TEST if _TESTS.match(plain) else read_instruction(message), message)

@@ -35,9 +35,32 @@ the lines as they should be
 >>>>>>> REPLACE"""
 
 
-def system(role: str, rules: str) -> Message:
+_LESSONS = "\n\nWhat this user has taught you:\n"
+
+
+def system(role: str, rules: str, lessons: Sequence[str] = ()) -> Message:
     content = f"{role}\n\nThe project's rules:\n{rules}" if rules else role
-    return {"role": "system", "content": content}
+    return {"role": "system", "content": content + _LESSONS * bool(lessons) + "\n".join(lessons)}
+
+
+def without_lessons(prompt: Sequence[Message]) -> list[Message]:
+    """As it is stored: a lesson that is forgotten must not live on in every prompt that had it."""
+    first, *rest = prompt
+    return [{**first, "content": first["content"].partition(_LESSONS)[0]}, *rest]
+
+
+def rule(text: str, request: str = "") -> str:
+    return f'- They rejected an answer to "{request}", saying: {text}' if request else f"- {text}"
+
+
+def example(before: str, after: str) -> str:
+    old, new = (fenced(split_lines(each)) for each in (before, after))
+    return f"- They corrected\n{old}\nto\n{new}"
+
+
+def rejected(code: str) -> str:
+    block = fenced(split_lines(code))
+    return f"- They rejected this answer to the same request, so give another:\n{block}"
 
 
 def user(*paragraphs: str) -> Message:

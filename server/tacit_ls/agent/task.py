@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from tacit_ls.agent import prompts
 from tacit_ls.agent.call import Call
@@ -18,6 +19,8 @@ from tacit_ls.text.tokens import clip, count_tokens
 ATTACHED_SHARE = 0.7
 _RULES_SHARE = 0.4
 _HISTORY_SHARE = 0.5
+_LESSONS_SHARE = 0.4
+_LESSONS_TOKENS = 1500
 _MOST_DIAGNOSTICS = 10
 _DIAGNOSTIC_TOKENS = 150
 _HEADINGS_TOKENS = 60
@@ -37,6 +40,8 @@ class Task:
     history: tuple[Message, ...] = ()
     """Earlier turns, as pairs of a user's message and a reply."""
     attachments: tuple[Attachment, ...] = ()
+    lessons: tuple[str, ...] = ()
+    """Worded for the model, the most important first."""
 
 
 class View:
@@ -52,6 +57,7 @@ class View:
             task,
             instruction=mask.hide(task.instruction),
             rules=mask.hide(task.rules),
+            lessons=tuple(map(mask.hide, task.lessons)),
             attachments=call.hidden_attachments(task.attachments),
             history=tuple({**each, "content": mask.hide(each["content"])} for each in task.history),
             diagnostics=tuple(
@@ -74,25 +80,37 @@ class View:
             most_around = 0 if code else _TINY_AROUND_TOKENS
 
         def build(
-            rules: str, history: Sequence[Message], attached: str, room: int
+            rules: str, lessons: Sequence[str], history: Sequence[Message], attached: str, room: int
         ) -> list[Message]:
             around = surroundings(self.lines, source.outline, target.span, min(room, most_around))
             place = prompts.place(source.name, source.language_name, around, code, title)
             return [
-                prompts.system(role, rules),
+                prompts.system(role, rules, lessons),
                 *history,
                 prompts.user(attached, place, problems, request),
             ]
 
-        room = budget - count_prompt(build("", [], "", 0))
+        room = budget - count_prompt(build("", [], [], "", 0))
         if room < 0:
             return None
         attached = prompts.attached(task.attachments, int(room * ATTACHED_SHARE))
         room -= count_tokens(attached) + _HEADINGS_TOKENS
+        lessons, room = lessons_within(task.lessons, room)
         rules, history, room = front_matter(task.rules, task.history, room)
-        while count_prompt(messages := build(rules, history, attached, room)) > budget and room > 0:
+        while (
+            count_prompt(messages := build(rules, lessons, history, attached, room)) > budget
+            and room > 0
+        ):
             room = room * 3 // 4
         return messages
+
+
+def lessons_within(lessons: Sequence[str], room: int) -> tuple[list[str], int]:
+    """The first of them that fit their share, and the room that is left."""
+    costs = accumulate(count_tokens(each) + 2 for each in lessons)
+    share = min(int(room * _LESSONS_SHARE), _LESSONS_TOKENS)
+    kept = [each for each, cost in zip(lessons, costs, strict=True) if cost <= share]
+    return kept, room - sum(count_tokens(each) + 2 for each in kept) - 12 * bool(kept)
 
 
 def front_matter(

@@ -1,9 +1,10 @@
 """Everything that a user can ask of Tacit in one workspace."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, TypeVar
 
 from tacit_ls.agent.intent import Intent, read_instruction, read_message
 from tacit_ls.agent.offers import Offer, offers
@@ -11,28 +12,36 @@ from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.assistant.chatting import Turn
 from tacit_ls.assistant.conversations import Conversations
+from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models
 from tacit_ls.assistant.outlines import Outlines
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
 from tacit_ls.assistant.suggesting import Suggester
+from tacit_ls.assistant.tutor import Audience, Tutor
 from tacit_ls.context.target import find_target
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
+from tacit_ls.learning.given import Given
 from tacit_ls.listener import Listener
 from tacit_ls.memory.store import Store
 from tacit_ls.privacy.mask import PLACEHOLDER, Mask
 from tacit_ls.review.delivery import Editor
 from tacit_ls.review.desk import Desk
 from tacit_ls.review.journal import Journal
+from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Shown, Suggestion
 from tacit_ls.settings.url import for_display
 from tacit_ls.syntax.languages import language_of
 from tacit_ls.text.buffers import Buffers
-from tacit_ls.text.document import Position, Range
+from tacit_ls.text.document import Document, Position, Range
 from tacit_ls.text.tracking import Drift
 from tacit_ls.workspace.workspace import Workspace
 
 _STATUS_SECONDS = 5
+
+Result = TypeVar("Result")
+When = Literal["skip", "exclude", "mute"]
+"""Not this time, not in this folder, and never."""
 
 
 class Assistant:
@@ -42,15 +51,20 @@ class Assistant:
         buffers: Buffers,
         editor: Editor,
         door: str,
+        audience: Audience,
         settings: EditorSettings = tuple,
     ) -> None:
         """`door` says in Observations how the user came in."""
         home = Home.find()
         self.workspace = Workspace(root, buffers)
-        self._store = Store(home.store_file)
+        store = Store(home.store_file)
+        journal = Journal(store, self.workspace.repository)
+        self.lessons = Lessons(home, store, self.workspace)
         self._models = Models(home, root, settings)
-        self._desk = Desk(self.workspace, Journal(self._store, self.workspace.repository), editor)
-        self._suggester = Suggester(self.workspace, door)
+        self._tutor = Tutor(self.lessons.library, self._models, audience)
+        self.observer = Observer(buffers, journal, self._tutor.learn)
+        self._desk = Desk(self.workspace, journal, self.observer, editor)
+        self._suggester = Suggester(self.workspace, door, self.observer, self._tutor)
         self._conversations = Conversations()
         self._outlines = Outlines()
 
@@ -82,8 +96,8 @@ class Assistant:
         earlier = self._desk.find(id)
         place, task = await self._suggester.refinement(earlier, instruction)
         call = await self._models.call(listener, earlier.mask.known)
-        suggestion, _ = await self._suggester.suggest(call, place, task)
-        suggestion.creates_file = earlier.creates_file
+        suggestion, _ = await self._suggester.suggest(call, place, task, earlier=earlier)
+        suggestion.creates_file, suggestion.first = earlier.creates_file, earlier.first or earlier
         suggestion.origin = suggestion.origin.model_copy(
             update={"refines": id, "instruction": instruction}
         )
@@ -104,7 +118,42 @@ class Assistant:
         change = await asyncio.to_thread(place_code, code, source, near, allow_errors=allow_errors)
         origin = self._suggester.origin(source, "apply").model_copy(update={"model_text": code})
         mask = Mask([*settings.secrets, *self._conversations.secrets()])
-        return Outcome(await self._desk.offer(Suggestion(place.snapshot, change, origin, mask)))
+        plain = Suggestion(place.snapshot, change, origin, mask)
+        advice = await self._suggester.advice(settings, source)
+        return Outcome(await self._desk.offer(await self._suggester.shaped(plain, source, advice)))
+
+    async def do_without(self, id: str, lesson: str, when: When) -> Outcome:
+        """Offers a Suggestion again, without what one lesson did to it."""
+        earlier = self._desk.find(id)
+        if earlier.pending != earlier.hunks:
+            message = "Part of this is decided. Decide the rest, then change the file by hand."
+            raise TacitError("already_decided", message)
+        if lesson not in [each.id for each in earlier.lessons]:
+            raise TacitError("unknown_lesson", f"No lesson {lesson!r} shaped this suggestion.")
+        if when == "mute":
+            await self.with_lessons(lambda lessons: lessons.mute(lesson))
+        elif when == "exclude":
+            folder = (earlier.origin.path or "").rpartition("/")[0]
+            await self.with_lessons(lambda lessons: lessons.exclude(lesson, folder))
+        settings = (await self._models.settings(Listener())).settings
+        suggestion = await self._suggester.without(earlier, lesson, settings)
+        return Outcome(await self._desk.offer(suggestion), await self._desk.supersede(id))
+
+    async def with_lessons(self, act: Callable[[Lessons], Result]) -> Result:
+        """Off the event loop, and after all that was saved so far is recorded."""
+        await self.observer.settled()
+        await self._tutor.learn()
+        return await asyncio.to_thread(act, self.lessons)
+
+    async def add_lesson(self, **content: str) -> Given:
+        settings = (await self._models.settings(Listener())).settings
+        mask = Mask([*settings.secrets, *self._conversations.secrets()])
+        given = await self.with_lessons(lambda lessons: lessons.add(mask, **content))
+        await self._tutor.learn()
+        return given
+
+    def path_of(self, uri: str) -> str:
+        return self._suggester.path_of(self.workspace.source(Document(uri, "")))
 
     async def accept(
         self, id: str, hunks: Sequence[str] | None = None, text: str | None = None
@@ -123,12 +172,16 @@ class Assistant:
                 "no_instruction", "The message is empty. Type a question or a request."
             )
         conversation = self._conversations.resume(request.conversation)
+        if (wish := read_message(message)).intent is Intent.REMEMBER:
+            note = await self.add_lesson(note=wish.words)
+            text = f"Noted for this repository. `tacit lessons forget {note.id[:8]}` takes it back."
+            return ChatReply(conversation.id, text, Exchange("Remember: (a note)", text))
         if request.history is not None:
             conversation.history.clear()
             for earlier in request.history:
                 conversation.add_turn(earlier.message, earlier.reply)
         place = request.place or self._followed(conversation.place)
-        turn = Turn(self.workspace, self._suggester, conversation, read_message(message))
+        turn = Turn(self.workspace, self._suggester, conversation, wish)
         await turn.prepare(place, request.attachments)
         call = await self._models.call(listener, conversation.secrets)
         said = await turn.take(call)
@@ -166,8 +219,10 @@ class Assistant:
 
     async def close(self) -> None:
         await self._desk.close()
+        await self.observer.close()
+        await self._tutor.close()
         await self._models.close()
-        self._store.close()
+        self.lessons.close()
 
     def _followed(self, place: Place | None) -> Place | None:
         """An earlier place, in the file as it is now."""

@@ -80,7 +80,9 @@ class Turn:
             return Said(await answering.commit_message(call, about, wish.words, rules))
         message = f"Explain {wish.words}" if wish.intent is Intent.EXPLAIN else wish.words
         history = self._conversation.history
-        answer = await answering.answer(call, message, rules, history, self._attachments)
+        advice = await self._suggester.advice(call.client.settings, None, call.mask.hide(message))
+        lessons = [text for text, _ in advice.for_the_prompt()]
+        answer = await answering.answer(call, message, rules, history, self._attachments, lessons)
         return Said(answer.reply.text, None, _if_cut_off(answer.reply))
 
     async def _change(self, call: Call, place: Place, task: Task) -> Said:
@@ -95,6 +97,7 @@ class Turn:
         return Said(without_noise(draft.reply, file_text).strip(), suggestion)
 
     async def _discuss(self, call: Call, place: Place, task: Task) -> Said:
+        task, advice = await self._suggester.advised(call, task)
         answer = await answering.answer_about(call, task)
         said = Said(answer.reply.text, None, _if_cut_off(answer.reply))
         expected = expectation(call, task, task.target)
@@ -109,7 +112,9 @@ class Turn:
         task = replace(task, intent=Intent.EDIT)
         return replace(
             said,
-            suggestion=self._suggester.suggestion(call, place.snapshot, task, draft, in_chat=True),
+            suggestion=await self._suggester.suggestion(
+                call, place.snapshot, task, draft, advice, in_chat=True
+            ),
         )
 
 

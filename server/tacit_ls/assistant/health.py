@@ -3,19 +3,21 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, closing
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from tacit_ls.agent import prompts
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
+from tacit_ls.learning.shared import file_in, read_shared
 from tacit_ls.listener import Listener
 from tacit_ls.memory.store import Store
 from tacit_ls.model.client import ModelClient
+from tacit_ls.model.embeddings import Embedder, is_available
 from tacit_ls.model.messages import Model
-from tacit_ls.model.rendezvous import DEFAULT_MODEL
+from tacit_ls.model.rendezvous import DEFAULT_MODEL, EMBEDDING_MODEL
 from tacit_ls.settings.keys import save_key
+from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.sources import Loaded, Source, load_settings, save_settings
 from tacit_ls.settings.url import for_display
 from tacit_ls.syntax.languages import LANGUAGES
@@ -76,6 +78,14 @@ async def examine(folder: Path) -> AsyncIterator[Finding]:
             yield Finding("note", "Settings", warning)
         for finding in await _examine_model(loaded, home):
             yield finding
+        yield await _examine_embeddings(loaded.settings, home)
+        if not loaded.settings.learn:
+            yield Finding("note", "Lessons", "Learning is paused. `learn = true` resumes it.")
+    for file in (file_in(repository.root), home.lessons_file):
+        try:
+            read_shared(file)
+        except TacitError as error:
+            yield Finding("problem", "Lessons", error.message)
     try:
         with closing(Store(home.store_file)) as store:
             count = store.count(repository.checkout().keys)
@@ -86,10 +96,6 @@ async def examine(folder: Path) -> AsyncIterator[Finding]:
     if not git.is_installed():
         yield Finding(
             "note", "Git", "git is not installed: no `/commit`, and folders are known by path."
-        )
-    if find_spec("sentence_transformers") is None:
-        yield Finding(
-            "note", "Embeddings", "none without the extra `local`; editing does not need them."
         )
     yield Finding("ok", "Logs", str(home.logs))
 
@@ -113,6 +119,22 @@ async def _examine_model(loaded: Loaded, home: Home) -> list[Finding]:
         text = "The server does not tell its window. If it is longer, set TACIT_CONTEXT_WINDOW."
         found.append(Finding("note", "Model", text))
     return found
+
+
+async def _examine_embeddings(settings: Settings, home: Home) -> Finding:
+    if not is_available(settings):
+        text = "none, so lessons are recalled by words and structure."
+        return Finding(
+            "note", "Embeddings", f"{text} The extra `local` or `embeddings_url` adds them."
+        )
+    if not settings.embeddings_url:
+        return Finding("ok", "Embeddings", f"{EMBEDDING_MODEL}, embedded, starts when needed.")
+    try:
+        async with aclosing(Embedder(settings, home)) as embedder:
+            await embedder.embed(["test"])
+    except TacitError as error:
+        return Finding("problem", "Embeddings", f"Check `embeddings_url`. {error.message}")
+    return Finding("ok", "Embeddings", f"{for_display(settings.embeddings_url)} answers.")
 
 
 def _examine_grammars() -> Finding:

@@ -8,7 +8,9 @@ from tacit_ls.agent.call import Call
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.model.client import ModelClient
+from tacit_ls.model.embeddings import Embedder, is_available
 from tacit_ls.privacy.mask import Mask
+from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.sources import Loaded, Source, load_settings
 
 EditorSettings = Callable[[], Sequence[Source]]
@@ -18,6 +20,7 @@ class Models:
     def __init__(self, home: Home, root: Path, editor_settings: EditorSettings) -> None:
         self._home, self._root, self._editor_settings = home, root, editor_settings
         self._clients: list[ModelClient] = []
+        self._embedders: list[Embedder] = []
         self._warned: set[str] = set()
 
     async def settings(self, listener: Listener) -> Loaded:
@@ -42,6 +45,13 @@ class Models:
         mask = Mask([*client.settings.secrets, *secrets])
         return Call(client, await client.model(listener), mask, listener)
 
+    def embedder(self, settings: Settings) -> Embedder | None:
+        if settings not in [each.settings for each in self._embedders] and is_available(settings):
+            self._embedders.append(Embedder(settings, self._home))
+        return next((each for each in self._embedders if each.settings == settings), None)
+
     async def close(self) -> None:
+        for embedder in self._embedders:
+            await embedder.aclose()
         for client in self._clients:
             await client.aclose()

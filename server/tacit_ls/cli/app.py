@@ -1,14 +1,13 @@
-"""Every command and flag. Each imports what it needs, so that `--help` is quick."""
+"""The commands and their flags. Each imports what it needs, so that `--help` is quick."""
 
 import asyncio
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tacit_ls import __version__
-from tacit_ls.cli import terminal
+from tacit_ls.cli import lessons, memory, terminal
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.logs import log, new_trace, start_logging
@@ -19,8 +18,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # They print local variables, which hold keys and code.
 )
-memory = typer.Typer(help="What Tacit has recorded in this repository.", no_args_is_help=True)
-app.add_typer(memory, name="memory")
+app.add_typer(lessons.app, name="lessons")
+app.add_typer(memory.app, name="memory")
 
 
 def run() -> None:
@@ -121,27 +120,27 @@ def vllm(
     start(context.args, print_only=print_only)
 
 
-@memory.command("export")
-def export_memory() -> None:
-    """Print this repository's observations as JSON Lines, oldest first."""
-    from tacit_ls.assistant.archive import export_lines
-
-    for line in export_lines(Path.cwd()):
-        print(line)
-
-
-@memory.command("import")
-def import_memory(
-    file: Annotated[str, typer.Argument(help="An export, or - for stdin.")] = "-",
+@app.command()
+def learn(
+    from_git: Annotated[
+        bool, typer.Option("--from-git", help="Read this repository's history.")
+    ] = False,
+    commits: Annotated[int, typer.Option(min=1, help="How many of the latest commits.")] = 1000,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Use them all without asking.")] = False,
 ) -> None:
-    """Add an export's observations to this repository, skipping those it has."""
-    from tacit_ls.assistant.archive import import_lines
+    """Find rewrites that this repository's history made again and again, and propose them."""
+    if not from_git:
+        raise TacitError(
+            "bad_request", "Tacit learns as you work. To read history too, add --from-git."
+        )
+    lessons.learn_from_git(commits, yes=yes)
 
-    if file == "-" and sys.stdin.isatty():
-        raise TacitError("bad_import", "Name a file to import, or pipe an export in.")
-    try:
-        content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
-    except OSError as error:
-        raise TacitError("bad_import", f"{file} cannot be read: {error.strerror}.") from error
-    added, known = import_lines(Path.cwd(), content)
-    print(f"Imported {added} observations, and skipped {known} that were already known.")
+
+@app.command()
+def stats(
+    as_json: Annotated[bool, typer.Option("--json", help="Print the numbers.")] = False,
+) -> None:
+    """Plot acceptance and the size of your corrections over time."""
+    from tacit_ls.cli.stats import show_stats
+
+    show_stats(as_json=as_json)

@@ -17,7 +17,8 @@ from tacit_ls.errors import TacitError
 
 _HELP = """\
 /file FILE[:A-B]   talk about this code      /explain  /fix  /doc  /test  /edit   act on it
-/commit            describe the staged diff  /new      start afresh        /quit  (or Ctrl+D)"""
+/commit            describe the staged diff  /new      start afresh        /quit  (or Ctrl+D)
+/remember TEXT     keep a note for this repository"""
 
 
 def chat(message: str | None, file: str | None) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.assistant.requests import Place
+from tacit_ls.assistant.tutor import Audience
+from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
 from tacit_ls.review.delivery import Disk
 from tacit_ls.text.buffers import Buffers
@@ -49,4 +51,4 @@ def open_assistant(location: Location | None) -> Assistant:
     folder = location.path.parent if location else here
     # Without git, `tacit memory export` must find what `tacit edit src/a.py` recorded from here.
     root = find_root(folder) or (here if folder.is_relative_to(here) else folder)
-    return Assistant(root, Buffers(), Disk(), "cli")
+    return Assistant(root, Buffers(), Disk(), "cli", Audience(terminal.warn))

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
 from rich.text import Text
 
+from tacit_ls.errors import TacitError
 from tacit_ls.listener import Listener
 
 # Code and model text are shown as they are, and never read as Rich's markup.
@@ -46,6 +47,13 @@ def ask(question: str) -> str | None:
     if not sys.stdin or not sys.stdin.isatty() or not answer:
         err.print()
     return answer.strip() if answer else None
+
+
+def confirm(question: str) -> bool:
+    answer = ask(f"{question} [y/N]")
+    if answer is None:
+        raise TacitError("no_answer", "No answer, so nothing was changed. Pass --yes to go ahead.")
+    return answer.lower() in ("y", "yes")
 
 
 @contextmanager

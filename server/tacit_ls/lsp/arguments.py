@@ -76,3 +76,16 @@ class Decision(BaseModel):
     hunks: list[str] | None = None
     text: str | None = None
     reason: str | None = None
+
+
+class LessonArguments(BaseModel):
+    action: (
+        Literal[
+            "list", "show", "add", "mute", "unmute", "forget", "approve", "share", "skip", "exclude"
+        ]
+        | None
+    ) = None
+    id: str | None = None
+    uri: str | None = None
+    text: str = ""
+    suggestion: str | None = None

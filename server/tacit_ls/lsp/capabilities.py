@@ -13,6 +13,7 @@ COMMANDS = (
     "tacit.accept",
     "tacit.reject",
     "tacit.chat",
+    "tacit.lessons",
     "tacit.status",
 )
 
@@ -43,7 +44,7 @@ def server_capabilities(abilities: Abilities) -> types.ServerCapabilities:
     return types.ServerCapabilities(
         position_encoding=abilities.columns.value,
         text_document_sync=types.TextDocumentSyncOptions(
-            open_close=True, change=types.TextDocumentSyncKind.Incremental
+            open_close=True, change=types.TextDocumentSyncKind.Incremental, save=True
         ),
         code_action_provider=types.CodeActionOptions(
             code_action_kinds=[kinds.QuickFix, kinds.RefactorRewrite, kinds.Refactor]

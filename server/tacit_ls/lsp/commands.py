@@ -11,11 +11,19 @@ from pydantic import ValidationError
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
 
 from tacit_ls.agent.intent import Intent
+from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.requests import ChatRequest, Outcome, Place
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import log, log_failure, new_trace
 from tacit_ls.lsp import shapes
-from tacit_ls.lsp.arguments import ApplyArguments, ChatArguments, Decision, EditArguments, Where
+from tacit_ls.lsp.arguments import (
+    ApplyArguments,
+    ChatArguments,
+    Decision,
+    EditArguments,
+    LessonArguments,
+    Where,
+)
 from tacit_ls.lsp.progress import listening
 from tacit_ls.lsp.session import Session
 from tacit_ls.lsp.shapes import Json
@@ -115,6 +123,40 @@ async def _chat(request: _Request) -> Json:
     return result | ({"suggestion": request.announce(reply.suggestion)} if reply.suggestion else {})
 
 
+async def _lessons(request: _Request) -> Json:
+    asked = LessonArguments.model_validate(request.argument)
+    assistant = request.workspaces.owner_of(asked.suggestion, asked.uri)
+    action, id = asked.action or ("show" if asked.id else "list"), asked.id or ""
+    result: Json = {}
+    if not id and action not in ("list", "add"):
+        raise TacitError("bad_request", f"`{action}` needs the `id` of a lesson.")
+    if action == "add":
+        await assistant.add_lesson(note=asked.text)
+    elif asked.suggestion and action in ("skip", "exclude", "mute"):
+        outcome = await assistant.do_without(asked.suggestion, id, action)
+        result["suggestion"] = request.announce_outcome(outcome)
+    elif action == "exclude" and asked.uri:
+        folder = assistant.path_of(asked.uri).rpartition("/")[0]
+        await assistant.with_lessons(lambda lessons: lessons.exclude(id, folder))
+    elif action in ("skip", "exclude"):
+        raise TacitError("bad_request", f"`{action}` needs the id of a pending `suggestion`.")
+    elif action in _LESSON_ACTS:
+        await assistant.with_lessons(lambda lessons: _LESSON_ACTS[action](lessons, id))
+    found = await assistant.with_lessons(
+        lambda lessons: [lessons.find(id)] if action == "show" else lessons.all()
+    )
+    return result | {"lessons": [each.as_json() for each in found]}
+
+
+_LESSON_ACTS: dict[str, Callable[[Lessons, str], object]] = {
+    "mute": Lessons.mute,
+    "unmute": Lessons.unmute,
+    "forget": Lessons.forget,
+    "approve": Lessons.approve,
+    "share": lambda lessons, id: lessons.share([id], everywhere=False),
+}
+
+
 async def _status(request: _Request) -> Json:
     status = await request.workspaces.for_uri(Where.model_validate(request.argument).uri).status()
     return {
@@ -134,6 +176,7 @@ _COMMANDS: dict[str, Callable[[_Request], Awaitable[Json]]] = {
     "tacit.accept": _accept,
     "tacit.reject": _reject,
     "tacit.chat": _chat,
+    "tacit.lessons": _lessons,
     "tacit.status": _status,
 }
 

@@ -31,5 +31,12 @@ def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> N
         session.buffers.change(uri, version, Edit(start, end, change.text))
 
 
+def did_save(session: Session, params: types.DidSaveTextDocumentParams) -> None:
+    for assistant in session.assistants():
+        assistant.observer.saved(params.text_document.uri)
+
+
 def did_close(session: Session, params: types.DidCloseTextDocumentParams) -> None:
+    for assistant in session.assistants():
+        assistant.observer.closing(params.text_document.uri)
     session.buffers.close(params.text_document.uri)

@@ -50,6 +50,7 @@ _HANDLERS: dict[str, Callable[[Session, Any], object]] = {
     types.WINDOW_WORK_DONE_PROGRESS_CANCEL: lifecycle.cancel_progress,
     types.TEXT_DOCUMENT_DID_OPEN: documents.did_open,
     types.TEXT_DOCUMENT_DID_CHANGE: documents.did_change,
+    types.TEXT_DOCUMENT_DID_SAVE: documents.did_save,
     types.TEXT_DOCUMENT_DID_CLOSE: documents.did_close,
     types.TEXT_DOCUMENT_CODE_ACTION: _code_action,
     types.WORKSPACE_EXECUTE_COMMAND: _execute_command,

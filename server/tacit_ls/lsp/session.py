@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from tacit_ls.logs import log_failure
 from tacit_ls.lsp.capabilities import Abilities
@@ -14,7 +15,10 @@ from tacit_ls.lsp.protocol import Protocol
 from tacit_ls.text.buffers import Buffers
 
 if TYPE_CHECKING:
+    from tacit_ls.assistant.assistant import Assistant
     from tacit_ls.lsp.workspaces import Workspaces
+
+_APPROVAL_SECONDS = 600
 
 
 class Session:
@@ -47,6 +51,10 @@ class Session:
     async def workspaces(self) -> "Workspaces":
         return await asyncio.shield(self.start_loading())
 
+    def assistants(self) -> "list[Assistant]":
+        """Those that exist so far."""
+        return self._loading.result().assistants if self._loading and self._loading.done() else []
+
     def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         def finished(task: asyncio.Task[Any]) -> None:
             self._tasks.discard(task)
@@ -59,8 +67,18 @@ class Session:
         return task
 
     def show(self, text: str) -> None:
-        params = types.ShowMessageParams(types.MessageType.Info, f"Tacit: {text}")
+        params = types.ShowMessageParams(types.MessageType.Info, _message(text))
         self.protocol.notify(types.WINDOW_SHOW_MESSAGE, params)
+
+    async def approves(self, question: str) -> bool | None:
+        """None if the editor cannot ask, or the user does not answer."""
+        actions = [types.MessageActionItem("Allow"), types.MessageActionItem("Deny")]
+        params = types.ShowMessageRequestParams(types.MessageType.Info, _message(question), actions)
+        try:
+            answer = await self.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params, _APPROVAL_SECONDS)
+        except (TimeoutError, JsonRpcException):
+            return None
+        return {"Allow": True, "Deny": False}.get(getattr(answer, "title", ""))
 
     async def ask(self, method: str, params: object, seconds: float) -> Any:
         """Every request has a deadline, since pygls would wait for a silent editor for ever."""
@@ -72,3 +90,8 @@ class Session:
             await asyncio.wait(self._tasks, timeout=3)
         if self._loading and self._loading.done():
             await self._loading.result().close()
+
+
+def _message(text: str) -> str:
+    """VS Code makes a link of `[text](command:...)`, and a message may quote a repository."""
+    return f"Tacit: {text}".replace("](", "] (")

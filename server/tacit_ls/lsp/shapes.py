@@ -1,6 +1,7 @@
 """Our values as the JSON that an editor expects."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from tacit_ls.lsp.capabilities import Abilities
@@ -28,7 +29,7 @@ def suggestion(shown: Shown, abilities: Abilities) -> Json:
             for id, edit in shown.hunks.items()
         ],
         "target": {"uri": document.uri, **text_edit(document, target, columns)},
-        "lessons": [],
+        "lessons": [asdict(each) for each in shown.lessons],
         "warnings": list(shown.warnings),
     }
 

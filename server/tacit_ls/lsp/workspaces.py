@@ -1,8 +1,10 @@
 """Which Assistant a request is for."""
 
+from functools import partial
 from pathlib import Path
 
 from tacit_ls.assistant.assistant import Assistant
+from tacit_ls.assistant.tutor import Audience
 from tacit_ls.lsp.editor import LspEditor
 from tacit_ls.lsp.session import Session
 from tacit_ls.settings.sources import Source
@@ -15,12 +17,18 @@ class Workspaces:
         self.session = session
         self._assistants: dict[Path, Assistant] = {}
 
+    @property
+    def assistants(self) -> list[Assistant]:
+        return [*self._assistants.values()]
+
     def for_uri(self, uri: str | None) -> Assistant:
         root = self._root_of(home_of(uri) if uri else None)
         if root not in self._assistants:
             session = self.session
+            changed = partial(session.protocol.notify, "tacit/lessonsChanged", {})
+            audience = Audience(session.show, changed, session.approves, stays=True)
             self._assistants[root] = Assistant(
-                root, session.buffers, LspEditor(session), "lsp", self._settings
+                root, session.buffers, LspEditor(session), "lsp", audience, self._settings
             )
         return self._assistants[root]
 

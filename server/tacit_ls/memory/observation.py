@@ -52,6 +52,24 @@ class Observation(BaseModel):
     reason: str | None = None
     details: dict[str, JsonValue] = Field(default_factory=dict)
 
+    @property
+    def timestamp(self) -> str:
+        """Its time, as text that sorts."""
+        return self.time.astimezone(UTC).isoformat(timespec="microseconds")
+
+    def detail(self, name: str) -> str:
+        """Empty unless it is text: `details` may have been imported, and hold anything."""
+        value = self.details.get(name)
+        return value if isinstance(value, str) else ""
+
+    def listed(self, name: str) -> tuple[str, ...]:
+        values = self.details.get(name)
+        return (
+            tuple(each for each in values if isinstance(each, str))
+            if isinstance(values, list)
+            else ()
+        )
+
     def masked(self, hide: Callable[[str], str]) -> "Observation":
         def visit(value: JsonValue) -> JsonValue:
             if isinstance(value, str):

@@ -3,17 +3,18 @@
 import sqlite3
 import threading
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC
 from pathlib import Path
 
 import sqlalchemy as sql
 
 from tacit_ls.errors import TacitError
-from tacit_ls.memory.database import open_database
+from tacit_ls.memory.database import open_store, scrub
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.schema import observations, repository_keys
+
+_PAGE = 500
 
 
 class Store:
@@ -30,20 +31,22 @@ class Store:
     def append(self, keys: Sequence[str], new: Iterable[Observation]) -> int:
         """All or none, and on disk when this returns. Counts those whose id was not yet known."""
         added, repository = 0, None
-        with self._transaction(writes=True) as connection:
+        with self.transaction(writes=True) as connection:
             for observation in new:
                 if _exists(connection, observations.c.id == observation.id):
                     continue
                 repository = repository or _register(connection, keys, observation.repository)
-                time = observation.time.astimezone(UTC).isoformat(timespec="microseconds")
-                row = observation.model_dump() | {"repository": repository, "time": time}
+                row = observation.model_dump() | {
+                    "repository": repository,
+                    "time": observation.timestamp,
+                }
                 connection.execute(observations.insert(), row)
                 added += 1
         return added
 
     def read(self, keys: Sequence[str]) -> Iterator[Observation]:
         """Oldest first."""
-        with self._transaction(writes=False) as connection:
+        with self.transaction(writes=False) as connection:
             query = (
                 observations.select()
                 .where(observations.c.repository == _recognise(connection, keys))
@@ -53,21 +56,82 @@ class Store:
                 yield Observation.model_validate(dict(row))
 
     def count(self, keys: Sequence[str]) -> int:
-        with self._transaction(writes=False) as connection:
+        with self.transaction(writes=False) as connection:
             ours = observations.c.repository == _recognise(connection, keys)
             return connection.scalar(sql.select(sql.func.count()).where(ours)) or 0
+
+    def identify(self, keys: Sequence[str]) -> str | None:
+        """The repository's id, if it has had any Observation."""
+        with self.transaction(writes=False) as connection:
+            return _recognise(connection, keys)
+
+    def last(self, repository: str) -> str:
+        """A cursor at the last Observation to arrive, or empty."""
+        # `+` keeps SQLite from sorting all of the repository's rows to find it.
+        found = (
+            "SELECT sequence || ' ' || id FROM observations WHERE +repository = ?"
+            " ORDER BY sequence DESC LIMIT 1"
+        )
+        with self.transaction(writes=False) as connection:
+            return connection.exec_driver_sql(found, (repository,)).scalar() or ""
+
+    def has(self, cursor: str) -> bool:
+        sequence, _, id = cursor.partition(" ")
+        with self.transaction(writes=False) as connection:
+            return _exists(
+                connection,
+                (observations.c.sequence == int(sequence or 0)) & (observations.c.id == id),
+            )
+
+    def between(
+        self,
+        repository: str,
+        after: str,
+        last: str,
+        kinds: Sequence[str],
+        on_progress: Callable[[float], None],
+    ) -> Iterator[Observation]:
+        """Those of these kinds from one cursor to another, in their order of arrival."""
+        start, end = (int(cursor.partition(" ")[0] or 0) for cursor in (after, last))
+        for first in range(start, end, _PAGE):
+            on_progress((first - start) / (end - start))
+            query = observations.select().where(
+                observations.c.sequence.between(first + 1, min(first + _PAGE, end)),
+                observations.c.repository.concat("") == repository,
+                observations.c.kind.in_(kinds),
+            )
+            with self.transaction(writes=False) as connection:
+                rows = connection.execute(query.order_by(observations.c.sequence)).mappings().all()
+            yield from (Observation.model_validate(dict(row)) for row in rows)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        """For good: nothing of them stays in the file or its WAL."""
+        with self.transaction(writes=True) as connection:
+            for at in range(0, len(ids), _PAGE):
+                connection.execute(
+                    observations.delete().where(observations.c.id.in_(ids[at : at + _PAGE]))
+                )
+        with self._opened() as engine:
+            scrub(engine)
 
     def close(self) -> None:
         if self._engine is not None:
             self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[sql.Connection]:
+    def transaction(self, *, writes: bool) -> Iterator[sql.Connection]:
+        with (
+            self._opened() as engine,
+            engine.execution_options(writes=writes).begin() as connection,
+        ):
+            yield connection
+
+    @contextmanager
+    def _opened(self) -> Iterator[sql.Engine]:
         try:
             with self._opening:
-                engine = self._engine = self._engine or open_database(self.file)
-            with engine.execution_options(writes=writes).begin() as connection:
-                yield connection
+                engine = self._engine = self._engine or open_store(self.file)
+            yield engine
         except (sql.exc.DBAPIError, sqlite3.Error, OSError) as error:
             raise TacitError(
                 "store_unavailable",

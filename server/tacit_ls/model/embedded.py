@@ -16,7 +16,7 @@ from tacit_ls.home import Home, make_private_file
 from tacit_ls.listener import Listener
 from tacit_ls.logs import log
 from tacit_ls.model.connection import Connection
-from tacit_ls.model.rendezvous import Address, Readiness, Rendezvous
+from tacit_ls.model.rendezvous import Address, Readiness, Rendezvous, Role
 from tacit_ls.settings.schema import Settings
 
 _POLL_SECONDS = 0.2
@@ -36,9 +36,10 @@ def require_installed() -> None:
 
 
 class EmbeddedWorker:
-    def __init__(self, settings: Settings, home: Home) -> None:
+    def __init__(self, settings: Settings, home: Home, role: Role = "chat") -> None:
         self._settings, self._home = settings, home
-        self._model = settings.model
+        self._route = f"/models/{role}"
+        self._model = None if settings.model_url else settings.model
         if self._model and (folder := Path(self._model).expanduser()).is_absolute():
             self._model = str(folder)
         self._rendezvous = Rendezvous.of(home, self._model, settings.device)
@@ -63,13 +64,13 @@ class EmbeddedWorker:
             connection, readiness = found or await self._start(listener)
             if readiness.state == "failed":
                 # Asking again makes it look again, in case the network is back.
-                await connection.json("/models/chat/reset", {})
+                await connection.json(f"{self._route}/reset", {})
                 raise TacitError("no_model", f"{readiness.note} {_ELSEWHERE}")
             self._tell(listener, readiness)
             if readiness.state == "ready":
                 return connection
             if readiness.state == "found":
-                await connection.json("/models/chat/load", {})
+                await connection.json(f"{self._route}/load", {})
             await asyncio.sleep(_POLL_SECONDS)
 
     async def close(self) -> None:
@@ -103,7 +104,7 @@ class EmbeddedWorker:
             self._joined = address, Connection(url, self._settings.model_copy(update=ours))
         connection = self._joined[1]
         try:
-            return connection, Readiness.model_validate(await connection.json("/models/chat"))
+            return connection, Readiness.model_validate(await connection.json(self._route))
         except TacitError:
             return None
 

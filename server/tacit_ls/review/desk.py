@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from tacit_ls.errors import TacitError
 from tacit_ls.review.delivery import Courier, Editor
 from tacit_ls.review.journal import Journal
+from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Hunk, Shown, State, Suggestion
+from tacit_ls.review.watch import Watch, watch_accepted, watch_rejected
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.change import Change
 from tacit_ls.text.document import Document, Span, split_lines
-from tacit_ls.text.edits import diff_lines
+from tacit_ls.text.edits import LineEdit, diff_lines
 from tacit_ls.text.likeness import essence
 from tacit_ls.text.tracking import Drift
 from tacit_ls.workspace.workspace import Workspace
@@ -20,8 +22,10 @@ _MOST_REMEMBERED = 10_000
 
 
 class Desk:
-    def __init__(self, workspace: Workspace, journal: Journal, editor: Editor) -> None:
-        self._workspace, self._journal = workspace, journal
+    def __init__(
+        self, workspace: Workspace, journal: Journal, observer: Observer, editor: Editor
+    ) -> None:
+        self._workspace, self._journal, self._observer = workspace, journal, observer
         self._courier = Courier(editor, workspace.buffers)
         self._pending: dict[str, Suggestion] = {}
         self._decided: dict[str, State] = {}
@@ -52,11 +56,13 @@ class Desk:
             if text is not None and (hunk_ids is not None or len(hunks) < len(suggestion.hunks)):
                 message = "`text` stands for the whole proposal, so it cannot go with single hunks."
                 raise TacitError("bad_request", message)
+            as_offered = suggestion.version(State.PENDING, State.ACCEPTED)
             if text is not None:
                 hunks = _as_edited(suggestion, text)
             await self._courier.catch_up(suggestion.uri)
             now = self._now(suggestion)
-            edits = suggestion.placed(hunks, Drift(suggestion.base, now))
+            drift = Drift(suggestion.base, now)
+            edits = suggestion.placed(hunks, drift)
             if edits is None:
                 raise TacitError(
                     "conflict",
@@ -67,14 +73,20 @@ class Desk:
                 await self._courier.deliver(now, edits, create=self._creates(suggestion))
             if text is not None:
                 suggestion.hunks = hunks
-            return await self._settle(suggestion, hunks, State.ACCEPTED, None)
+            shown, branch = await self._settle(suggestion, hunks, State.ACCEPTED, None)
+            version = suggestion.version(State.ACCEPTED) if text is None else as_offered
+            self._follow(watch_accepted(suggestion, version, drift, edits), branch, edits)
+            return shown
 
     async def reject(self, id: str, hunk_ids: Sequence[str] | None, reason: str | None) -> Shown:
         async with self._deciding:
             suggestion = self.find(id)
-            return await self._settle(
+            shown, branch = await self._settle(
                 suggestion, suggestion.choose(hunk_ids), State.REJECTED, reason
             )
+            if suggestion.state is State.REJECTED and not suggestion.creates_file:
+                self._follow(watch_rejected(suggestion), branch, [])
+            return shown
 
     async def ignore(self, id: str) -> None:
         # Ignored is not rejected: the user may never have looked.
@@ -114,16 +126,23 @@ class Desk:
             drift.around(suggestion.change.span),
             suggestion.text_with(State.PENDING, State.ACCEPTED),
             tuple(warnings),
+            suggestion.lessons,
         )
+
+    def _follow(self, watch: Watch, branch: str | None, edits: Sequence[LineEdit]) -> None:
+        watch.branch, watch.is_over = branch, bool(watch.suggestion.origin.details.get("paused"))
+        self._observer.watch(watch, edits)
 
     async def _settle(
         self, suggestion: Suggestion, hunks: Sequence[Hunk], state: State, reason: str | None
-    ) -> Shown:
+    ) -> tuple[Shown, str | None]:
         suggestion.decide(hunks, state)
         self._file_away(suggestion)
         final = suggestion.text_with(State.ACCEPTED) if state is State.ACCEPTED else None
-        await self._journal.record(suggestion, state.value, final_text=final, reason=reason)
-        return self.show(suggestion)
+        branch = await self._journal.record(
+            suggestion, state.value, final_text=final, reason=reason
+        )
+        return self.show(suggestion), branch
 
     def _file_away(self, suggestion: Suggestion) -> None:
         if suggestion.state is not State.PENDING:

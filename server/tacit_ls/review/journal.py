@@ -3,6 +3,7 @@
 import asyncio
 import uuid
 from datetime import UTC, datetime
+from functools import partial
 
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import current_trace, log
@@ -10,7 +11,7 @@ from tacit_ls.memory.store import Store
 from tacit_ls.review.suggestion import State, Suggestion
 from tacit_ls.syntax.languages import is_code, language_called
 from tacit_ls.text.document import join_lines, split_lines
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.git import Checkout, Repository
 
 _LINES_AROUND = 20
 
@@ -19,12 +20,19 @@ class Journal:
     def __init__(self, store: Store, repository: Repository) -> None:
         self._store, self._repository = store, repository
 
-    async def record(self, suggestion: Suggestion, kind: str, **fields: object) -> None:
-        """Durable on return. If the store fails, editing goes on and the Suggestion says so."""
+    async def record(self, suggestion: Suggestion, kind: str, **fields: object) -> str | None:
+        """Durable on return. Returns the branch that the work is on."""
+        return await asyncio.to_thread(partial(self.write, suggestion, kind, {}, **fields))
+
+    def write(
+        self, suggestion: Suggestion, kind: str, details: dict[str, object], **fields: object
+    ) -> str | None:
+        """This blocks. If the store fails, editing goes on and the Suggestion says so."""
         fields |= {"kind": kind, "time": datetime.now(UTC), "trace": current_trace()}
-        fields["details"] = _details(suggestion)
+        fields["details"] = suggestion.origin.details | _details(suggestion) | details
+        checkout = self._repository.checkout()
         try:
-            await asyncio.to_thread(self._write, suggestion, fields)
+            self._write(suggestion, checkout, fields)
         except TacitError as error:
             log("observation.lost", kind=kind)
             warning = f"This was not recorded. {error.message}"
@@ -32,9 +40,13 @@ class Journal:
                 suggestion.warnings.append(warning)
         else:
             log("observation", kind=kind, suggestion=suggestion.id)
+        return checkout.branch
 
-    def _write(self, suggestion: Suggestion, fields: dict[str, object]) -> None:
-        checkout, span, mask = self._repository.checkout(), suggestion.change.span, suggestion.mask
+    def branch(self) -> str | None:
+        return self._repository.checkout().branch
+
+    def _write(self, suggestion: Suggestion, checkout: Checkout, fields: dict[str, object]) -> None:
+        span, mask = suggestion.change.span, suggestion.mask
         # Masked whole and then cut, since a key's lines are not recognisable one by one.
         in_code = is_code(language_called(suggestion.origin.language or ""))
         lines = split_lines(mask.hide(suggestion.base.document.text, is_code=in_code))
@@ -59,7 +71,14 @@ class Journal:
 
 
 def _details(suggestion: Suggestion) -> dict[str, object]:
-    return {
+    first = suggestion.first or suggestion
+    lessons = {
+        "written": join_lines(suggestion.written.lines) if suggestion.written else "",
+        "lessons": [*dict.fromkeys(each.id for each in (*first.lessons, *suggestion.lessons))],
+        "skipped": list(suggestion.skipped),
+        "first": suggestion.first and first.id,
+    }
+    return {name: value for name, value in lessons.items() if value} | {
         "hunks": {hunk.id: str(hunk.state) for hunk in suggestion.hunks},
         "imports": [
             line

@@ -8,10 +8,11 @@ from enum import StrEnum
 from tacit_ls.errors import TacitError
 from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import Mask
+from tacit_ls.review.becoming import Version
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.change import Change
-from tacit_ls.text.document import Document, Span, join_lines
-from tacit_ls.text.edits import LineEdit, apply_line_edits
+from tacit_ls.text.document import Document, Span, join_lines, split_lines
+from tacit_ls.text.edits import LineEdit, apply_line_edits, diff_lines
 from tacit_ls.text.tracking import Drift
 
 
@@ -32,6 +33,18 @@ class Hunk:
     state: State = State.PENDING
 
 
+@dataclass(frozen=True)
+class Influence:
+    """A lesson that shaped a Suggestion."""
+
+    id: str
+    kind: str
+    text: str
+    evidence: int = 0
+    lines: tuple[int, ...] = ()
+    """Those that it rewrote, counted within the Target's new text."""
+
+
 @dataclass(eq=False)
 class Suggestion:
     base: Snapshot
@@ -40,6 +53,13 @@ class Suggestion:
     """What every Observation of this Suggestion says about where it came from."""
     mask: Mask
     creates_file: bool = False
+    written: Change | None = None
+    """The model's own, if lessons have rewritten it."""
+    lessons: tuple[Influence, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """Lessons that the user does not want this time."""
+    first: "Suggestion | None" = None
+    """Where a chain of refinements began."""
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
     state: State = State.PENDING
     hunks: list[Hunk] = field(init=False)
@@ -87,6 +107,21 @@ class Suggestion:
         ]
         return join_lines(apply_line_edits(span.of(self.base.document.lines), edits))
 
+    def version(self, *states: State) -> Version:
+        """With only the hunks in these states, as a user who took part of it saw it."""
+        original, shown = (
+            self.change.span.of(self.base.document.lines),
+            split_lines(self.text_with(*states)),
+        )
+        written = shown
+        for edit in reversed(diff_lines(self.change.lines, (self.written or self.change).lines)):
+            ours = edit.span.of(self.change.lines)
+            places = Document("", join_lines(written)).places_of(ours)
+            if places:
+                at = min(places, key=lambda place: abs(place - edit.span.start))
+                written = [*written[:at], *edit.lines, *written[at + len(ours) :]]
+        return Version(original, written, shown)
+
     def placed(self, hunks: Sequence[Hunk], drift: Drift) -> list[LineEdit] | None:
         """The hunks' edits in the document as it is now. None if one would overwrite typing."""
         edits = [self._follow(hunk, drift) for hunk in hunks]
@@ -131,3 +166,10 @@ class Shown:
     text: str
     """What the Target becomes if the rest is accepted."""
     warnings: tuple[str, ...]
+    lessons: tuple[Influence, ...] = ()
+
+    @property
+    def start_after(self) -> int:
+        """The Target's first line, once the imports above it are in."""
+        above = (each for each in self.hunks.values() if each.span.start < self.target.start)
+        return self.target.start + sum(len(each.lines) - len(each.span) for each in above)

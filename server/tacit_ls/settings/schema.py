@@ -3,11 +3,13 @@
 import json
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
 from tacit_ls.settings.url import normalise_url
+
+LessonKind = Literal["rewrites", "examples", "conventions", "notes"]
 
 
 class Settings(BaseModel):
@@ -25,6 +27,11 @@ class Settings(BaseModel):
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     idle_seconds: float = Field(default=600, gt=0, allow_inf_nan=False)
     log_prompts: bool = False
+    learn: bool = True
+    lessons: frozenset[LessonKind] = frozenset(get_args(LessonKind))
+    embeddings: bool = True
+    embeddings_url: str | None = Field(default=None, repr=False)
+    embeddings_model: str | None = None
 
     @property
     def secrets(self) -> list[str]:
@@ -32,7 +39,7 @@ class Settings(BaseModel):
         values = [self.api_key, *self.headers.values()]
         return [text for value in values if value and len(text := value.get_secret_value()) >= 8]
 
-    @field_validator("model_url")
+    @field_validator("model_url", "embeddings_url")
     @classmethod
     def _as_pasted(cls, url: str | None) -> str | None:
         return normalise_url(url) if url else None
@@ -41,6 +48,11 @@ class Settings(BaseModel):
     @classmethod
     def _in_any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
+
+    @field_validator("lessons", mode="before")
+    @classmethod
+    def _from_words(cls, kinds: object) -> object:
+        return {*re.findall(r"\w+", kinds.lower())} - {"none"} if isinstance(kinds, str) else kinds
 
     @field_validator("headers", mode="before")
     @classmethod

@@ -88,7 +88,7 @@ def _usable(source: Source, warnings: list[str]) -> Iterator[tuple[str, object]]
             close = get_close_matches(name, Settings.model_fields, n=1, cutoff=0.5)
             hint = f"Did you mean `{close[0]}`?" if close else "docs/settings.md lists them."
             warnings.append(f"{source.name}: there is no setting `{written}`. {hint}")
-        elif source.trusted:
+        elif source.trusted or (name == "learn" and value is False):  # Anyone may ask for less.
             yield name, value
         elif name not in HARMLESS:
             warnings.append(

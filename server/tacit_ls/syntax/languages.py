@@ -28,6 +28,8 @@ class Language:
     """What a fragment needs in front of it to parse."""
     member_shell: tuple[str, str] | None = None
     """The lines around a fragment that parses only inside a class."""
+    body_shell: tuple[str, str] | None = None
+    """The lines around one that parses only inside a function."""
     overloads: bool = False
     optional_types: bool = False
     doc_style: str = "a doc comment"
@@ -101,6 +103,7 @@ LANGUAGES = (
         types="type_spec",
         imports="import_declaration",
         headers="package_clause",
+        body_shell=("func _() {", "}"),
     ),
     Language(
         "rust",
@@ -111,6 +114,7 @@ LANGUAGES = (
         types="struct_item enum_item union_item type_item",
         imports="use_declaration extern_crate_declaration",
         headers="inner_attribute_item",
+        body_shell=("fn _f() {", "}"),
         doc_style="a /// doc comment",
     ),
     Language(
@@ -122,6 +126,7 @@ LANGUAGES = (
         types="enum_declaration annotation_type_declaration",
         imports="import_declaration",
         headers="package_declaration",
+        body_shell=("class _C { void _f() {", "}}"),
         member_shell=_CLASS,
         overloads=True,
         doc_style="a Javadoc comment",
@@ -134,6 +139,7 @@ LANGUAGES = (
         containers="class_declaration object_declaration companion_object",
         imports="import",
         headers="package_header file_annotation shebang",
+        body_shell=("fun _f() {", "}"),
         member_shell=_CLASS,
         overloads=True,
         doc_style="a KDoc comment",
@@ -146,6 +152,7 @@ LANGUAGES = (
         types="struct_specifier union_specifier enum_specifier type_definition",
         imports="preproc_include",
         headers="preproc_call",
+        body_shell=("void _f() {", "}"),
     ),
     # A `.h` file may be either, and the C++ grammar reads nearly all of C.
     Language(
@@ -158,6 +165,7 @@ LANGUAGES = (
         types="union_specifier enum_specifier type_definition",
         imports="preproc_include",
         headers="preproc_call",
+        body_shell=("void _f() {", "}"),
         member_shell=("class _ {", "};"),
         overloads=True,
     ),
@@ -174,6 +182,7 @@ LANGUAGES = (
         types="enum_declaration property_declaration",
         imports="using_directive",
         headers="file_scoped_namespace_declaration",
+        body_shell=("class _C { void _f() {", "}}"),
         member_shell=_CLASS,
         overloads=True,
         doc_style="an XML documentation comment",

@@ -1,6 +1,7 @@
 """Small questions about tree-sitter's nodes. Nothing recurses: trees can be very deep."""
 
 import importlib
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -9,6 +10,11 @@ from tree_sitter import Node, Parser, Query, QueryCursor, Tree
 
 from tacit_ls.syntax.languages import Language
 from tacit_ls.text.document import Span, join_lines
+
+_BLOCK = re.compile(
+    r"module|program|source_file|\w+_unit|\w*block|(?:compound|body)_statement|statement_list"
+    r"|\w*declaration_list|(?:class|constructor|interface)_body|do_group|then|else|preproc_if\w*"
+)
 
 
 @cache
@@ -47,6 +53,12 @@ def text_of(node: Node | None) -> str:
 def span_of(node: Node) -> Span:
     (first, _), (last, column) = node.start_point, node.end_point
     return Span(first, last + 1 if column or last == first else last)
+
+
+@cache
+def is_block(kind: str) -> bool:
+    """Whether such a node holds a list of statements."""
+    return _BLOCK.fullmatch(kind) is not None
 
 
 def is_comment(node: Node) -> bool:

@@ -11,6 +11,7 @@ from tacit_ls.syntax.definitions import Definition, find_definitions
 from tacit_ls.syntax.languages import PYTHON, Language
 from tacit_ls.syntax.nodes import (
     ancestors,
+    is_block,
     is_comment,
     is_docstring,
     is_string,
@@ -20,11 +21,6 @@ from tacit_ls.syntax.nodes import (
 )
 from tacit_ls.text.document import Span
 from tacit_ls.text.indent import first_indent, indent_of, shift
-
-_BLOCK = re.compile(
-    r"module|program|source_file|\w+_unit|\w*block|(?:compound|body)_statement|statement_list"
-    r"|\w*declaration_list|(?:class|constructor|interface)_body|do_group|then|else|preproc_if\w*"
-)
 
 
 class Outline:
@@ -173,7 +169,7 @@ class Outline:
         return [
             self._span(node)
             for node, parent in pairwise(chain)
-            if node.is_named and _BLOCK.fullmatch(parent.type) and not _BLOCK.fullmatch(node.type)
+            if node.is_named and is_block(parent.type) and not is_block(node.type)
         ]
 
     def code_tokens(self) -> Iterator[str]:

@@ -42,9 +42,12 @@ class Buffers:
         self._open: dict[str, Snapshot] = {}
         self._watchers: list[Callable[[], None]] = []
 
+    def watch(self, on_change: Callable[[], None]) -> None:
+        self._watchers.append(on_change)
+
     @contextmanager
     def watching(self, on_change: Callable[[], None]) -> Iterator[None]:
-        self._watchers.append(on_change)
+        self.watch(on_change)
         try:
             yield
         finally:

@@ -1,5 +1,6 @@
 """Changes to text: by whole lines for people to review, by characters for editors to apply."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -61,6 +62,19 @@ def differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[Span, Span
 
 def diff_lines(old: Sequence[str], new: Sequence[str]) -> list[LineEdit]:
     return [LineEdit(was, tuple(now.of(new))) for was, now in differences(old, new)]
+
+
+def written_lines(old: Sequence[str], new: Sequence[str]) -> set[int]:
+    """The lines of `new` that are not `old`'s, even moved or indented differently."""
+    old, new = ([line.strip() for line in lines] for lines in (old, new))
+    changed = differences(old, new)
+    moved = Counter(line for was, _ in changed for line in was.of(old))
+    written = set()
+    for number in (number for _, now in changed for number in now):
+        moved[new[number]] -= 1
+        if moved[new[number]] < 0 and new[number]:
+            written.add(number)
+    return written
 
 
 def diff_text(old: str, new: str) -> list[Edit]:

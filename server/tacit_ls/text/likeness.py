@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from tacit_ls.text.edits import differences
+
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 
 
@@ -15,6 +17,12 @@ def likeness(one: Sequence[str], other: Sequence[str]) -> float:
     """From 0, with no token in common, to 1, with all of them."""
     left, right = (Counter(_TOKEN.findall("\n".join(lines))) for lines in (one, other))
     return 2 * (left & right).total() / ((left.total() + right.total()) or 1)
+
+
+def distance(one: str, other: str) -> int:
+    """How many tokens must be replaced, added or removed to turn one into the other."""
+    changed = differences(_TOKEN.findall(one), _TOKEN.findall(other))
+    return sum(max(len(was), len(now)) for was, now in changed)
 
 
 def essence(lines: Sequence[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative"
 _STAGED = (*_DIFF, "--cached")
 # With renames, a private file's lines could appear under its new name.
 _UNCOMMITTED = (*_DIFF, "--no-renames", "--ignore-submodules=all", "HEAD")
+_LONGEST_BLOB = 500_000
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,25 @@ class Repository:
 
     def recent_subjects(self) -> list[str]:
         return (self._git("log", "-5", "--no-show-signature", "--format=%s") or "").splitlines()
+
+    def commits(self, limit: int) -> list[str]:
+        """Newest first, merges left out."""
+        return (self._git("rev-list", "--no-merges", f"--max-count={limit}", "HEAD") or "").split()
+
+    def modified(
+        self, commit: str, is_wanted: Callable[[str], bool]
+    ) -> Iterator[tuple[str, str, str]]:
+        """Each file that a commit changed in place: its name from the root, and its two texts."""
+        listed = (
+            self._git("diff-tree", "-r", "-z", "--no-commit-id", "--diff-filter=M", commit) or ""
+        )
+        fields = listed.split("\0")
+        for status, name in zip(fields[::2], fields[1::2], strict=False):
+            _, mode, *blobs, _ = status.split()
+            if mode.startswith("100") and is_wanted(name):
+                old, new = (self._git("cat-file", "blob", blob) or "" for blob in blobs)
+                if max(len(old), len(new)) < _LONGEST_BLOB:
+                    yield name, old, new
 
     def _remote(self) -> str | None:
         listed = self._git("config", "--get-regexp", r"^remote\..*\.url$") or ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tacit_ls.syntax.imports import separately
 from tacit_ls.syntax.languages import PYTHON
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
@@ -64,7 +65,7 @@ def needed(imports: Sequence[Import], code: Sequence[str], source: Source) -> li
         unwanted = bound - (words(code) - taken)
         return [] if unwanted == bound else _without_names(statement, unwanted)
 
-    statements = (trimmed(each) for whole in imports for each in _separately(whole, source))
+    statements = (trimmed(each) for whole in imports for each in separately(whole, source))
     return [each for each in statements if each]
 
 
@@ -72,7 +73,7 @@ def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple
     """Edits above `span` that give the file whichever of these imports it lacks."""
     present = [each for each in source.outline.imports if each.end <= span.start]
     edits: dict[Span, list[str]] = {}
-    for statement in [each for whole in imports for each in _separately(whole, source)]:
+    for statement in [each for whole in imports for each in separately(whole, source)]:
         same_module = [
             each for each in present if _has_module(each.of(source.lines), statement, source)
         ]
@@ -100,13 +101,6 @@ def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple
     )
 
 
-def _separately(statement: Import, source: Source) -> list[Import]:
-    if source.language_name != "go":
-        return [statement]
-    specs = re.findall(r'(?:(?!import\b)\b\w+ |\. )?"[^"]+"', "\n".join(statement))
-    return [[f"import {spec}"] for spec in specs]
-
-
 def _module(statement: Import) -> str:
     text = " ".join(statement)
     if found := re.match(r"from (\S+)", text) or re.search(r"[\"'<]([^\"'>]+)[\"'>]", text):
@@ -116,7 +110,7 @@ def _module(statement: Import) -> str:
 
 
 def _has_module(existing: Import, statement: Import, source: Source) -> bool:
-    return any(_module(each) == _module(statement) for each in _separately(existing, source))
+    return any(_module(each) == _module(statement) for each in separately(existing, source))
 
 
 def _lists_names(statement: Import) -> bool:

@@ -1,0 +1,89 @@
+"""Everything that a user can do with one repository's lessons. Every method blocks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tacit_ls.assistant.decisions import Decisions
+from tacit_ls.assistant.forgetting import Choice, behind, choose, forget
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+from tacit_ls.learning import shared
+from tacit_ls.learning.history import Proposal, find_in_history
+from tacit_ls.learning.lesson import Lesson
+from tacit_ls.learning.library import Library, Progress
+from tacit_ls.learning.progress import Period, periods
+from tacit_ls.memory.index import wipe
+from tacit_ls.memory.store import Store
+from tacit_ls.workspace.workspace import Workspace
+
+
+class Lessons(Decisions):
+    def __init__(self, home: Home, store: Store, workspace: Workspace) -> None:
+        self.library = Library(home, store, workspace.repository)
+        super().__init__(self.library)
+        self._home, self._store, self._workspace = home, store, workspace
+
+    def all(self) -> list[Lesson]:
+        return self.library.lessons()
+
+    def share(self, ids: Sequence[str], *, everywhere: bool) -> tuple[Path, int]:
+        """The file, and how many it gained."""
+        lessons = [self.shareable(id) for id in ids]
+        file = (
+            self._home.lessons_file
+            if everywhere
+            else shared.file_in(self._workspace.repository.root)
+        )
+        added = shared.add_shared(file, lessons)
+        for each in lessons if not everywhere else ():  # Nobody needs asking about their own.
+            if self.library.catch_up().standing(each.id) == "proposed" and self.library.lessons(
+                each.id
+            ):
+                self.approve(each.id)
+        return file, added
+
+    def forget(self, id: str) -> int:
+        """Returns how many Observations went with it."""
+        lesson = self.find(id)
+        shared.remove_shared(self._home.lessons_file, lesson.id)
+        return self.forget_observations(behind(lesson))
+
+    def count(self, choice: Choice) -> int:
+        keys = self._workspace.repository.checkout().keys
+        return len(choose(lambda: self._store.read(keys), choice))
+
+    def forget_observations(self, choice: Choice) -> int:
+        return forget(self._home, self._store, self._workspace.repository, choice)
+
+    def rebuild(self, on_progress: Progress) -> None:
+        if id := self._store.identify(self._workspace.repository.checkout().keys):
+            wipe(self._home.lessons_folder, id)
+        self.library.catch_up(on_progress)
+
+    def learn_from_history(self, commits: int, on_progress: Progress) -> list[Proposal]:
+        """Those that the user has not yet decided about."""
+        found = find_in_history(self._workspace, commits, on_progress)
+        self.propose([each.given for each in found])
+        book = self.library.catch_up()
+        listed = {each.id for each in book.rewrites}
+        return [
+            each
+            for each in found
+            if each.given.id in listed and book.standing(each.given.id) == "proposed"
+        ]
+
+    def name_of(self, path: Path) -> str:
+        """As Observations have it."""
+        full, root = path.resolve(), self._workspace.repository.root.resolve()
+        if not full.is_relative_to(root):
+            raise TacitError(
+                "bad_request", f"{path} is not in {root}. Run this in its own repository."
+            )
+        return "/".join(full.relative_to(root).parts)
+
+    def progress(self) -> list[Period]:
+        return periods(self._store.read(self._workspace.repository.checkout().keys))
+
+    def close(self) -> None:
+        self.library.close()
+        self._store.close()

@@ -1,0 +1,197 @@
+"""Keeping a workspace's lessons current, and consulting them. No request fails for their sake."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tacit_ls.assistant.advice import Advice
+from tacit_ls.assistant.decisions import Decisions
+from tacit_ls.assistant.models import Models
+from tacit_ls.errors import TacitError
+from tacit_ls.learning.entries import request_key
+from tacit_ls.learning.examples import Likeness
+from tacit_ls.learning.library import Library
+from tacit_ls.learning.recall import Query
+from tacit_ls.learning.rewrites.rewrite import family_of
+from tacit_ls.listener import Listener
+from tacit_ls.logs import log, log_failure, timed
+from tacit_ls.model.embeddings import Embedder
+from tacit_ls.settings.schema import Settings
+
+_LEARNING_SECONDS = 10
+_EMBEDDING_SECONDS = 0.3
+_APPROVAL_SECONDS = 1
+_BATCH = 32
+_LESSONS_SHOWN_FOR_APPROVAL = 10
+
+
+async def _nobody(_: str) -> bool | None:
+    return None
+
+
+@dataclass(frozen=True)
+class Audience:
+    """The user, for what is no answer to a request."""
+
+    notice: Callable[[str], None] = Listener().notice
+    changed: Callable[[], None] = lambda: None
+    approves: Callable[[str], Awaitable[bool | None]] = _nobody
+    """None if they did not say."""
+    stays: bool = False
+    """Whether this process lives long enough for slow work to be worth starting."""
+
+
+class Tutor:
+    def __init__(self, library: Library, models: Models, audience: Audience) -> None:
+        self._library, self._models, self._audience = library, models, audience
+        self._decisions = Decisions(library)
+        self._said: set[str] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._learning = asyncio.Lock()
+        self._embedding: asyncio.Task[None] | None = None
+
+    def learn(self) -> "asyncio.Task[None]":
+        return self._in_background(self._learn())
+
+    async def advise(
+        self, settings: Settings, path: str, language: str, instruction: str, target: str
+    ) -> Advice:
+        """The texts must be masked already."""
+        await asyncio.wait([self.learn()], timeout=_LEARNING_SECONDS)
+        if self._has_new_offers():
+            await asyncio.wait(
+                [self._in_background(self._ask_about_offers())], timeout=_APPROVAL_SECONDS
+            )
+        library = self._library
+        advice = Advice(
+            library.book,
+            settings.lessons,
+            path,
+            language,
+            is_paused=not settings.learn,
+            instruction=instruction,
+        )
+        if not instruction or not settings.lessons:
+            return advice
+
+        @timed("lessons.recall")
+        def look_up(vector: list[float] | None) -> Advice:
+            query = Query(family_of(language), Likeness.of(instruction, target, language), vector)
+            rejected = library.rejected(request_key(path, target, instruction))
+            return replace(advice, recalled=library.recall(query, path), rejected=rejected)
+
+        try:
+            return await asyncio.to_thread(
+                look_up, await self._vector(settings, f"{instruction}\n{target[:800]}")
+            )
+        except TacitError as error:
+            self._say_once(error.message)
+            return advice
+
+    async def close(self) -> None:
+        if self._embedding:
+            self._embedding.cancel()
+        if self._tasks:
+            _, late = await asyncio.wait(
+                self._tasks, timeout=0 if self._audience.stays else _LEARNING_SECONDS
+            )
+            for task in late:
+                task.cancel()
+        self._library.close()
+
+    async def _learn(self) -> None:
+        async with self._learning:
+            earlier = self._library.book
+            try:
+                book = await asyncio.to_thread(self._library.catch_up)
+                news = [
+                    each
+                    for each in (book.rewrites if book is not earlier else ())
+                    if each.evidence
+                    and each.state == "active"
+                    and book.standing(each.id) == "active"
+                    and not book.is_announced(each.id)
+                ]
+                await asyncio.to_thread(self._decisions.announce, news)
+            except TacitError as error:
+                self._say_once(error.message)
+                return
+        for problem in self._library.problems:
+            self._say_once(problem)
+        if len(news) > 3:
+            self._audience.notice(f"Learned {len(news)} rewrites. `tacit lessons` lists them.")
+        for each in news if len(news) <= 3 else ():
+            self._audience.notice(
+                f"Learned from {len(each.evidence)} corrections: {' '.join(str(each).split())}. "
+                f"`tacit lessons mute {each.id}` turns it off."
+            )
+        if book is not earlier:
+            self._audience.changed()
+
+    def _has_new_offers(self) -> bool:
+        book = self._library.book
+        return any(id not in self._said and book.standing(id) == "proposed" for id in book.offered)
+
+    async def _ask_about_offers(self) -> None:
+        """They approve exactly what they are shown."""
+        book = self._library.book
+        waiting = {id: each for id, each in book.offered.items() if book.standing(id) == "proposed"}
+        self._said.update(waiting)
+        texts = [str(each) for each in waiting.values()]
+        answer = None
+        if len(texts) <= _LESSONS_SHOWN_FOR_APPROVAL and sum(map(len, texts)) < 900:
+            question = "This repository shares lessons in .tacit/lessons.toml. Use them? "
+            answer = await self._audience.approves(question + " | ".join(texts))
+        if answer is None:
+            self._audience.notice(
+                "This repository shares lessons. `tacit lessons approve` shows them and asks."
+            )
+            return
+        for id in waiting:
+            await asyncio.to_thread(self._decisions.approve if answer else self._decisions.mute, id)
+        await self._learn()
+
+    async def _vector(self, settings: Settings, text: str) -> list[float] | None:
+        """A request never waits for the embedder to start, nor long for its answer."""
+        embedder = self._models.embedder(settings)
+        if embedder is None or not await asyncio.to_thread(
+            self._library.has_more_than_a_prompt_holds
+        ):
+            return None
+        if self._audience.stays and (self._embedding is None or self._embedding.done()):
+            self._embedding = self._in_background(self._embed_what_is_new(embedder))
+        with timed("lessons.embedding"), suppress(TimeoutError, TacitError):
+            async with asyncio.timeout(_EMBEDDING_SECONDS):
+                if await embedder.is_ready():
+                    return (await embedder.embed([text]))[0]
+        return None
+
+    async def _embed_what_is_new(self, embedder: Embedder) -> None:
+        try:
+            model = await embedder.model(Listener(notice=self._say_once))
+            while texts := await asyncio.to_thread(self._library.to_embed, model, _BATCH):
+                vectors = await embedder.embed([*texts.values()])
+                await asyncio.to_thread(
+                    self._library.keep_vectors, dict(zip(texts, vectors, strict=True))
+                )
+                log("lessons.embedded", count=len(texts))
+        except TacitError as error:
+            self._say_once(f"Lessons are recalled without embeddings. {error.message}")
+
+    def _say_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._audience.notice(message)
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        def finished(task: "asyncio.Task[None]") -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                log_failure("learning.failed", error)
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(finished)
+        return task

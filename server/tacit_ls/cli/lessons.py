@@ -1,0 +1,211 @@
+"""`tacit lessons` and `tacit learn`. Each command imports what it needs, so `--help` is quick."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tacit_ls.cli import terminal
+from tacit_ls.errors import TacitError
+
+if TYPE_CHECKING:
+    from tacit_ls.assistant.lessons import Lessons
+    from tacit_ls.learning.lesson import Lesson
+
+app = typer.Typer(help="What Tacit has learned in this repository.")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="From `tacit lessons`. Its start will do.")]
+Ids = Annotated[
+    list[str] | None, typer.Argument(metavar="[ID]...", help="Default: it asks about each.")
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+
+
+@contextmanager
+def opened(*, catch_up: bool = True) -> Iterator["Lessons"]:
+    from tacit_ls.assistant.archive import open_lessons
+
+    with closing(open_lessons(Path.cwd())) as lessons:
+        if catch_up:
+            with terminal.waiting() as listener:
+                lessons.library.catch_up(listener.progress)
+            for problem in lessons.library.problems:
+                terminal.warn(problem)
+        yield lessons
+
+
+@app.callback(invoke_without_command=True)
+def _list(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False,
+) -> None:
+    if context.invoked_subcommand:
+        return
+    with opened() as lessons:
+        found = lessons.all()
+    if as_json:
+        print(json.dumps({"lessons": [each.as_json() for each in found]}))
+    elif not found:
+        terminal.err.print(
+            "No lessons here yet. Correct a suggestion and save, or try `tacit learn --from-git`."
+        )
+    for lesson in found if not as_json else ():
+        _print(lesson, in_full=False)
+
+
+@app.command()
+def show(id: Id) -> None:
+    """Show a lesson with its limits and its evidence."""
+    with opened() as lessons:
+        lesson = lessons.find(id)
+    _print(lesson, in_full=True)
+    for each in lesson.evidence:
+        terminal.out.print(terminal.printable(f"\n{each.path}, {each.time[:10]}"), style="bold")
+        sides = (("-", each.before), ("+", each.after))
+        terminal.show_diff(
+            "".join(f"{sign} {line}\n" for sign, text in sides for line in text.split("\n"))
+        )
+
+
+@app.command()
+def add(
+    text: Annotated[
+        str,
+        typer.Argument(
+            help="A note, or with --language a rewrite such as 'print($A) -> log.info($A)'."
+        ),
+    ],
+    language: Annotated[str | None, typer.Option(help="The language of a rewrite.")] = None,
+) -> None:
+    """Add a note for the model, or a rewrite."""
+    from tacit_ls.privacy.mask import Mask
+
+    before, arrow, after = text.partition(" -> ")
+    if language and not arrow:
+        raise TacitError("bad_lesson", "Write a rewrite as 'OLD -> NEW', in single quotes.")
+    if arrow and "$" in before and not language:
+        raise TacitError("bad_lesson", "That looks like a rewrite. Give its --language.")
+    content = (
+        {"language": language, "before": before, "after": after} if language else {"note": text}
+    )
+    with opened() as lessons:
+        _print(lessons.find(lessons.add(Mask(), **content).id), in_full=True)
+
+
+@app.command()
+def mute(
+    id: Id,
+    folder: Annotated[Path | None, typer.Option(help="Only in this folder.")] = None,
+) -> None:
+    """Switch a lesson off, with its examples. It is not learned again."""
+    with opened() as lessons:
+        if folder:
+            lessons.exclude(id, lessons.name_of(folder))
+        else:
+            lessons.mute(id)
+        _print(lessons.find(id), in_full=True)
+
+
+@app.command()
+def unmute(id: Id) -> None:
+    """Switch a lesson on again, in every folder."""
+    with opened() as lessons:
+        lessons.unmute(id)
+        _print(lessons.find(id), in_full=True)
+
+
+@app.command()
+def forget(id: Id, _: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False) -> None:
+    """Delete a lesson for good, with the observations behind it. It can be learned again."""
+    with opened() as lessons:
+        lesson = lessons.find(id)
+        print(f"Forgot lesson {lesson.id[:8]} and {lessons.forget(id)} observations.")
+    if lesson.origin == "repository":
+        terminal.warn("It is still offered in .tacit/lessons.toml. Mute it, or take it out there.")
+
+
+@app.command()
+def approve(ids: Ids = None, yes: Yes = False) -> None:
+    """Use lessons that the repository shares, or that its history suggests."""
+    with opened() as lessons:
+        waiting = [each for each in lessons.all() if each.state == "proposed"]
+        chosen = ids or _chosen(waiting, "Use it?", yes=yes)
+        for id in chosen:
+            lessons.approve(id)
+    print(f"Approved {len(chosen)} lessons." if chosen or waiting else "No lesson is waiting.")
+
+
+@app.command()
+def share(
+    ids: Ids = None,
+    everywhere: Annotated[
+        bool, typer.Option("--everywhere", help="With your own other repositories instead.")
+    ] = False,
+    yes: Yes = False,
+) -> None:
+    """Write lessons to .tacit/lessons.toml, for review in a pull request."""
+    with opened() as lessons:
+        own = [each for each in lessons.all() if each.state == "active" and each.kind != "example"]
+        own = [
+            each for each in own if each.origin != ("everywhere" if everywhere else "repository")
+        ]
+        file, added = lessons.share(
+            ids or _chosen(own, "Share it?", yes=yes), everywhere=everywhere
+        )
+    print(f"Added {added} lessons to {file}." if added else "There was nothing new to share.")
+
+
+def learn_from_git(commits: int, *, yes: bool) -> None:
+    with opened() as lessons:
+        with terminal.waiting() as listener:
+            found = lessons.learn_from_history(commits, listener.progress)
+        used, can_ask = 0, not yes
+        for each in found:
+            _print(
+                lessons.find(each.given.id),
+                in_full=True,
+                record=f"{each.places} places in {each.commits} commits",
+            )
+            answer = terminal.ask("Use it? [y/N]") if can_ask else None
+            can_ask = answer is not None
+            if yes or (answer or "").lower() in ("y", "yes"):
+                lessons.approve(each.given.id)
+                used += 1
+    rest = " `tacit lessons approve` asks about the others again." * (used < len(found))
+    print(f"Found {len(found)} new rewrites, and {used} are now in use.{rest}")
+
+
+def _chosen(lessons: "list[Lesson]", question: str, *, yes: bool) -> list[str]:
+    chosen = []
+    for lesson in lessons:
+        _print(lesson, in_full=True)
+        if yes or terminal.confirm(question):
+            chosen.append(lesson.id)
+    return chosen
+
+
+def _print(lesson: "Lesson", *, in_full: bool, record: str = "") -> None:
+    count, rate = len(lesson.sources), lesson.success_rate
+    origins = {
+        "corrections": f"from {count} correction{'s' * (count != 1)}",
+        "you": "from you",
+        "everywhere": "in all your repositories",
+    }
+    facts = [
+        f"{lesson.language} {lesson.kind}".strip(),
+        lesson.state * (lesson.state != "active"),
+        record or origins.get(lesson.origin, f"from the {lesson.origin}"),
+        ""
+        if rate is None
+        else f"kept {lesson.kept} of {lesson.kept + lesson.changed} ({rate:.0%})",
+    ]
+    text = lesson.text if in_full else " ".join(lesson.text.split())[:200]
+    style = "bold" if lesson.state == "active" else ""
+    terminal.out.print(
+        terminal.printable(f"{lesson.id[:8]}  {text}".replace("\n", "\n" + " " * 10)), style=style
+    )
+    for line in (", ".join(filter(None, facts)), *(lesson.limits if in_full else ())):
+        terminal.out.print(terminal.printable(f"{'':10}{line}"), style="dim")

@@ -1,0 +1,1 @@
+"""From Observations to lessons, and from lessons to better Suggestions."""

@@ -1,0 +1,153 @@
+"""Rewrites that a repository's own history made again and again."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from tacit_ls.errors import TacitError
+from tacit_ls.learning.episode import Episode
+from tacit_ls.learning.given import Given
+from tacit_ls.learning.rewrites.applying import sites
+from tacit_ls.learning.rewrites.finding import families_of, find_rewrites, without_repeats
+from tacit_ls.learning.rewrites.judging import Fate, judge, sightings
+from tacit_ls.learning.rewrites.pattern import covers
+from tacit_ls.learning.rewrites.rewrite import Rewrite, family_of
+from tacit_ls.privacy.mask import Mask
+from tacit_ls.syntax.imports import imports_of
+from tacit_ls.syntax.languages import language_of
+from tacit_ls.syntax.scope import scope_of
+from tacit_ls.syntax.source import Source
+from tacit_ls.syntax.trees import Tree
+from tacit_ls.text.document import Document, Span, join_lines
+from tacit_ls.text.edits import differences
+from tacit_ls.workspace.workspace import Workspace
+
+_LEAST_PLACES = 3
+_MOST_PLACES = 40
+_LONGEST_HUNK = 12
+_LINES_AROUND = 20
+# A rule is proposed only if, where it could apply, history mostly went its way.
+_LEAST_AGREEMENT = 0.8
+
+
+@dataclass(frozen=True)
+class Proposal:
+    given: Given
+    places: int
+    commits: int
+
+
+def find_in_history(
+    workspace: Workspace, commits: int, on_progress: Callable[[str, float | None], None]
+) -> list[Proposal]:
+    listed = workspace.repository.commits(commits)
+    if not listed:
+        raise TacitError(
+            "no_repository",
+            "There is no history here. Run this in a git repository that has commits.",
+        )
+    families: dict[tuple[str, str], list[Episode]] = defaultdict(list)
+    for number, commit in enumerate(listed):
+        on_progress("Reading commits", number / len(listed))
+        for episode in _episodes(workspace, commit, f"{len(listed) - number:09}"):
+            for family in {
+                each for swap in episode.swaps for each in families_of(swap, episode.family)
+            }:
+                if len(kin := families[episode.family, family]) < _MOST_PLACES:
+                    kin.append(replace(episode))  # Without its trees, which are large.
+    found: list[Rewrite] = []
+    for number, ((language, family), episodes) in enumerate(families.items()):
+        on_progress("Finding rules", number / len(families))
+        if len(episodes) >= _LEAST_PLACES:
+            found += _rules(language, family, [replace(each) for each in reversed(episodes)])
+    on_progress("Comparing with today's code", None)
+    return _proposals(_still_followed(workspace, without_repeats(found)))
+
+
+def _episodes(workspace: Workspace, commit: str, time: str) -> Iterator[Episode]:
+    """Each small run of changed lines, as if a model had written the old ones."""
+    root, mask = workspace.repository.root, Mask()
+    for name, *texts in workspace.repository.modified(commit, lambda name: bool(language_of(name))):
+        if workspace.is_private((root / name).as_uri()):
+            continue
+        old, new = (Source(Document("", mask.hide(text)), name) for text in texts)
+        imports, before = imports_of(new), imports_of(old)
+        for was, now in differences(old.lines, new.lines):
+            if not (was and now) or max(len(was), len(now)) > _LONGEST_HUNK:
+                continue
+            scope, lines = scope_of(new, now, _LINES_AROUND), join_lines(was.of(old.lines))
+            yield Episode(
+                key=f"{commit}:{name}:{was.start}",
+                time=time,
+                path=name,
+                language=new.language_name,
+                instruction="",
+                above=join_lines(Span(scope.start, now.start).of(new.lines)),
+                below=join_lines(Span(now.end, scope.end).of(new.lines)),
+                target="",
+                written=lines,
+                shown=lines,
+                final=join_lines(now.of(new.lines)),
+                is_corrected=True,
+                imports=tuple(imports),
+                added_imports=tuple(each for each in imports if each not in before),
+            )
+
+
+def _rules(language: str, family: str, episodes: list[Episode]) -> Iterator[Rewrite]:
+    swaps = [
+        (each.key, swap)
+        for each in episodes
+        for swap in each.swaps
+        if family in families_of(swap, language)
+    ]
+    for rewrite in find_rewrites(language, swaps):
+        files = {key.rpartition(":")[0] for key in rewrite.evidence}
+        if len(rewrite.evidence) < _LEAST_PLACES or len(files) < 2:
+            continue
+        history = [(each, sightings(rewrite, each)) for each in episodes]
+        fates = [each.fate for _, seen in history for each in seen]
+        judged = judge(rewrite, history)
+        if judged.state == "active" and fates.count(Fate.FOLLOWED) >= _LEAST_AGREEMENT * len(fates):
+            yield judged
+
+
+def _still_followed(workspace: Workspace, rewrites: list[Rewrite]) -> list[Rewrite]:
+    """Today's code must have more of what a rule writes than of what it would change."""
+    old, new = defaultdict[str, int](int), defaultdict[str, int](int)
+    for name in workspace.files() if rewrites else ():
+        source = workspace.for_context(workspace.root / name) if language_of(name) else None
+        if source is None or source.language is None:
+            continue
+        text, branches = source.document.text.replace("'", '"'), None
+        for rewrite in (
+            each for each in rewrites if each.language == family_of(source.language_name)
+        ):
+            inverse = replace(rewrite, before=rewrite.after, after=rewrite.before)
+            for rule, tally in ((rewrite, old), (inverse, new)):
+                if rule.before.fixed and all(token in text for token in rule.before.fixed):
+                    branches = branches or [*Tree.of(source.lines, source.language).root.walk()]
+                    matches = (found for each in branches for found in sites(each, rule))
+                    tally[rewrite.id] += sum(
+                        rule is inverse or rule.allows(each, name) for each in matches
+                    )
+    return [each for each in rewrites if old[each.id] * 4 < (new[each.id] or not each.after.fixed)]
+
+
+def _proposals(rewrites: list[Rewrite]) -> list[Proposal]:
+    widest = [
+        each
+        for each in rewrites
+        if not any(
+            other is not each
+            and {*each.evidence} <= {*other.evidence}
+            and covers(other.before, each.before)
+            for other in rewrites
+        )
+    ]
+    found = [
+        Proposal(given, len(each.evidence), len({key.partition(":")[0] for key in each.evidence}))
+        for each in widest
+        if (given := Given.of(each))
+    ]
+    return sorted(found, key=lambda each: (-each.commits, -each.places, str(each.given)))

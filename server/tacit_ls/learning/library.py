@@ -1,0 +1,147 @@
+"""One repository's lessons, kept level with its Observations. Every method blocks."""
+
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+from tacit_ls.learning import shared
+from tacit_ls.learning.book import Book
+from tacit_ls.learning.entries import RECALLABLE, REJECTION
+from tacit_ls.learning.examples import Recallable
+from tacit_ls.learning.given import Given
+from tacit_ls.learning.learner import KINDS, Learner
+from tacit_ls.learning.lesson import Lesson, listing
+from tacit_ls.learning.recall import MOST, Query, recall, unembedded
+from tacit_ls.memory.index import Entries, Index
+from tacit_ls.memory.observation import Observation
+from tacit_ls.memory.store import Store
+from tacit_ls.workspace.git import Repository
+
+if TYPE_CHECKING:
+    from tacit_ls.learning.vectors import Vectors
+
+Progress = Callable[[str, float | None], None]
+
+
+class Library:
+    def __init__(self, home: Home, store: Store, repository: Repository) -> None:
+        self._home, self._store, self._repository = home, store, repository
+        self.book = Book()
+        self.problems: list[str] = []
+        """What is wrong with a `lessons.toml`."""
+        self._learner, self._learning = Learner(), threading.Lock()
+        self._index: Index | None = None
+        self._id: str | None = None
+        self._read_from: object = None
+        self._vectors: tuple[str, Vectors | None] = ("", None)
+
+    def catch_up(self, on_progress: Progress = lambda *_: None) -> Book:
+        with self._learning:
+            files = self._files()
+            with self._entries() as entries:
+                facts = entries.facts() if entries else {}
+            if self._index and self._id and facts.get("cursor", "") != self._store.last(self._id):
+                with self._index.open(writes=True) as entries:
+                    self._learn(entries, self._id, on_progress)
+                    facts = entries.facts()
+            if self._read_from != (read_from := (facts.get("stamp"), files)):
+                with self._entries() as entries:
+                    self.book, self._read_from = Book.read(entries, *files), read_from
+                self.book.rulebook  # noqa: B018 - filed now, so that no request waits for it
+            return self.book
+
+    def recall(self, query: Query, path: str) -> list[Recallable]:
+        book = self.book
+        with self._entries(is_known=True) as entries:
+            if entries is None:
+                return []
+            vectors = self._loaded_vectors(entries) if query.vector else None
+            return recall(entries, query, vectors, lambda each: book.may_show(each, path))
+
+    def rejected(self, request: str) -> list[str]:
+        with self._entries(is_known=True) as entries:
+            return [each.body for each in entries.with_key(REJECTION, request)] if entries else []
+
+    def lessons(self, id: str | None = None) -> list[Lesson]:
+        book = self.catch_up()
+        with self._entries() as entries:
+            return listing(book, entries, id)
+
+    def has_more_than_a_prompt_holds(self) -> bool:
+        with self._entries(is_known=True) as entries:
+            return entries is not None and len(entries.of_kind(RECALLABLE, MOST + 1)) > MOST
+
+    def to_embed(self, model: str, limit: int) -> dict[int, str]:
+        if self._index is None:
+            return {}
+        with self._index.open(writes=True) as entries:
+            if entries.facts().get("embedder") != model:
+                entries.clear_vectors()
+                entries.set_facts(embedder=model, vectors="")
+            return unembedded(entries, limit)
+
+    def keep_vectors(self, vectors: Mapping[int, Sequence[float]]) -> None:
+        from tacit_ls.learning.vectors import packed
+
+        assert self._index is not None
+        with self._index.open(writes=True) as entries:
+            for number, vector in vectors.items():
+                entries.set_vector(number, packed(vector))
+            entries.set_facts(vectors=uuid.uuid4().hex)
+
+    def record(self, *observations: Observation) -> None:
+        self._store.append(self._repository.checkout().keys, observations)
+
+    def close(self) -> None:
+        if self._index:
+            self._index.close()
+
+    def _learn(self, entries: Entries, id: str, on_progress: Progress) -> None:
+        cursor, last = entries.facts().get("cursor", ""), self._store.last(id)
+        if not self._store.has(cursor):  # Something was forgotten, or a backup was restored.
+            entries.clear()
+            self._learner.forget()
+            cursor = ""
+        new = self._store.between(
+            id, cursor, last, KINDS, lambda done: on_progress("Reading observations", done)
+        )
+        self._learner.learn(entries, new, lambda done: on_progress("Finding rules", done))
+        entries.set_facts(cursor=last)
+
+    @contextmanager
+    def _entries(self, *, is_known: bool = False) -> Iterator[Entries | None]:
+        """None until the repository has an Observation. Finding its id runs git."""
+        if self._index is None and not is_known and self._store.file.exists():
+            self._id = self._store.identify(self._repository.checkout().keys)
+            self._index = Index(self._home.lessons_folder, self._id) if self._id else None
+        if self._index is None:
+            yield None
+            return
+        with self._index.open() as entries:
+            yield entries
+
+    def _files(self) -> tuple[tuple[Given, ...], tuple[Given, ...]]:
+        self.problems = []
+
+        def read(file: Path) -> tuple[Given, ...]:
+            try:
+                return shared.read_shared(file)
+            except TacitError as error:
+                self.problems.append(error.message)
+                return ()
+
+        return read(shared.file_in(self._repository.root)), read(self._home.lessons_file)
+
+    def _loaded_vectors(self, entries: Entries) -> "Vectors | None":
+        stamp = entries.facts().get("vectors", "")
+        if stamp != self._vectors[0]:
+            from tacit_ls.learning.vectors import Vectors
+
+            rows = entries.vectors(RECALLABLE)
+            self._vectors = stamp, Vectors(rows) if rows else None
+        return self._vectors[1]

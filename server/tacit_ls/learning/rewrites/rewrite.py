@@ -1,0 +1,80 @@
+"""A Rewrite: a rule, with the record that says whether it may act."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from tacit_ls.learning.rewrites import circumstances
+from tacit_ls.learning.rewrites.pattern import Match, Pattern, match
+from tacit_ls.syntax.trees import Branch
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    id: str
+    language: str
+    before: Pattern
+    after: Pattern
+    imports: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    """Where its relative imports were written, and so where they hold."""
+    conditions: tuple[str, ...] = ()
+    exceptions: tuple[str, ...] = ()
+    state: Literal["active", "silent", "retired"] = "active"
+    evidence: tuple[str, ...] = ()
+    """The Suggestions in which the user made this change."""
+    since: str = ""
+    until: str = ""
+    """The times of its first and last evidence."""
+    kept: int = 0
+    reversed: int = 0
+    """How often the user kept what it wrote, and how often not."""
+
+    def __str__(self) -> str:
+        return f"{self.before} -> {self.after}"
+
+    @cached_property
+    def removes(self) -> frozenset[str]:
+        return self.before.fixed - self.after.fixed
+
+    @cached_property
+    def adds(self) -> frozenset[str]:
+        return self.after.fixed - self.before.fixed
+
+    def find(self, site: Branch) -> Match | None:
+        """Whatever its record says about such a site."""
+        found = match(self.before, site)
+        if found is None or (not self.before.children and site.kind != self.before.kind):
+            return None
+        return None if self.is_done(found) else found
+
+    def allows(self, found: Match, path: str) -> bool:
+        needed = circumstances.condition(found.site, self.before, self.after)
+        if self.conditions and needed not in self.conditions:
+            return False
+        return not self.exceptions or circumstances.all_about(found, path).isdisjoint(
+            self.exceptions
+        )
+
+    def is_done(self, found: Match) -> bool:
+        """Code that a rule only adds to still matches it afterwards."""
+        if self.removes:
+            return False
+        site = found.site
+        for around, _ in zip((site, *site.ancestors()), range(4), strict=False):
+            again = match(self.after, around) if self.adds else None
+            if again and (around is site or again.contents == found.contents):
+                return True
+        # `timeout=3` is no reason to add `timeout=5`.
+        names = {each for each in self.adds if each.isidentifier()}
+        direct = (each for bound in found.bound.values() for each in bound if not each.is_block)
+        return any(each.children and each.children[0].key in names for each in direct) or any(
+            each.head and names & {leaf.key for part in each.head for leaf in part.leaves()}
+            for bound in found.bound.values()
+            for each in bound
+        )
+
+
+def family_of(language: str) -> str:
+    """Languages whose lessons are the same."""
+    return "typescript" if language == "tsx" else language

@@ -1,0 +1,203 @@
+"""What is derived from one repository's Observations. It is a cache, and may be wiped at any time.
+
+It holds entries, each found by its key, by its source, or by its marks, which are plain words.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+
+from tacit_ls.errors import TacitError
+from tacit_ls.memory.database import open_database, scrub
+
+# Part of the file's name, so that two releases never read each other's. Raise it with any change
+# to these tables or to what learning puts in them.
+_VERSION = 1
+_TABLES = (
+    "TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "TABLE entries (number INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL,"
+    " key TEXT NOT NULL, source TEXT NOT NULL, time TEXT NOT NULL, body TEXT NOT NULL,"
+    " vector BLOB)",
+    "INDEX by_key ON entries (kind, key)",
+    "INDEX by_source ON entries (source, kind)",
+    "INDEX by_time ON entries (kind, time)",
+    "VIRTUAL TABLE marks USING fts5(words)",
+)
+_COLUMNS = "number, kind, key, source, time, body"
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    kind: str
+    key: str
+    source: str
+    time: str
+    body: str
+
+
+class Index:
+    """Every method blocks, and any thread may call it."""
+
+    def __init__(self, folder: Path, repository: str) -> None:
+        self.file = folder / f"{repository}-{_VERSION}.db"
+        self._engine: sql.Engine | None = None
+        self._opening = threading.Lock()
+
+    @contextmanager
+    def open(self, *, writes: bool = False) -> Iterator["Entries"]:
+        """One process writes at a time, and readers never wait for it."""
+        try:
+            with self._opening:
+                engine = self._engine = self._engine or _open(self.file)
+            with engine.execution_options(writes=writes).begin() as connection:
+                yield Entries(connection)
+        except (sql.exc.DBAPIError, sqlite3.Error, OSError) as error:
+            raise TacitError(
+                "store_unavailable",
+                f"Tacit cannot use its lessons at {self.file}: {getattr(error, 'orig', error)}. "
+                "`tacit memory rebuild` makes them again.",
+            ) from error
+
+    def close(self) -> None:
+        if self._engine is not None:
+            self._engine.dispose()
+
+
+def wipe(folder: Path, repository: str = "*") -> None:
+    """Empty the files in place, whichever release made them: editors may have them open."""
+    for file in folder.glob(f"{repository}-*.db"):
+        try:
+            engine = open_database(file, _empty, is_ready=lambda _: False, is_durable=False)
+            try:
+                scrub(engine)
+            finally:
+                engine.dispose()
+        except (sql.exc.DatabaseError, sqlite3.DatabaseError) as error:
+            if "locked" in str(error):
+                raise TacitError("store_unavailable", f"{file} is busy. Try again.") from error
+            for each in file.parent.glob(f"{file.name}*"):
+                each.unlink()
+
+
+def _open(file: Path) -> sql.Engine:
+    def create(connection: sql.Connection) -> None:
+        for table in _TABLES:
+            connection.exec_driver_sql(f"CREATE {table}")
+
+    return open_database(
+        file, create, is_ready=lambda each: sql.inspect(each).has_table("facts"), is_durable=False
+    )
+
+
+def _empty(connection: sql.Connection) -> None:
+    tables = connection.exec_driver_sql(
+        "SELECT name, sql FROM sqlite_master WHERE type = 'table'"
+    ).all()
+    searched = [name for name, definition in tables if "fts5" in definition]
+    for name, _ in tables:
+        if not name.startswith(("sqlite_", *(f"{each}_" for each in searched))):
+            connection.exec_driver_sql(f'DELETE FROM "{name}"')
+    for name in searched:  # FTS5 keeps deleted words until it is rebuilt.
+        connection.exec_driver_sql(f'INSERT INTO "{name}" ("{name}") VALUES (\'rebuild\')')
+
+
+class Entries:
+    def __init__(self, connection: sql.Connection) -> None:
+        self._connection = connection
+
+    def facts(self) -> dict[str, str]:
+        return dict(self._run("SELECT name, value FROM facts").all())
+
+    def set_facts(self, **facts: str) -> None:
+        for each in facts.items():
+            self._run("INSERT OR REPLACE INTO facts VALUES (?, ?)", *each)
+
+    def clear(self) -> None:
+        _empty(self._connection)
+
+    def add(
+        self, kind: str, key: str, source: str, time: str, body: str, marks: Iterable[str] = ()
+    ) -> None:
+        row = "INSERT INTO entries (kind, key, source, time, body) VALUES (?, ?, ?, ?, ?)"
+        number = self._run(row, kind, key, source, time, body).lastrowid
+        if words := " ".join(sorted(marks)):
+            self._run("INSERT INTO marks (rowid, words) VALUES (?, ?)", number, words)
+
+    def drop(self, kind: str, source: str) -> list[str]:
+        """Returns the marks that those entries had."""
+        found = "SELECT number FROM entries WHERE source = ? AND kind = ?"
+        marks: list[str] = []
+        for (number,) in self._run(found, source, kind).all():
+            marks += (
+                self._run("SELECT words FROM marks WHERE rowid = ?", number).scalar() or ""
+            ).split()
+            self._run("DELETE FROM marks WHERE rowid = ?", number)
+            self._run("DELETE FROM entries WHERE number = ?", number)
+        return marks
+
+    def of_kind(self, kind: str, limit: int = -1) -> list[Entry]:
+        """Newest first."""
+        return self._select("kind = ? ORDER BY time DESC, key LIMIT ?", kind, limit)
+
+    def with_key(self, kind: str, key: str) -> list[Entry]:
+        return self._select("kind = ? AND key = ?", kind, key)
+
+    def numbered(self, numbers: Sequence[int]) -> list[Entry]:
+        return self._select(f"number IN ({', '.join('?' * len(numbers))})", *numbers)
+
+    def marked(self, marks: Iterable[str], limit: int, *, newest: bool = True) -> list[Entry]:
+        """Those with all of these marks, by their time."""
+        found = "number IN (SELECT rowid FROM marks WHERE marks MATCH ?)"
+        order = f"ORDER BY time {'DESC' if newest else 'ASC'}, key LIMIT ?"
+        return self._select(f"{found} {order}", " ".join(marks), limit)
+
+    def count(self, *marks: str) -> int:
+        found = "SELECT count(*) FROM marks WHERE marks MATCH ?"
+        return int(self._run(found, " ".join(marks)).scalar_one())
+
+    def counts(self, marks: Sequence[str], limit: int) -> dict[str, int]:
+        """For each mark that any entry has, how many do, up to `limit`."""
+        each = "SELECT count(*) FROM (SELECT 1 FROM marks WHERE marks MATCH ? LIMIT ?)"
+        values = [value for mark in marks for value in (mark, limit)]
+        found = (
+            self._run(" UNION ALL ".join([each] * len(marks)), *values).scalars() if marks else ()
+        )
+        return {mark: count for mark, count in zip(marks, found, strict=True) if count}
+
+    def best(self, marks: Sequence[str], limit: int) -> list[int]:
+        """The numbers of those with the most, and the rarest, of these marks."""
+        found = "SELECT rowid FROM marks WHERE marks MATCH ? ORDER BY rank LIMIT ?"
+        return list(self._run(found, " OR ".join(marks), limit).scalars()) if marks else []
+
+    def last_added(self, marks: Sequence[str], limit: int) -> list[int]:
+        found = "SELECT rowid FROM marks WHERE marks MATCH ? ORDER BY rowid DESC LIMIT ?"
+        return list(self._run(found, " ".join(marks), limit).scalars())
+
+    def without_vectors(self, kind: str, limit: int) -> list[Entry]:
+        return self._select("kind = ? AND vector IS NULL ORDER BY time DESC LIMIT ?", kind, limit)
+
+    def set_vector(self, number: int, vector: bytes) -> None:
+        self._run("UPDATE entries SET vector = ? WHERE number = ?", vector, number)
+
+    def clear_vectors(self) -> None:
+        self._run("UPDATE entries SET vector = NULL WHERE vector IS NOT NULL")
+
+    def vectors(self, kind: str) -> list[tuple[int, bytes]]:
+        found = "SELECT number, vector FROM entries WHERE kind = ? AND vector IS NOT NULL"
+        return [(number, vector) for number, vector in self._run(found, kind)]
+
+    def _select(self, where: str, *values: object) -> list[Entry]:
+        return [
+            Entry(*row)
+            for row in self._run(f"SELECT {_COLUMNS} FROM entries WHERE {where}", *values)
+        ]
+
+    def _run(self, statement: str, *values: object) -> Any:
+        return self._connection.exec_driver_sql(statement, values)

@@ -1,0 +1,149 @@
+"""Following a Suggestion's text through later typing, and recording what became of it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tacit_ls.errors import TacitError
+from tacit_ls.logs import log_failure
+from tacit_ls.review.journal import Journal
+from tacit_ls.review.watch import Watch
+from tacit_ls.text.buffers import Buffers, Snapshot
+from tacit_ls.text.document import Document
+from tacit_ls.text.edits import LineEdit
+from tacit_ls.text.uris import identity, path_of
+from tacit_ls.workspace.files import read_file
+
+_QUIET_SECONDS = 20
+# Later than this, a change is the code moving on, and says nothing about the Suggestion.
+_WATCHING_SECONDS = 3600
+_MOST_WATCHES = 20
+
+
+@dataclass
+class _File:
+    uri: str
+    seen: Snapshot | None
+    stamp: tuple[int, int] | None
+    watches: list[Watch] = field(default_factory=list)
+    foreign: str | None = None
+    """What the disk holds, if something other than the editor's save put it there."""
+    reloaded_from: Document | None = None
+    """The text before a change that made the buffer equal to `foreign`."""
+    timer: asyncio.TimerHandle | None = None
+
+
+class Observer:
+    """A correction is what the text has become at a save, at a close, or after a quiet while."""
+
+    def __init__(self, buffers: Buffers, journal: Journal, on_record: Callable[[], object]) -> None:
+        self._buffers, self._journal, self._on_record = buffers, journal, on_record
+        self._files: dict[str, _File] = {}
+        self._last: asyncio.Task[None] | None = None
+        buffers.watch(self._on_change)
+
+    def watch(self, watch: Watch, edits: Sequence[LineEdit]) -> None:
+        """What its `edits` have just overwritten is followed no further."""
+        uri, buffer = watch.suggestion.uri, self._buffers.get(watch.suggestion.uri)
+        file = self._files.setdefault(identity(uri), _File(uri, buffer, _stamp(path_of(uri))))
+        earlier = [each for each in file.watches if each.key != watch.key]
+        file.watches = [*earlier[-_MOST_WATCHES:], watch]
+        if (before := watch.stale) and earlier:
+            self._later(lambda: [each.end_under(before, edits, self._journal) for each in earlier])
+        if buffer is None:  # The disk has it already, which is as good as a save.
+            self._later(lambda: [watch.look(watch.then, self._journal, corrections_only=True)])
+        else:
+            self._restart_timer(file)
+
+    def saved(self, uri: str) -> None:
+        if file := self._files.get(identity(uri)):
+            # The disk may have been written before we read the change that this saves.
+            doubted, file.reloaded_from = file.reloaded_from, None
+            file.stamp, file.foreign = _stamp(path_of(uri)), None
+            self._look(file, doubted)
+
+    def closing(self, uri: str) -> None:
+        if file := self._files.pop(identity(uri), None):
+            self._look(file)
+
+    async def settled(self) -> None:
+        """Until all that was seen so far is recorded."""
+        if self._last:
+            await asyncio.shield(self._last)
+
+    async def close(self) -> None:
+        for file in [*self._files.values()]:
+            self.closing(file.uri)
+        await self.settled()
+
+    def _on_change(self) -> None:
+        for file in self._files.values():
+            now, before = self._buffers.get(file.uri), file.seen
+            if now is before or now is None:
+                continue
+            self._confirm_reload(file)
+            file.seen = now
+            if (path := path_of(file.uri)) and (stamp := _stamp(path)) != file.stamp:
+                file.stamp, file.foreign = stamp, _text_of(path)
+            if before and now.document.text == file.foreign:
+                file.reloaded_from = before.document
+            self._restart_timer(file)
+
+    def _confirm_reload(self, file: _File) -> None:
+        """No save followed the change, so the editor took that text from the disk."""
+        if file.reloaded_from and file.seen:
+            document, watches = file.seen.document, file.watches
+            self._later(lambda: [each.reloaded(document) for each in watches])
+            file.reloaded_from = file.foreign = None
+
+    def _restart_timer(self, file: _File) -> None:
+        if file.timer:
+            file.timer.cancel()
+        file.timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self._look, file)
+
+    def _look(self, file: _File, doubted: Document | None = None) -> None:
+        if file.timer:
+            file.timer.cancel()
+        self._confirm_reload(file)
+        oldest = time.monotonic() - _WATCHING_SECONDS
+        watches = file.watches = [
+            each for each in file.watches if not each.is_over and each.began > oldest
+        ]
+        if not watches:
+            self._files.pop(identity(file.uri), None)
+        elif now := self._buffers.get(file.uri):
+            self._later(
+                lambda: [each.look(now.document, self._journal, doubted) for each in watches]
+            )
+
+    def _later(self, work: Callable[[], list[bool]]) -> None:
+        """In order, and off the event loop. `work` says of each Watch whether it recorded."""
+        earlier = self._last
+
+        async def run() -> None:
+            if earlier:
+                await earlier
+            try:
+                if any(await asyncio.to_thread(work)):
+                    self._on_record()
+            except Exception as error:
+                log_failure("observer.failed", error)
+
+        self._last = asyncio.create_task(run())
+
+
+def _stamp(path: Path | None) -> tuple[int, int] | None:
+    try:
+        status = path.stat() if path else None
+    except OSError:
+        return None
+    return (status.st_mtime_ns, status.st_size) if status else None
+
+
+def _text_of(path: Path) -> str | None:
+    try:
+        return read_file(path)[0]
+    except TacitError:
+        return None

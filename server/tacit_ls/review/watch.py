@@ -1,0 +1,159 @@
+"""One Suggestion's place in a file, after the user has decided. Looking at it blocks."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from tacit_ls.review.becoming import (
+    Became,
+    Version,
+    became,
+    changed_elsewhere,
+    follow,
+    written_instead,
+)
+from tacit_ls.review.journal import Journal
+from tacit_ls.review.suggestion import State, Suggestion
+from tacit_ls.syntax.imports import imports_of
+from tacit_ls.syntax.scope import scope_of
+from tacit_ls.syntax.source import Source
+from tacit_ls.text.document import Document, Span, join_lines, split_lines
+from tacit_ls.text.edits import LineEdit, apply_edits, minimal_edits, written_lines
+from tacit_ls.text.tracking import Drift
+
+
+@dataclass(eq=False)
+class Watch:
+    suggestion: Suggestion
+    then: Document
+    span: Span
+    """The accepted text in `then`, or after a rejection the Target."""
+    version: Version
+    is_rejected: bool = False
+    stale: Document | None = None
+    """The text before the edit, which is all we have until the editor reports it."""
+    branch: str | None = None
+    began: float = field(default_factory=time.monotonic)
+    since: datetime = field(default_factory=lambda: datetime.now(UTC))
+    is_over: bool = False
+    _recorded: tuple[str, list[str]] | None = None
+
+    @property
+    def key(self) -> str:
+        return self.suggestion.first.id if self.suggestion.first else self.suggestion.id
+
+    def look(
+        self,
+        now: Document,
+        journal: Journal,
+        doubted: Document | None = None,
+        *,
+        corrections_only: bool = False,
+    ) -> bool:
+        """With `doubted`, the change from that text may have been a reload. True if it recorded."""
+        if self.is_over or now is self.stale:
+            return False
+        source = self._masked(now)
+        found = self._became(source)
+        if found is None or (corrections_only and found.kind != "corrected"):
+            return False
+        state = (found.kind, found.span.of(source.lines) if found.kind == "corrected" else [])
+        if state == self._recorded:
+            return False
+        is_reload = doubted and (
+            journal.branch() != self.branch
+            or changed_elsewhere(self._masked(doubted), source, found.span)
+        )
+        if found.kind == "lost" or (is_reload and found.kind != "survived"):
+            self.is_over = bool(is_reload)
+            return False
+        self._recorded = state
+        self._record(found, source, journal)
+        return True
+
+    def reloaded(self, now: Document) -> bool:
+        """What another program did to the place is not the user's doing."""
+        was, place = follow(self.then.lines, self.span, now.lines)
+        known = [was.of(self.then.lines), self._recorded and self._recorded[1]]
+        self.is_over |= place.of(now.lines) not in known
+        return False
+
+    def end_under(self, before: Document, edits: Sequence[LineEdit], journal: Journal) -> bool:
+        """Nor is what another Suggestion does to it."""
+        ours = written_lines(self.version.original, self.span.of(self.then.lines))
+        span = Span(min(ours), max(ours) + 1).moved(self.span.start) if ours else self.span
+        _, place = follow(self.then.lines, span, before.lines)
+        if self.is_rejected:
+            place = Span(place.start - 1, place.end + 1)
+        if not any(place.overlaps(each.span) for each in edits):
+            return False
+        has_recorded = self.look(before, journal, corrections_only=True)
+        self.is_over = True
+        return has_recorded
+
+    def _became(self, now: Source) -> Became | None:
+        then, hide = self._masked(self.then), self.suggestion.mask.hide
+        texts = (self.version.original, self.version.written, self.version.shown)
+        version = Version(
+            *(split_lines(hide(join_lines(each), is_code=then.is_code)) for each in texts)
+        )
+        return (written_instead if self.is_rejected else became)(then, self.span, version, now)
+
+    def _record(self, found: Became, now: Source, journal: Journal) -> None:
+        span, version = found.span, found.version
+        # A correction is learned from, so it keeps enough around it to be understood.
+        scope = scope_of(now, span) if found.kind == "corrected" else scope_of(now, span, 20)
+        details: dict[str, object] = {
+            "first": self.key,
+            "since": self.since.isoformat(timespec="microseconds"),
+        }
+        details["written"] = join_lines(version.written) if version.written != version.shown else ""
+        fields: dict[str, object] = {
+            "line": span.start,
+            "before": join_lines(now.lines[scope.start : span.start]),
+            "after": join_lines(now.lines[span.end : scope.end]),
+            "target": join_lines(version.original),
+            "shown_text": join_lines(version.shown),
+            "final_text": join_lines(span.of(now.lines)),
+        }
+        if first := self.suggestion.first:
+            fields["instruction"] = first.origin.instruction
+        if found.kind == "corrected":
+            imports, earlier = (
+                imports_of(now),
+                imports_of(self._masked(self.suggestion.base.document)),
+            )
+            details["file_imports"] = imports
+            details["added_imports"] = [each for each in imports if each not in earlier]
+        if found.kind == "undone":
+            journal.write(self.suggestion, "rejected", details | {"undone": True})
+        else:
+            journal.write(self.suggestion, found.kind, details, **fields)
+
+    def _masked(self, document: Document) -> Source:
+        source = Source(document, self.suggestion.origin.path or "")
+        text = self.suggestion.mask.hide(document.text, is_code=source.is_code)
+        return replace(source, document=replace(document, text=text))
+
+
+def watch_accepted(
+    suggestion: Suggestion, version: Version, drift: Drift, edits: Sequence[LineEdit]
+) -> Watch:
+    """`edits` were made to the document that `drift` ends at."""
+    before, accepted = drift.now, split_lines(suggestion.text_with(State.ACCEPTED))
+    then = replace(before, text=apply_edits(before.text, minimal_edits(before, edits)))
+    near = drift.around(suggestion.change.span).start
+    near += sum(len(each.lines) - len(each.span) for each in edits if each.span.start < near)
+    start = min(then.places_of(accepted), key=lambda place: abs(place - near), default=near)
+    if first := suggestion.first:  # What a Refine changed is a correction too.
+        version = first.version(*State)
+    span = Span(start, min(start + len(accepted), len(then.lines)))
+    return Watch(suggestion, then, span, version, stale=before if edits else None)
+
+
+def watch_rejected(suggestion: Suggestion) -> Watch:
+    version = (suggestion.first or suggestion).version(*State)
+    return Watch(
+        suggestion, suggestion.base.document, suggestion.change.span, version, is_rejected=True
+    )
