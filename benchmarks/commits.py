@@ -73,9 +73,7 @@ async def replay(clone: Path, commit: str) -> Counter[str]:
         lessons = await user.editor.lessons()
     for each in lessons:
         if each["kind"] != "example":
-            print(
-                f"  {each['state']} {each['kind']} ({each['count']}): {each['text']} {each['limits'] or ''}"
-            )
+            print(f"  {each['state']} {each['kind']}:", each["text"], *each["limits"], sep="  ")
     return tally
 
 

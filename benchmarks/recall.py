@@ -112,12 +112,10 @@ async def measure(*, embeds: bool) -> float:
         f"recall and rewriting: p95 {p95(steps):.1f} ms, median {statistics.median(steps):.1f} ms"
     )
     if embeds:
-        print(
-            f"the query's embedding: p95 {p95([each['lessons.embedding'] for each in spent.values()]):.1f} ms"
-        )
-    print(
-        f"a whole request: p95 {p95(whole) * 1000:.0f} ms, {p95(whole) / p95(floor):.2f} times the floor"
-    )
+        embedding = [each["lessons.embedding"] for each in spent.values()]
+        print(f"the query's embedding: p95 {p95(embedding):.1f} ms")
+    ratio = p95(whole) / p95(floor)
+    print(f"a whole request: p95 {p95(whole) * 1000:.0f} ms, {ratio:.2f} times the floor")
     return p95(steps)
 
 

@@ -6,7 +6,8 @@ import { ChatView } from "./chat/view";
 import { writeCommitMessage } from "./commit";
 import { Failure, showFailure } from "./failure";
 import { Installation } from "./installation";
-import { codeEditor, type EditRequest, type Where, whereIs } from "./protocol";
+import { LessonsView } from "./lessons/view";
+import { codeEditor, type EditRequest, type Lesson, type Where, whereIs } from "./protocol";
 import { InlineChat } from "./review/inline";
 import { type Panel, Panels } from "./review/panels";
 import { Prompt } from "./review/prompt";
@@ -30,10 +31,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const inline = new InlineChat(server, prompt, panels, reviews);
   const chat = new ChatView(context, server, reviews);
 
+  const lessons = new LessonsView(server);
+
   const commands: Commands = {
     ...editingCommands(inline, prompt, reviews),
     ...reviewCommands(inline, reviews),
     ...chatCommands(chat),
+    ...lessonCommands(lessons),
     commitMessage: (clicked?: vscode.SourceControl) => writeCommitMessage(server, clicked),
     install: () => setup.install(),
     setUp: () => setup.setUp(),
@@ -61,7 +65,7 @@ export function activate(context: vscode.ExtensionContext): void {
       webviewOptions: { retainContextWhenHidden: true },
     }),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("tacit.syntaxErrors")) void server.pushSettings();
+      if (change.affectsConfiguration("tacit")) void server.pushSettings();
       if (["tacit.path", "tacit.model"].some((name) => change.affectsConfiguration(name)))
         void server.restart();
     }),
@@ -74,6 +78,7 @@ export function activate(context: vscode.ExtensionContext): void {
       void vscode.commands.executeCommand("setContext", "tacit.ready", !!server.status?.window);
     }),
     showStatus(server),
+    lessons,
     reviews,
     prompt,
     panels,
@@ -144,6 +149,7 @@ function reviewCommands(inline: InlineChat, reviews: Reviews): Commands {
       reviews.nextHunk(review);
     }),
     refine: on((review) => inline.refine(review)),
+    withoutLesson: on((review) => reviews.doWithoutLesson(review)),
     editProposal: on((review) => reviews.editProposal(review)),
   };
 }
@@ -157,5 +163,18 @@ function chatCommands(chat: ChatView): Commands {
     explain: () => explain(here()),
     askAboutTerminal: () => chat.focus("@terminal "),
     "action.chat": explain,
+  };
+}
+
+function lessonCommands(lessons: LessonsView): Commands {
+  const acting = (action: string) => (row?: Lesson) => lessons.act(action, row);
+  return {
+    showLessons: () => vscode.commands.executeCommand("tacit.lessonsView.focus"),
+    addLesson: () => lessons.add(),
+    muteLesson: acting("mute"),
+    unmuteLesson: acting("unmute"),
+    approveLesson: acting("approve"),
+    shareLesson: acting("share"),
+    forgetLesson: acting("forget"),
   };
 }

@@ -19,7 +19,30 @@ export interface Suggestion {
   edit: { documentChanges?: { kind?: string }[] };
   hunks: (Replacement & { id: string })[];
   target: Replacement;
+  lessons: Influence[];
   warnings: string[];
+}
+
+/** A lesson that shaped a Suggestion. `lines` count within the target's new text. */
+export interface Influence {
+  id: string;
+  kind: Lesson["kind"];
+  text: string;
+  lines: number[];
+}
+
+export interface Lesson {
+  id: string;
+  kind: "rewrite" | "convention" | "note" | "example";
+  text: string;
+  language: string;
+  state: string;
+  origin: string;
+  count: number;
+  kept: number;
+  changed: number;
+  limits: string[];
+  evidence: { path: string; time: string; before: string; after: string }[];
 }
 
 export interface Where {
@@ -90,4 +113,16 @@ export function whereIs(editor: vscode.TextEditor): Where {
 export function codeEditor(): vscode.TextEditor | undefined {
   const editor = vscode.window.activeTextEditor;
   return editor && SCHEMES.includes(editor.document.uri.scheme) ? editor : undefined;
+}
+
+export function currentFolder(): vscode.Uri | undefined {
+  const uri = codeEditor()?.document.uri;
+  return (
+    (uri && vscode.workspace.getWorkspaceFolder(uri)) ??
+    vscode.workspace.workspaceFolders?.[0]
+  )?.uri;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s*\n\s*/g, " ");
 }

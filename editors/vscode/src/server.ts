@@ -25,6 +25,8 @@ export class Server implements vscode.Disposable {
   private readonly watching = new Map<string, Watching>();
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly stopped = new vscode.EventEmitter<void>();
+  private readonly learned = new vscode.EventEmitter<void>();
+  readonly onDidLearn = this.learned.event;
   readonly onDidChange = this.changed.event;
   readonly onDidStop = this.stopped.event;
 
@@ -91,8 +93,9 @@ export class Server implements vscode.Disposable {
 
   /** The settings that a workspace may choose. The others need a restart. */
   async pushSettings(): Promise<void> {
-    const syntaxErrors = vscode.workspace.getConfiguration("tacit").get("syntaxErrors");
-    const params = { settings: { tacit: { syntaxErrors } } };
+    const settings = vscode.workspace.getConfiguration("tacit");
+    const learn = settings.get("pauseLearning") ? false : undefined;
+    const params = { settings: { tacit: { syntaxErrors: settings.get("syntaxErrors"), learn } } };
     if (this.client?.isRunning())
       await this.client.sendNotification("workspace/didChangeConfiguration", params);
   }
@@ -107,6 +110,7 @@ export class Server implements vscode.Disposable {
   dispose(): void {
     this.changed.dispose();
     this.stopped.dispose();
+    this.learned.dispose();
   }
 
   private async start(): Promise<void> {
@@ -126,6 +130,9 @@ export class Server implements vscode.Disposable {
     });
     client.onNotification("tacit/delta", ({ token, text }: { token: string; text: string }) => {
       this.watching.get(token)?.onText?.(text);
+    });
+    client.onNotification("tacit/lessonsChanged", () => {
+      this.learned.fire();
     });
     this.client = client;
     await client.start();

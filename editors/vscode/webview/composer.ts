@@ -9,6 +9,7 @@ const WORDS: Record<string, string> = {
   "/doc": "without changing code",
   "/test": "in the test file",
   "/commit": "message for what is staged",
+  "/remember": "a note for this repository",
   "@file": "the whole current file",
   "@path": "pick another file",
   "@diff": "uncommitted changes",

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { asFailure, remedyFor, showFailure } from "../failure";
-import { type ChatResult, codeEditor, type Where, whereIs } from "../protocol";
+import { type ChatResult, codeEditor, currentFolder, type Where, whereIs } from "../protocol";
 import type { Reviews } from "../review/reviews";
 import type { Server } from "../server";
 import { modelName } from "../status";
@@ -171,12 +171,4 @@ function describe({ uri, range }: Where): string {
   if (!range) return name;
   const [first, last] = [range.start.line + 1, range.end.line + Math.sign(range.end.character)];
   return `${name}:${String(first)}${last > first ? `-${String(last)}` : ""}`;
-}
-
-function currentFolder(): vscode.Uri | undefined {
-  const uri = codeEditor()?.document.uri;
-  return (
-    (uri && vscode.workspace.getWorkspaceFolder(uri)) ??
-    vscode.workspace.workspaceFolders?.[0]
-  )?.uri;
 }

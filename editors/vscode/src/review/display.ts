@@ -1,7 +1,7 @@
 /** A Suggestion drawn over its document. The document's text is not touched. */
 
 import * as vscode from "vscode";
-import { type Suggestion, toRange } from "../protocol";
+import { oneLine, type Suggestion, toRange } from "../protocol";
 import { fill, type Panel, type Panels } from "./panels";
 
 export interface ShownHunk {
@@ -34,7 +34,11 @@ export class Display implements vscode.Disposable {
         count > 1 ? `Change ${String(index + 1)} of ${String(count)}` : "Suggested change";
       const panel = panels.open(document.uri, lastLineOf(place), "hunk", label);
       const diff = [...old.map((each) => `-${each}`), ...added.map((each) => `+${each}`)];
-      fill(panel, "Tacit", diff.join("\n"), "diff", index === 0 ? suggestion.warnings : []);
+      const warnings = index === 0 ? suggestion.warnings : [];
+      fill(panel, "Tacit", diff.join("\n"), "diff", [
+        ...lessonsBehind(added, suggestion).map((text) => ({ icon: "mortar-board", text })),
+        ...warnings.map((text) => ({ icon: "warning", text })),
+      ]);
       return { id: hunk.id, ...place, panel };
     });
     this.paint();
@@ -81,6 +85,14 @@ export class Display implements vscode.Disposable {
     this.red.dispose();
     for (const hunk of this.hunks) this.panels.close(hunk.panel);
   }
+}
+
+function lessonsBehind(added: string[], { lessons, target }: Suggestion): string[] {
+  const proposed = linesOf(target.newText);
+  return lessons.flatMap(({ text, lines }) => {
+    const own = added.filter((line) => lines.some((number) => proposed[number] === line));
+    return [...new Set(own)].map((line) => `${line.trim()} follows your lesson ${oneLine(text)}`);
+  });
 }
 
 function lastLineOf({ line, removed }: { line: number; removed: number }): number {

@@ -1,7 +1,7 @@
 /** Inline chat: a prompt at the code, the answer as it streams, and then the review. */
 
 import * as vscode from "vscode";
-import { type EditRequest, fromRange, type LspRange, type Suggestion, whereIs } from "../protocol";
+import { type EditRequest, type LspRange, type Suggestion, whereIs } from "../protocol";
 import type { Server } from "../server";
 import { fill, type Panel, type Panels } from "./panels";
 import type { Prompt } from "./prompt";

@@ -25,7 +25,12 @@ export class Panels implements vscode.Disposable {
 
   close(panel: Panel): void {
     const age = performance.now() - (this.opened.get(panel) ?? 0);
-    setTimeout(() => void panel.dispose(), Math.max(DRAWING_MS - age, 0));
+    setTimeout(
+      () => {
+        panel.dispose();
+      },
+      Math.max(DRAWING_MS - age, 0),
+    );
   }
 
   dispose(): void {
@@ -39,11 +44,11 @@ export function fill(
   author: string,
   code: string,
   language: string,
-  notes: string[] = [],
+  notes: { icon: string; text: string }[] = [],
 ): void {
   const longest = Math.max(2, ...(code.match(/`+/g) ?? []).map((run) => run.length));
   const fence = "`".repeat(longest + 1);
   const body = new vscode.MarkdownString(`${fence}${language}\n${code}\n${fence}\n`, true);
-  for (const note of notes) body.appendMarkdown("\n\n$(warning) ").appendText(note);
+  for (const { icon, text } of notes) body.appendMarkdown(`\n\n$(${icon}) `).appendText(text);
   panel.comments = [{ author: { name: author }, body, mode: vscode.CommentMode.Preview }];
 }

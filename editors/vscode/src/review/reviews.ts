@@ -3,7 +3,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { asFailure, asPlainText, Failure } from "../failure";
-import { CELL, SCHEMES, type Suggestion, toRange } from "../protocol";
+import { CELL, type Influence, oneLine, SCHEMES, type Suggestion, toRange } from "../protocol";
 import type { Server } from "../server";
 import { Display } from "./display";
 import type { Panel, Panels } from "./panels";
@@ -25,6 +25,8 @@ const LENSES = [
   ["Refine", "tacit.refine"],
   ["Edit Proposal", "tacit.editProposal"],
 ] as const;
+const LESSON_LENS = ["$(mortar-board) Without the Lesson", "tacit.withoutLesson"] as const;
+const WITHOUT = { skip: "Not this time", exclude: "Not in this folder", mute: "Never" };
 
 export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
   private readonly byUri = new Map<string, Review>();
@@ -79,6 +81,12 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     if (!document || uri.scheme === CELL) {
       await this.editProposal(review);
       for (const warning of suggestion.warnings) warn(warning);
+      for (const { text, lines } of rewritesOf(suggestion)) {
+        const where = lines.map((line) => line + 1).join(", ");
+        void vscode.window.showInformationMessage(
+          asPlainText(`Tacit: line ${where} follows your lesson ${text}`),
+        );
+      }
       return;
     }
     const editor = await reveal(document);
@@ -124,6 +132,27 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     await this.proposals.show(review.proposal);
   }
 
+  /** Not this time, not in this folder, or never. */
+  async doWithoutLesson({ suggestion }: Review): Promise<void> {
+    const items = rewritesOf(suggestion).flatMap(({ id, text }) =>
+      Object.entries(WITHOUT).map(([action, label]) => ({
+        label,
+        description: oneLine(text),
+        action,
+        id,
+      })),
+    );
+    if (!items.length) throw new Failure("no_lesson", "No lesson rewrote this suggestion.");
+    const choice = await vscode.window.showQuickPick(items, {
+      title: "Tacit: do without a lesson",
+    });
+    if (!choice) return;
+    const request = { action: choice.action, id: choice.id, suggestion: suggestion.id };
+    await this.show(
+      (await this.server.command<{ suggestion: Suggestion }>("tacit.lessons", request)).suggestion,
+    );
+  }
+
   nextHunk(review: Review): void {
     const editor = vscode.window.activeTextEditor;
     const lines = review.display?.hunks.map((hunk) => hunk.line) ?? [];
@@ -132,10 +161,12 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
   }
 
   provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
-    const line = this.byUri.get(document.uri.toString())?.display?.hunks[0]?.line;
-    if (line === undefined) return [];
+    const review = this.byUri.get(document.uri.toString());
+    const line = review?.display?.hunks[0]?.line;
+    if (!review || line === undefined) return [];
     const range = new vscode.Range(line, 0, line, 0);
-    return LENSES.map(([title, command]) => new vscode.CodeLens(range, { title, command }));
+    const lenses = rewritesOf(review.suggestion).length ? [...LENSES, LESSON_LENS] : LENSES;
+    return lenses.map(([title, command]) => new vscode.CodeLens(range, { title, command }));
   }
 
   dispose(): void {
@@ -179,6 +210,10 @@ export function reveal(document: vscode.TextDocument): Thenable<vscode.TextEdito
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
   const viewColumn = editors.find((editor) => editor?.document === document)?.viewColumn;
   return vscode.window.showTextDocument(document, { viewColumn });
+}
+
+function rewritesOf(suggestion: Suggestion): Influence[] {
+  return suggestion.lessons.filter((each) => each.kind === "rewrite");
 }
 
 function moveTo(editor: vscode.TextEditor, line: number | undefined): void {

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from tacit_ls.learning.rewrites.layout import Writer
 from tacit_ls.learning.rewrites.pattern import HOLE, Match, covers, match
@@ -120,9 +120,20 @@ def _choose(branch: Branch, rewrites: Sequence[Rewrite], path: str) -> tuple[Rew
 def _beats(rewrite: Rewrite, found: Match, rival: Rewrite, theirs: Match) -> bool:
     if rewrite.before.kind == STATEMENTS != rival.before.kind:
         return True
+    if _text(rewrite, found, ()) == _text(rival, theirs, ()):
+        return True
+    # One that goes further than the other is where the user went next, however long they took.
+    is_a_step = any(
+        one.adds and one.adds < other.adds for one, other in permutations((rewrite, rival))
+    )
+    ours_is_mixed, theirs_is_mixed = (
+        each.contested > len(each.evidence) for each in (rewrite, rival)
+    )
+    if not is_a_step and (ours_is_mixed or theirs_is_mixed):
+        return not ours_is_mixed and rival.contested > 2 * len(rival.evidence)
     if covers(rival.before, rewrite.before) != covers(rewrite.before, rival.before):
         return covers(rival.before, rewrite.before)
-    return rewrite.since > rival.until or _text(rewrite, found, ()) == _text(rival, theirs, ())
+    return rewrite.since > rival.until
 
 
 def _text(rewrite: Rewrite, found: Match, grouped: Sequence[str]) -> str:

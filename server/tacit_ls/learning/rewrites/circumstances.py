@@ -45,7 +45,7 @@ def particulars(found: Match) -> list[str]:
 
 
 def exactly(found: Match) -> str:
-    return f"in `{' '.join(found.site.text.split())}`"
+    return f"in `{' '.join(found.site.text.split())[:100]}`"
 
 
 def all_about(found: Match, path: str) -> set[str]:

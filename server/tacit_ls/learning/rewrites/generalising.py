@@ -110,6 +110,7 @@ class _Generaliser:
             return Pattern(first.kind, first.key if first.is_token else first.text)
         can_open = all(each.children and each.kind == first.kind for each in column)
         must_open = is_root or first.is_arguments or first.is_callee or len(set(keys)) == 1
+        must_open |= first.kind.endswith("declarator")
         if can_open and (must_open or not is_carried or self._looks_inside):
             if len({len(each.children) for each in column}) == 1:
                 parts = zip(*(each.children for each in column), strict=True)

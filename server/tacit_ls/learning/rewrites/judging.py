@@ -1,5 +1,6 @@
 """What history says of a rule: where it belongs, and whether it may act at all."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -138,6 +139,13 @@ def judge(rewrite: Rewrite, history: History, horizon: str = "") -> Rewrite:
         conditions=tuple(sorted({each.condition for each in good})),
         exceptions=tuple(sorted(exceptions)),
         state="silent" if doubt > len(support) and not is_retired else rewrite.state,
+        contested=sum(
+            each.fate is Fate.REPLACED
+            and each.condition in {one.condition for one in good}
+            and exceptions.isdisjoint([*each.surroundings, *each.particulars])
+            for _, seen in history
+            for each in seen
+        ),
         since=standing[0].time,
         until=standing[-1].time,
     )
@@ -152,6 +160,8 @@ def _narrowed(
     """What sets apart the sites that went another way, and the weight of the rest of them."""
     usual = {fact for each in good for fact in (*each.surroundings, *each.particulars, each.code)}
     conditions = {each.condition for each in good}
+    missed = (each for _, seen in history for each in seen if each.fate is Fate.REPLACED)
+    against = Counter(fact for each in missed for fact in each.particulars)
     exceptions: set[str] = set()
     doubt = 0.0
     for episode, seen in history:
@@ -161,7 +171,11 @@ def _narrowed(
                 continue
             is_undone = each.was_rewritten and each.fate is Fate.LEFT
             is_chosen = episode.is_corrected and episode.time >= since and not is_undone
-            facts = [*each.surroundings, *(each.particulars if is_chosen else ())]
+            # Replacing what it wrote may be a new habit, unless such sites keep going that way.
+            telling = (
+                fact for fact in each.particulars if not each.was_rewritten or against[fact] > 1
+            )
+            facts = [*each.surroundings, *(telling if is_chosen else ())]
             if reason := next((fact for fact in facts if fact not in usual), None):
                 exceptions.add(reason)
             elif each.code and each.code not in exceptions:

@@ -30,6 +30,9 @@ class Rewrite:
     reversed: int = 0
     """How often the user kept what it wrote, and how often not."""
 
+    contested: int = 0
+    """How often, at any time, the user made something else of code that it allows."""
+
     def __str__(self) -> str:
         return f"{self.before} -> {self.after}"
 

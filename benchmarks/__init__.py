@@ -1,0 +1,1 @@
+"""Each module is one benchmark. docs/measurements.md has their results."""
