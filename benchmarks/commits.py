@@ -26,10 +26,10 @@ def changed_files(clone: Path, commit: str) -> Iterator[tuple[str, list[str], li
 
     for name in git("diff", "--name-only", "--diff-filter=M", f"{commit}^", commit).splitlines():
         if language_of(name):
-            yield (
-                name,
-                *(split_lines(git("show", f"{each}:{name}")) for each in (f"{commit}^", commit)),
+            old, new = (
+                split_lines(git("show", f"{each}:{name}")) for each in (f"{commit}^", commit)
             )
+            yield name, old, new
 
 
 async def replay_site(user: Any, name: str, lines: list[str], at: int, old: str) -> str:

@@ -1,4 +1,4 @@
-"""Plays a user in an editor: asks `tacit lsp` for an edit, looks at it, and accepts it.
+"""Plays a user in an editor, who corrects two of `tacit lsp`'s edits and not the third.
 
 Only the user's side is scripted. The model is the embedded one, or the one at TACIT_MODEL_URL.
 """
@@ -21,8 +21,9 @@ from rich.console import Console
 from rich.syntax import Syntax
 
 TACIT = [sys.executable, "-m", "tacit_ls"]
-FILE, CURSOR_ON = "cart.py", "def average_price"
-INSTRUCTION = "Return 0 if prices is empty."
+FILE = "cart.py"
+REQUESTS = (("shipping", "amount"), ("discount", "price"), ("postage", "weight"))
+MODELS_WAY, USERS_WAY, IMPORT = "ValueError", "ShopError", "from errors import ShopError"
 
 console = Console(markup=False, highlight=False)
 
@@ -37,6 +38,7 @@ class Editor:
         on = self.client.feature
         on("tacit/delta")(lambda params: self._on_text(params.text))
         on("tacit/suggestion")(lambda _: None)
+        on("tacit/lessonsChanged")(lambda _: None)
         on(types.PROGRESS)(lambda params: self._on_progress(params.value))
         on(types.WINDOW_SHOW_MESSAGE)(lambda params: console.print(params.message, style="yellow"))
         on(types.WORKSPACE_APPLY_EDIT)(lambda params: self._on_edit(params.edit))
@@ -64,6 +66,20 @@ class Editor:
         params = types.ExecuteCommandParams(name, [argument], work_done_token=name)
         return await self.client.workspace_execute_command_async(params)
 
+    def type(self, text: str) -> None:
+        self.text, self.version = text, self.version + 1
+        self.client.text_document_did_change(
+            types.DidChangeTextDocumentParams(
+                types.VersionedTextDocumentIdentifier(self.version, self.path.as_uri()),
+                [types.TextDocumentContentChangeWholeDocument(self.text)],
+            )
+        )
+
+    def save(self) -> None:
+        self.path.write_text(self.text)
+        document = types.TextDocumentIdentifier(self.path.as_uri())
+        self.client.text_document_did_save(types.DidSaveTextDocumentParams(document))
+
     def text_after(self, edits: list[dict[str, Any]]) -> str:
         text, lines = self.text, self.text.splitlines(keepends=True)
         for edit in reversed(edits):
@@ -84,13 +100,7 @@ class Editor:
 
     def _on_edit(self, edit: types.WorkspaceEdit) -> types.ApplyWorkspaceEditResult:
         edits = self.client.protocol._converter.unstructure(edit)["changes"][self.path.as_uri()]
-        self.text, self.version = self.text_after(edits), self.version + 1
-        self.client.text_document_did_change(
-            types.DidChangeTextDocumentParams(
-                types.VersionedTextDocumentIdentifier(self.version, self.path.as_uri()),
-                [types.TextDocumentContentChangeWholeDocument(self.text)],
-            )
-        )
+        self.type(self.text_after(edits))
         return types.ApplyWorkspaceEditResult(applied=True)
 
 
@@ -98,36 +108,62 @@ def step(text: str) -> None:
     console.print(f"\n{text}", style="bold")
 
 
-async def edit_and_accept(editor: Editor) -> None:
-    cursor = {"line": editor.text[: editor.text.index(CURSOR_ON)].count("\n"), "character": 0}
-    step(f'1. With the cursor on `{CURSOR_ON}` in {FILE}, the user asks: "{INSTRUCTION}"')
+async def ask(editor: Editor, function: str, name: str) -> Any:
+    """Shows the Suggestion, and accepts it."""
+    instruction = f"Raise an error if {name} is negative."
+    step(f'On `{function}`, the user asks: "{instruction}" The model writes:')
+    cursor = {
+        "line": editor.text[: editor.text.index(f"def {function}")].count("\n"),
+        "character": 0,
+    }
     editor.status.start()
     suggestion = await editor.command(
         "tacit.edit",
         uri=editor.path.as_uri(),
         range={"start": cursor, "end": cursor},
-        instruction=INSTRUCTION,
+        instruction=instruction,
         token="demo",
     )
-
-    step("\n2. Tacit reads the reply, checks it, and suggests:")
-    texts = (editor.text, editor.text_after(suggestion["hunks"]))
-    old, new = (text.splitlines(keepends=True) for text in texts)
-    diff = "".join(difflib.unified_diff(old, new, FILE, FILE)).rstrip()
-    console.print(Syntax(diff, "diff", theme="ansi_dark"))
-
-    step("3. The user accepts, and the editor's buffer becomes:")
+    step("\nTacit suggests, and the user accepts:")
+    show_diff(editor.text, editor.text_after(suggestion["hunks"]))
     await editor.command("tacit.accept", id=suggestion["id"])
-    console.print(Syntax(editor.text.rstrip(), "python", theme="ansi_dark"))
+    return suggestion
+
+
+async def correct(editor: Editor) -> None:
+    if MODELS_WAY not in editor.text:
+        sys.exit(f"This model did not write `{MODELS_WAY}`, so the user has nothing to correct.")
+    step("But this project has an error of its own. The user corrects that, and saves:")
+    accepted = editor.text
+    editor.type(accepted.replace(MODELS_WAY, USERS_WAY))
+    if IMPORT not in editor.text:
+        editor.type(editor.text.replace("\n\n", f"\n\n{IMPORT}\n\n", 1))
+    show_diff(accepted, editor.text)
+    editor.save()
+    await editor.command("tacit.lessons")  # It answers once the save has been learned from.
+
+
+def show_diff(before: str, after: str) -> None:
+    lines = [*difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm="")][2:]
+    diff = "\n".join(line for line in lines if not line.startswith("@@"))
+    console.print(Syntax(diff, "diff", theme="ansi_dark"))
 
 
 async def run(path: Path) -> None:
     editor = Editor(path)
     await editor.start()
     try:
-        await edit_and_accept(editor)
+        for number, request in enumerate(REQUESTS, start=1):
+            console.rule(f"Request {number}")
+            suggestion = await ask(editor, *request)
+            if number < len(REQUESTS):
+                await correct(editor)
     finally:
         await editor.stop()
+    if MODELS_WAY in editor.text or not suggestion["lessons"]:
+        sys.exit("No lesson shaped the third suggestion.")
+    for lesson in suggestion["lessons"]:
+        step(f"Nothing to correct. Why: {lesson['text']}, from {lesson['evidence']} corrections.")
 
 
 def main() -> None:
@@ -136,16 +172,23 @@ def main() -> None:
         # The user's own memory is left alone, and the model does not outstay the demo.
         os.environ.setdefault("TACIT_HOME", str(Path(folder) / "home"))
         os.environ.setdefault("TACIT_IDLE_SECONDS", "5")
+        os.environ["TACIT_LESSONS"] = "rewrites"
+        console.print("In this demo the model is shown no lessons, so it cannot learn. Tacit does.")
         try:
             asyncio.run(run(project / FILE))
         except JsonRpcException as error:
             sys.exit(f"\nTacit: {error.message}")
 
-        step("4. The outcome is remembered. From `tacit memory export`:")
+        console.rule("What is remembered")
+        step("tacit lessons")
+        subprocess.run([*TACIT, "lessons"], cwd=project, check=True)
+        step("The last outcome, from tacit memory export")
         exported = subprocess.check_output([*TACIT, "memory", "export"], cwd=project)
-        last = json.loads(exported.splitlines()[-1])
-        shown = ("kind", "time", "path", "model", "instruction", "target", "final_text")
-        console.print_json(data={name: last[name] for name in shown})
+        accepted = [
+            each for each in map(json.loads, exported.splitlines()) if each["kind"] == "accepted"
+        ]
+        shown = ("kind", "time", "path", "model", "instruction", "final_text")
+        console.print_json(data={name: accepted[-1][name] for name in shown})
 
 
 if __name__ == "__main__":

@@ -13,3 +13,11 @@ def average_price(prices):
 
 def shipping(amount):
     return 0 if amount >= FREE_SHIPPING_FROM else 5
+
+
+def discount(price):
+    return price * 0.9
+
+
+def postage(weight):
+    return weight * 2 + 1

@@ -14,7 +14,7 @@ _DECLARES = r"(?<!var )(?<!let )(?<!const )(?<!val )"
 
 def condition(site: Branch, before: Pattern, after: Pattern) -> str:
     """What may decide whether the change is safe. A rule applies only as it was seen to."""
-    if not before.children:
+    if site.is_type or not before.children:
         return "as a type" if site.is_type else ""
     if "return" in before.fixed - after.fixed:
         return "at a function's end" if _ends_a_function(site) else "before a function's end"

@@ -1,0 +1,2 @@
+class ShopError(Exception):
+    """What the shop raises when it is asked for something impossible."""
