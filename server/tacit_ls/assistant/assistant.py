@@ -193,6 +193,7 @@ class Assistant:
 
     async def status(self) -> Status:
         """Never fails, and never starts the embedded model."""
+        await self.observer.settled()
         files = await asyncio.to_thread(self.workspace.files)
         status = Status(
             None, None, None, None, None, sum(bool(language_of(each)) for each in files), ()

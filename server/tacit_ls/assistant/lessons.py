@@ -36,9 +36,7 @@ class Lessons(Decisions):
         )
         added = shared.add_shared(file, lessons)
         for each in lessons if not everywhere else ():  # Nobody needs asking about their own.
-            if self.library.catch_up().standing(each.id) == "proposed" and self.library.lessons(
-                each.id
-            ):
+            if each.id in self.library.catch_up().awaiting_approval:
                 self.approve(each.id)
         return file, added
 
@@ -64,13 +62,8 @@ class Lessons(Decisions):
         """Those that the user has not yet decided about."""
         found = find_in_history(self._workspace, commits, on_progress)
         self.propose([each.given for each in found])
-        book = self.library.catch_up()
-        listed = {each.id for each in book.rewrites}
-        return [
-            each
-            for each in found
-            if each.given.id in listed and book.standing(each.given.id) == "proposed"
-        ]
+        waiting = self.library.catch_up().awaiting_approval
+        return [each for each in found if each.given.id in waiting]
 
     def name_of(self, path: Path) -> str:
         """As Observations have it."""

@@ -132,12 +132,12 @@ class Tutor:
 
     def _has_new_offers(self) -> bool:
         book = self._library.book
-        return any(id not in self._said and book.standing(id) == "proposed" for id in book.offered)
+        return bool((book.awaiting_approval.keys() & book.offered.keys()) - self._said)
 
     async def _ask_about_offers(self) -> None:
         """They approve exactly what they are shown."""
         book = self._library.book
-        waiting = {id: each for id, each in book.offered.items() if book.standing(id) == "proposed"}
+        waiting = {id: each for id, each in book.awaiting_approval.items() if id in book.offered}
         self._said.update(waiting)
         texts = [str(each) for each in waiting.values()]
         answer = None

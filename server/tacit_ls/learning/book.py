@@ -115,6 +115,22 @@ class Book:
     def rulebook(self) -> Rulebook:
         return Rulebook(each for each in self.rewrites if self.standing(each.id) == "active")
 
+    @cached_property
+    def awaiting_approval(self) -> dict[str, Given]:
+        listed = {each.id for each in self.rewrites}
+        return {
+            id: each
+            for id, (each, _) in self.given.items()
+            if (each.note or id in listed) and self.standing(id) == "proposed"
+        }
+
+    @cached_property
+    def covered(self) -> frozenset[str]:
+        """The Episodes whose correction an active rewrite makes."""
+        return frozenset(
+            key for each in self.rewrites if each.state == "active" for key in each.evidence
+        )
+
     def standing(self, id: str) -> Standing:
         if self._latest(id, "muted", "unmuted") == "muted":
             return "muted"

@@ -233,7 +233,7 @@ def _count_votes(entries: Entries, language: str, topic: str) -> None:
 def _take_rejection(entries: Entries, seen: Observation) -> None:
     source, hunks = seen.suggestion or seen.id, seen.details.get("hunks")
     is_whole = not isinstance(hunks, dict) or all(state == "rejected" for state in hunks.values())
-    if seen.instruction and (is_whole or seen.details.get("undone")):
+    if seen.instruction and is_whole and not seen.details.get("undone"):
         key = request_key(seen.path or "", seen.target or "", seen.instruction)
         entries.add(REJECTION, key, source, seen.timestamp, plain(seen.shown_text or ""))
     if seen.reason and seen.reason.strip():

@@ -43,6 +43,9 @@ class Library:
     def catch_up(self, on_progress: Progress = lambda *_: None) -> Book:
         with self._learning:
             files = self._files()
+            if self._id and not self._store.last(self._id):  # A restore may give it another id.
+                self.close()
+                self._index = None
             with self._entries() as entries:
                 facts = entries.facts() if entries else {}
             if self._index and self._id and facts.get("cursor", "") != self._store.last(self._id):
