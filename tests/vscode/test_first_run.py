@@ -106,6 +106,12 @@ async def test_a_dead_endpoint_a_crash_and_a_workspace_that_wants_its_own_progra
     assert not (project / "sprung").exists()
 
 
+async def test_the_walkthrough_opens_the_first_time(launch):
+    window = await launch()
+    await window.run("Tacit: Get Started")
+    await expect(window.page.get_by_role("heading", name="Choose a model")).to_be_visible()
+
+
 async def test_no_key_is_one_of_vs_codes_own(launch):
     window = await launch()
     manifest = json.loads((Path(__file__).parents[2] / "editors/vscode/package.json").read_text())

@@ -13,7 +13,7 @@ import { type Panel, Panels } from "./review/panels";
 import { Prompt } from "./review/prompt";
 import { type Review, Reviews } from "./review/reviews";
 import { Server } from "./server";
-import { Setup } from "./setup";
+import { openWalkthrough, Setup } from "./setup";
 import { showStatus } from "./status";
 
 type Commands = Record<string, (argument: never) => unknown>;
@@ -48,8 +48,7 @@ export function activate(context: vscode.ExtensionContext): void {
     },
     openSettings: () =>
       vscode.commands.executeCommand("workbench.action.openSettings", "@ext:tacit.tacit"),
-    getStarted: () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", "tacit.tacit#start"),
+    getStarted: openWalkthrough,
   };
   context.subscriptions.push(
     ...Object.entries(commands).map(([name, run]) =>

@@ -111,3 +111,11 @@ export class Setup {
     }
   }
 }
+
+export async function openWalkthrough(): Promise<void> {
+  const open = (...what: string[]) =>
+    vscode.commands.executeCommand("workbench.action.openWalkthrough", ...what);
+  // VS Code reads walkthroughs when the first is asked for, and too late to show that one.
+  await open();
+  await open("tacit.tacit#start");
+}

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -25,6 +26,8 @@ app.add_typer(memory.app, name="memory")
 def run() -> None:
     start_logging(Home.find().logs / "cli.jsonl")
     new_trace()
+    if isinstance(sys.stdout, TextIOWrapper):  # The terminal may lack a character of the code.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tacit")
     except TacitError as error:
