@@ -221,3 +221,69 @@ def test_a_rewrite_never_changes_what_code_computes(expression):
     assert eval(result, {"a": 5, "b": 7}) == eval(
         expression, {"a": 5, "b": 7, "mul": lambda a, b: a * b}
     )
+
+
+def test_a_definition_is_not_rewritten_into_itself():
+    check(
+        "python",
+        "f(500) ⇒ f(LIMIT)",
+        "g(500) ⇒ g(LIMIT)",
+        "LIMIT: int = 500\nx = LIMIT == 500 ⇒ LIMIT: int = 500\nx = LIMIT == LIMIT",
+    )
+    check("python", "print(a) ⇒ say(a)", "print(b) ⇒ say(b)", "def say(x):\n    print(x)")
+
+
+@pytest.mark.parametrize(
+    "sites",
+    [
+        (
+            "x = copy({}, a) ⇒ x = { ...a }",
+            "f(copy({}, b)) ⇒ f({ ...b })",
+            "a.map(x => copy({}, x)) ⇒ a.map(x => ({ ...x }))",
+        ),
+        (
+            "x = pow(a, 2) ⇒ x = a ** 2",
+            "f(pow(b, 3)) ⇒ f(b ** 3)",
+            "y = pow(-a, 2) ⇒ y = (-a) ** 2",
+        ),
+        ("load(a) ⇒ await load(a)", "load(b) ⇒ await load(b)", "xs.map(x => load(x))"),
+        ("x = a || 1 ⇒ x = a ?? 1", "y = b.c || d ⇒ y = b.c ?? d", "if (a < 0 || a > 9) f()"),
+        (
+            'a.equals("x") ⇒ "x".equals(a)',
+            'b.c.equals("y") ⇒ "y".equals(b.c)',
+            '"z".equals(d); e.equals("w") ⇒ "z".equals(d); "w".equals(e)',
+        ),
+        *(
+            ("var a = 1 ⇒ const a = 1", "var b = f() ⇒ const b = f()", third)
+            for third in (
+                "var q = 1; var q = 2",
+                "var user = 3",
+                "var n = 0; [n, m] = p",
+                "var k = 0; ({k} = p)",
+                "var k = 0; for (k of p) {}",
+                "if (p) { var z = 1 } f(z)",
+            )
+        ),
+    ],
+)
+def test_what_the_grammar_would_let_through_is_not_written(sites):
+    check("javascript", *sites, above="async function t(user) {\n", below="}\n")
+
+
+def test_a_rule_that_adds_a_local_name_acts_only_where_there_is_one():
+    taught = [f"def f(ctx):\n    get({each}) ⇒ def f(ctx):\n    get(ctx, {each})" for each in "ab"]
+    check("python", *taught, "def g():\n    get(c)")
+    check(
+        "python",
+        *taught,
+        "def g():\n    ctx = new()\n    get(c) ⇒ def g():\n    ctx = new()\n    get(ctx, c)",
+    )
+
+
+def test_a_line_is_followed_into_a_new_block():
+    check(
+        "python",
+        "print(a) ⇒ if a:\n    log.info(a)",
+        "print(b) ⇒ log.info(b)",
+        "print(c) ⇒ log.info(c)",
+    )

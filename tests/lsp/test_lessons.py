@@ -42,6 +42,9 @@ async def test_only_the_models_own_lines_are_rewritten(user, editor, model):
     await editor.accept(await editor.edit())
 
     assert editor.text == "print(0)\ndef f():\n    if x:\n        print(1)\n    log.info(2)\n"
+    editor.open("b.py", "$0print(x)$0\n")
+    model.will_write("print(x)  # show it")
+    assert "log" not in (await editor.edit())["target"]["newText"]
 
 
 async def test_the_import_comes_too_unless_the_file_has_the_name(user, editor):
@@ -86,6 +89,7 @@ async def test_a_habit_that_changes_is_followed(user):
 async def test_what_the_user_asks_for_outranks_the_habit(user, editor, model):
     await user.teaches_logging()
     assert await user.gets("print(1)", instruction="print the count") == "log.info(1)"
+    assert await user.gets("print(1)", instruction="report, but don't use print") == "log.info(1)"
     assert await user.gets("print(1)", instruction="use print to show it") == "print(1)"
     first = await user.ask("print(1)")
     model.will_write("    print(1)")
@@ -191,6 +195,13 @@ async def test_a_secret_teaches_nothing(user, editor, model, home):
     assert not [
         each for each in home.rglob("*") if each.is_file() and token.encode() in each.read_bytes()
     ]
+
+
+async def test_an_example_from_a_file_that_is_now_private_is_not_shown(user, model, write):
+    await user.corrects("price(1)", "price(1, margin=37)", "billing/a.py")
+    write(".tacitignore", "billing/\n")
+    await user.ask("price(2)")
+    assert "margin" not in model.prompt
 
 
 async def test_nothing_reaches_another_repository(user, new_editor, model, tmp_path):

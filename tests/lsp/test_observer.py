@@ -150,3 +150,32 @@ async def test_a_paused_tacit_learns_nothing_and_keeps_what_it_knew(user, editor
 
     assert len(await afterlife()) == 2
     assert await user.gets("print(config == None)") == "log.info(config == None)"
+
+
+@pytest.mark.parametrize("how", ["one by one", "as the whole text"])
+async def test_two_places_corrected_and_saved_in_one_moment(user, editor, model, how):
+    editor.open("a.py", "X = 1\ndef f():\n    one\n\ndef g():\n    two\n")
+    for name in ("one", "two"):
+        editor.select(name)
+        model.will_write(f"    print({name})")
+        await editor.accept(await editor.edit())
+    editor.save()
+    if how == "one by one":
+        for old, new in [("print", "log.info"), ("print", "log.info"), ("1", "5")]:
+            editor.replace(old, new)
+    else:
+        editor.reload(editor.text.replace("print", "log.info"))
+    (editor.root / "a.py").write_text(editor.text)
+    editor.save()
+
+    assert await user.gets("print(1)") == "log.info(1)"
+
+
+async def test_what_was_forgotten_is_followed_no_further(user, editor, tacit, afterlife):
+    await user.corrects("old(1)", "new(1)")
+    await editor.lessons()
+    tacit("memory", "forget", "--yes")
+    editor.replace("(1)", "(2)")
+    editor.save()
+
+    assert await afterlife() == []

@@ -10,7 +10,7 @@ from tacit_ls.learning.book import Book
 from tacit_ls.learning.entries import plain
 from tacit_ls.learning.examples import Recallable
 from tacit_ls.learning.lesson import describe
-from tacit_ls.learning.rewrites.applying import Applied, apply_rewrites, tokens_at
+from tacit_ls.learning.rewrites.applying import Applied, apply_rewrites
 from tacit_ls.learning.rewrites.rewrite import Rewrite, family_of
 from tacit_ls.logs import timed
 from tacit_ls.review.suggestion import Influence
@@ -24,6 +24,12 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, join_lines, split_lines
 from tacit_ls.text.edits import apply_line_edits, diff_lines
 from tacit_ls.text.likeness import words
+
+# A statement that the model wrote only the start of may close this far away.
+_REACH = 50
+_NEGATED = re.compile(
+    r"(?i)(?:\b(?:not|never|without|avoid|instead of|rather than)|n't)(?: \w+)?(?: \S+)?"
+)
 
 
 @dataclass(frozen=True)
@@ -76,13 +82,11 @@ class Advice:
             return change, []
         span, scope = change.span, scope_of(source, change.span)
         above, below = source.lines[scope.start : span.start], source.lines[span.end : scope.end]
-        tree = Tree.of([*above, *change.lines, *below], source.language)
-        written = Span(len(above), len(above) + len(change.lines))
-        rewrites = self.book.rulebook.candidates(
-            family_of(source.language_name), tokens_at(tree, written)
-        )
+        near = [*above[-_REACH:], *change.lines, *below[:_REACH]]
+        rewrites = self.book.rulebook.candidates(family_of(source.language_name), near)
         if not rewrites:
             return change, []
+        tree = Tree.of([*above, *change.lines, *below], source.language)
         tree, applied = apply_rewrites(
             tree, scope.of(source.lines), rewrites, self.path, self._may_apply
         )
@@ -101,7 +105,7 @@ class Advice:
     def _may_apply(self, rewrite: Rewrite) -> bool:
         """The user's words outrank their habit."""
         names = {each for each in rewrite.removes if each.isidentifier()}
-        said = self.instruction
+        said = _NEGATED.sub("", self.instruction)
         if not self.is_refinement:  # "Print the total" says what to do, and "use print" says how.
             said = " ".join(
                 re.findall(r"(?i)`[^`]+`|[\w.]+\(|\b(?:use|using|keep|with)(?: \w+)? [\w.]+", said)

@@ -57,8 +57,12 @@ def behind(lesson: Lesson) -> Choice:
 
 def choose(observations: Callable[[], Iterable[Observation]], choice: Choice) -> list[str]:
     """Their ids, with all others of the same Suggestions, which hold the same code."""
-    chains = {_chain_of(each) for each in observations() if choice(each)}
+    chains = chains_of(observations(), choice)
     return [each.id for each in observations() if _chain_of(each) in chains]
+
+
+def chains_of(observations: Iterable[Observation], choice: Choice) -> set[str]:
+    return {_chain_of(each) for each in observations if choice(each)}
 
 
 def forget(home: Home, store: Store, repository: Repository, choice: Choice) -> int:

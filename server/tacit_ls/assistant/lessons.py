@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tacit_ls.assistant.decisions import Decisions
-from tacit_ls.assistant.forgetting import Choice, behind, choose, forget
+from tacit_ls.assistant.forgetting import Choice, behind, chains_of, choose, forget
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning import shared
@@ -45,6 +45,13 @@ class Lessons(Decisions):
         lesson = self.find(id)
         shared.remove_shared(self._home.lessons_file, lesson.id)
         return self.forget_observations(behind(lesson))
+
+    def resting_on_the_same(self, id: str) -> list[Lesson]:
+        """The other lessons that would lose evidence if this one were forgotten."""
+        lesson, keys = self.find(id), self._workspace.repository.checkout().keys
+        chains = chains_of(self._store.read(keys), behind(lesson))
+        others = (each for each in self.all() if each.id != lesson.id and each.kind != "example")
+        return [each for each in others if not chains.isdisjoint(each.sources)]
 
     def count(self, choice: Choice) -> int:
         keys = self._workspace.repository.checkout().keys

@@ -95,7 +95,15 @@ class Suggester:
     ) -> Advice:
         await self._observer.settled()  # A request is shaped by every save before it.
         path, language = (self.path_of(source), source.language_name) if source else ("", "")
-        return await self._tutor.advise(settings, path, language, instruction, target)
+        advice = await self._tutor.advise(settings, path, language, instruction, target)
+        # A file may have been made private since its code was corrected.
+        top, is_private = self._workspace.repository.root, self._workspace.is_private
+        public = [
+            each
+            for each in advice.recalled
+            if not (each.path and is_private((top / each.path).as_uri()))
+        ]
+        return replace(advice, recalled=public)
 
     async def suggest(
         self,

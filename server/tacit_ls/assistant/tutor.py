@@ -79,8 +79,8 @@ class Tutor:
         @timed("lessons.recall")
         def look_up(vector: list[float] | None) -> Advice:
             query = Query(family_of(language), Likeness.of(instruction, target, language), vector)
-            rejected = library.rejected(request_key(path, target, instruction))
-            return replace(advice, recalled=library.recall(query, path), rejected=rejected)
+            recalled, rejected = library.recall(query, path, request_key(path, target, instruction))
+            return replace(advice, recalled=recalled, rejected=rejected)
 
         try:
             return await asyncio.to_thread(

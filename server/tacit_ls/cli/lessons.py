@@ -1,6 +1,7 @@
 """`tacit lessons` and `tacit learn`. Each command imports what it needs, so `--help` is quick."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tacit_ls.cli import terminal
+from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
 if TYPE_CHECKING:
@@ -118,11 +120,16 @@ def unmute(id: Id) -> None:
 
 
 @app.command()
-def forget(id: Id, _: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False) -> None:
+def forget(id: Id, yes: Yes = False) -> None:
     """Delete a lesson for good, with the observations behind it. It can be learned again."""
     with opened() as lessons:
         lesson = lessons.find(id)
-        print(f"Forgot lesson {lesson.id[:8]} and {lessons.forget(id)} observations.")
+        others = lessons.resting_on_the_same(id)
+        for other in others:
+            terminal.warn(f"This also loses evidence, which muting would spare: {other.text}")
+        if others and not yes and sys.stdin.isatty() and not terminal.confirm("Forget it?"):
+            return
+        print(f"Forgot lesson {lesson.id[:8]} and {counted(lessons.forget(id), 'observation')}.")
     if lesson.origin == "repository":
         terminal.warn("It is still offered in .tacit/lessons.toml. Mute it, or take it out there.")
 
@@ -135,7 +142,11 @@ def approve(ids: Ids = None, yes: Yes = False) -> None:
         chosen = ids or _chosen(waiting, "Use it?", yes=yes)
         for id in chosen:
             lessons.approve(id)
-    print(f"Approved {len(chosen)} lessons." if chosen or waiting else "No lesson is waiting.")
+    print(
+        f"Approved {counted(len(chosen), 'lesson')}."
+        if chosen or waiting
+        else "No lesson is waiting."
+    )
 
 
 @app.command()
@@ -155,7 +166,11 @@ def share(
         file, added = lessons.share(
             ids or _chosen(own, "Share it?", yes=yes), everywhere=everywhere
         )
-    print(f"Added {added} lessons to {file}." if added else "There was nothing new to share.")
+    print(
+        f"Added {counted(added, 'lesson')} to {file}."
+        if added
+        else "There was nothing new to share."
+    )
 
 
 def learn_from_git(commits: int, *, yes: bool) -> None:
@@ -167,7 +182,10 @@ def learn_from_git(commits: int, *, yes: bool) -> None:
             _print(
                 lessons.find(each.given.id),
                 in_full=True,
-                record=f"{each.places} places in {each.commits} commits",
+                record=f"{each.places} places in {counted(each.commits, 'commit')}",
+            )
+            terminal.show_diff(
+                "".join(f"{sign} {text}\n" for sign, text in zip("-+", each.example, strict=True))
             )
             answer = terminal.ask("Use it? [y/N]") if can_ask else None
             can_ask = answer is not None
@@ -175,7 +193,7 @@ def learn_from_git(commits: int, *, yes: bool) -> None:
                 lessons.approve(each.given.id)
                 used += 1
     rest = " `tacit lessons approve` asks about the others again." * (used < len(found))
-    print(f"Found {len(found)} new rewrites, and {used} are now in use.{rest}")
+    print(f"Found {counted(len(found), 'new rewrite')}, with {used} now in use.{rest}")
 
 
 def _chosen(lessons: "list[Lesson]", question: str, *, yes: bool) -> list[str]:
@@ -190,7 +208,7 @@ def _chosen(lessons: "list[Lesson]", question: str, *, yes: bool) -> list[str]:
 def _print(lesson: "Lesson", *, in_full: bool, record: str = "") -> None:
     count, rate = len(lesson.sources), lesson.success_rate
     origins = {
-        "corrections": f"from {count} correction{'s' * (count != 1)}",
+        "corrections": f"from {counted(count, 'correction')}",
         "you": "from you",
         "everywhere": "in all your repositories",
     }

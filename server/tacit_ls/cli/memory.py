@@ -9,6 +9,7 @@ import typer
 
 from tacit_ls.cli import terminal
 from tacit_ls.cli.lessons import Yes, opened
+from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
 app = typer.Typer(help="What Tacit has recorded in this repository.", no_args_is_help=True)
@@ -37,7 +38,7 @@ def import_memory(
     except OSError as error:
         raise TacitError("bad_import", f"{file} cannot be read: {error.strerror}.") from error
     added, known = import_lines(Path.cwd(), content)
-    print(f"Imported {added} observations, and skipped {known} that were already known.")
+    print(f"Imported {counted(added, 'observation')}, and skipped {known} that were already known.")
 
 
 @app.command()
@@ -46,7 +47,7 @@ def rebuild() -> None:
     with opened(catch_up=False) as lessons:
         with terminal.waiting() as listener:
             lessons.rebuild(listener.progress)
-        print(f"Rebuilt. `tacit lessons` lists {len(lessons.all())} lessons.")
+        print(f"Rebuilt. `tacit lessons` lists {counted(len(lessons.all()), 'lesson')}.")
 
 
 @app.command()
@@ -69,11 +70,10 @@ def forget(
         choice = Selection(
             text, lessons.name_of(path) if path else None, before.date() if before else None
         )
-        question = (
-            f"Delete {lessons.count(choice)} observations, and the backups in Tacit's own folder?"
-        )
+        count = counted(lessons.count(choice), "observation")
+        question = f"Delete {count}, and the backups in Tacit's own folder?"
         if yes or terminal.confirm(question):
-            print(f"Forgot {lessons.forget_observations(choice)} observations.")
+            print(f"Forgot {counted(lessons.forget_observations(choice), 'observation')}.")
 
 
 @app.command()
@@ -86,7 +86,7 @@ def backup(
     from tacit_ls.assistant.archive import back_up_store
 
     written, count = back_up_store(file)
-    terminal.err.print(f"Backed up {count} observations to:")
+    terminal.err.print(f"Backed up {counted(count, 'observation')} to:")
     print(written)
 
 
@@ -99,4 +99,4 @@ def restore(
     from tacit_ls.assistant.archive import restore_store
 
     aside, count = restore_store(file)
-    print(f"Restored {count} observations. What the store held is now in {aside}.")
+    print(f"Restored {counted(count, 'observation')}. What the store held is now in {aside}.")

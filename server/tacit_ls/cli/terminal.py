@@ -25,6 +25,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def fail(message: str) -> None:
     err.print(Text.assemble(("error: ", "bold red"), printable(message)))
 

@@ -28,6 +28,7 @@ class Given(BaseModel):
     kinds: dict[str, tuple[str, ...]] = {}
     only: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, rewrite: Rewrite) -> "Given | None":
@@ -44,6 +45,7 @@ class Given(BaseModel):
                 kinds={name: hole.kinds for name, hole in holes.items() if hole.kinds},
                 only=tuple(filter(None, rewrite.conditions)),
                 never=rewrite.exceptions,
+                needs=rewrite.needs,
             )
         except ValueError:
             return None
@@ -70,6 +72,8 @@ class Given(BaseModel):
         after = read_pattern(
             self.after, language, {}, {}, is_a_type=is_a_type or "type" in before.kind
         )
+        if before.key == after.key:
+            raise ValueError("`before` and `after` are the same")
         if not before.fixed:
             raise ValueError("`before` needs some code besides its holes")
         if strays := [
@@ -81,7 +85,7 @@ class Given(BaseModel):
         rule = Rewrite(
             self.id, family_of(language.name), before, after, self.imports, self.import_folders
         )
-        return replace(rule, conditions=self.only, exceptions=self.never)
+        return replace(rule, conditions=self.only, exceptions=self.never, needs=self.needs)
 
     def __str__(self) -> str:
         """All of it that can reach a prompt or a file."""

@@ -1,7 +1,7 @@
 """Rewrites that a repository's own history made again and again."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from tacit_ls.errors import TacitError
@@ -28,6 +28,7 @@ _LONGEST_HUNK = 12
 _LINES_AROUND = 20
 # A rule is proposed only if, where it could apply, history mostly went its way.
 _LEAST_AGREEMENT = 0.8
+_FOLLOWED = 4
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Proposal:
     given: Given
     places: int
     commits: int
+    example: tuple[str, str]
 
 
 def find_in_history(
@@ -61,7 +63,7 @@ def find_in_history(
         if len(episodes) >= _LEAST_PLACES:
             found += _rules(language, family, [replace(each) for each in reversed(episodes)])
     on_progress("Comparing with today's code", None)
-    return _proposals(_still_followed(workspace, without_repeats(found)))
+    return _proposals(_still_followed(workspace, without_repeats(found)), families.values())
 
 
 def _episodes(workspace: Workspace, commit: str, time: str) -> Iterator[Episode]:
@@ -113,7 +115,7 @@ def _rules(language: str, family: str, episodes: list[Episode]) -> Iterator[Rewr
 
 
 def _still_followed(workspace: Workspace, rewrites: list[Rewrite]) -> list[Rewrite]:
-    """Today's code must have more of what a rule writes than of what it would change."""
+    """Today's code must have what a rule writes, and little left that it would change."""
     old, new = defaultdict[str, int](int), defaultdict[str, int](int)
     for name in workspace.files() if rewrites else ():
         source = workspace.for_context(workspace.root / name) if language_of(name) else None
@@ -128,13 +130,23 @@ def _still_followed(workspace: Workspace, rewrites: list[Rewrite]) -> list[Rewri
                 if rule.before.fixed and all(token in text for token in rule.before.fixed):
                     branches = branches or [*Tree.of(source.lines, source.language).root.walk()]
                     matches = (found for each in branches for found in sites(each, rule))
-                    tally[rewrite.id] += sum(
-                        rule is inverse or rule.allows(each, name) for each in matches
-                    )
-    return [each for each in rewrites if old[each.id] * 4 < (new[each.id] or not each.after.fixed)]
+                    tally[rewrite.id] += sum(1 for _ in matches)
+    return [
+        each
+        for each in rewrites
+        if old[each.id] * _FOLLOWED <= len(each.evidence) and (new[each.id] or not each.after.fixed)
+    ]
 
 
-def _proposals(rewrites: list[Rewrite]) -> list[Proposal]:
+def _proposals(rewrites: list[Rewrite], families: Iterable[list[Episode]]) -> list[Proposal]:
+    episodes = {each.key: each for family in families for each in family}
+
+    def example(key: str) -> tuple[str, str]:
+        old, new = (
+            " ".join(text.split())[:200] for text in (episodes[key].written, episodes[key].final)
+        )
+        return old, new
+
     widest = [
         each
         for each in rewrites
@@ -146,7 +158,12 @@ def _proposals(rewrites: list[Rewrite]) -> list[Proposal]:
         )
     ]
     found = [
-        Proposal(given, len(each.evidence), len({key.partition(":")[0] for key in each.evidence}))
+        Proposal(
+            given,
+            len(each.evidence),
+            len({key.partition(":")[0] for key in each.evidence}),
+            example(each.evidence[-1]),
+        )
         for each in widest
         if (given := Given.of(each))
     ]

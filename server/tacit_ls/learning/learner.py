@@ -34,7 +34,6 @@ from tacit_ls.learning.episode import Episode
 from tacit_ls.learning.examples import Likeness, Recallable, example_of
 from tacit_ls.learning.given import Given
 from tacit_ls.learning.ids import mark, short_id
-from tacit_ls.learning.rewrites.applying import tokens_at
 from tacit_ls.learning.rewrites.finding import families_of, find_rewrites
 from tacit_ls.learning.rewrites.judging import Sighting, judge, sightings
 from tacit_ls.learning.rewrites.pattern import Pattern
@@ -43,6 +42,7 @@ from tacit_ls.logs import log_failure
 from tacit_ls.memory.index import Entries, Entry
 from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import PLACEHOLDER
+from tacit_ls.text.document import Span
 
 KINDS = ("corrected", "survived", "rejected", *DECISIONS)
 """The Observations that teach something."""
@@ -177,7 +177,8 @@ def _take_episode(entries: Entries, seen: Observation, stale: _Stale) -> None:
     episode = _episode(body)
     marks = _note_what_it_bears_on(episode, stale) | {*map(used_mark, episode.lessons)}
     if episode.trees:
-        written = tokens_at(episode.trees[0], episode.span)
+        near = episode.trees[0].root.walk(Span(episode.span.start - 3, episode.span.end + 3))
+        written = {each.key.replace("'", '"') for each in near if not each.children}
         marks |= {token_mark(episode.family, each) for each in (*written, "*")}
     stale.marks |= marks
     entries.add(EPISODE, episode.key, episode.key, episode.time, body, marks)

@@ -67,6 +67,7 @@ def describe(lesson: Rewrite | Convention | Recallable) -> Lesson:
             if hole.only or hole.kinds
         ),
         *([f"only {' or '.join(lesson.conditions)}"] if all(lesson.conditions or [""]) else []),
+        *(f"only where the function has `{each}`" for each in lesson.needs),
         *(f"not {each}" for each in lesson.exceptions),
         *(f"adds {each}" for each in lesson.imports),
     )
@@ -92,7 +93,8 @@ def _all(book: Book, entries: Entries | None, id: str | None) -> Iterator[Lesson
         recent = (
             entries.with_key(RECALLABLE, id) if id else entries.of_kind(RECALLABLE, _MOST_LISTED)
         )
-        for each in (recallable_in(entry.body) for entry in recent):
+        found = (recallable_in(entry.body) for entry in recent)
+        for each in {(each.text, each.before, each.after): each for each in found}.values():
             if each.id not in book.given and (id or each.source not in explained):
                 state = "active" if book.may_show(each, each.path) else "muted"
                 yield replace(describe(each), state=state)

@@ -58,17 +58,15 @@ class Library:
                 self.book.rulebook  # noqa: B018 - filed now, so that no request waits for it
             return self.book
 
-    def recall(self, query: Query, path: str) -> list[Recallable]:
+    def recall(self, query: Query, path: str, request: str) -> tuple[list[Recallable], list[str]]:
+        """The nearest examples and notes, and the answers to this request that were rejected."""
         book = self.book
         with self._entries(is_known=True) as entries:
             if entries is None:
-                return []
+                return [], []
             vectors = self._loaded_vectors(entries) if query.vector else None
-            return recall(entries, query, vectors, lambda each: book.may_show(each, path))
-
-    def rejected(self, request: str) -> list[str]:
-        with self._entries(is_known=True) as entries:
-            return [each.body for each in entries.with_key(REJECTION, request)] if entries else []
+            recalled = recall(entries, query, vectors, lambda each: book.may_show(each, path))
+            return recalled, [each.body for each in entries.with_key(REJECTION, request)]
 
     def lessons(self, id: str | None = None) -> list[Lesson]:
         book = self.catch_up()

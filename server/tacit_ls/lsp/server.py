@@ -13,7 +13,7 @@ from json import JSONDecodeError
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcParseError
+from pygls.exceptions import JsonRpcException, JsonRpcParseError
 from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
 from pygls.protocol import default_converter
 from pygls.server import JsonRPCServer
@@ -67,6 +67,11 @@ def build_session() -> Session:
 
 def main() -> None:
     start_logging(Home.find().logs / "lsp.jsonl")
+    # pygls logs every refusal as two errors, among which a real one would be lost.
+    logging.getLogger("pygls.server").disabled = True
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(
+        lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+    )
     # Whatever a library prints must not land in the middle of the protocol.
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

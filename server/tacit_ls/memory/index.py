@@ -111,9 +111,11 @@ def _empty(connection: sql.Connection) -> None:
 class Entries:
     def __init__(self, connection: sql.Connection) -> None:
         self._connection = connection
+        # SQLAlchemy's own work for each statement is a fifth of a recall.
+        self._driver: Any = connection.connection.driver_connection
 
     def facts(self) -> dict[str, str]:
-        return dict(self._run("SELECT name, value FROM facts").all())
+        return dict(self._run("SELECT name, value FROM facts"))
 
     def set_facts(self, **facts: str) -> None:
         for each in facts.items():
@@ -134,9 +136,9 @@ class Entries:
         """Returns the marks that those entries had."""
         found = "SELECT number FROM entries WHERE source = ? AND kind = ?"
         marks: list[str] = []
-        for (number,) in self._run(found, source, kind).all():
-            marks += (
-                self._run("SELECT words FROM marks WHERE rowid = ?", number).scalar() or ""
+        for number in self._column(found, source, kind):
+            marks += "".join(
+                self._column("SELECT words FROM marks WHERE rowid = ?", number)
             ).split()
             self._run("DELETE FROM marks WHERE rowid = ?", number)
             self._run("DELETE FROM entries WHERE number = ?", number)
@@ -160,25 +162,23 @@ class Entries:
 
     def count(self, *marks: str) -> int:
         found = "SELECT count(*) FROM marks WHERE marks MATCH ?"
-        return int(self._run(found, " ".join(marks)).scalar_one())
+        return int(self._column(found, " ".join(marks))[0])
 
     def counts(self, marks: Sequence[str], limit: int) -> dict[str, int]:
         """For each mark that any entry has, how many do, up to `limit`."""
         each = "SELECT count(*) FROM (SELECT 1 FROM marks WHERE marks MATCH ? LIMIT ?)"
         values = [value for mark in marks for value in (mark, limit)]
-        found = (
-            self._run(" UNION ALL ".join([each] * len(marks)), *values).scalars() if marks else ()
-        )
+        found = self._column(" UNION ALL ".join([each] * len(marks)), *values) if marks else ()
         return {mark: count for mark, count in zip(marks, found, strict=True) if count}
 
     def best(self, marks: Sequence[str], limit: int) -> list[int]:
         """The numbers of those with the most, and the rarest, of these marks."""
         found = "SELECT rowid FROM marks WHERE marks MATCH ? ORDER BY rank LIMIT ?"
-        return list(self._run(found, " OR ".join(marks), limit).scalars()) if marks else []
+        return self._column(found, " OR ".join(marks), limit) if marks else []
 
     def last_added(self, marks: Sequence[str], limit: int) -> list[int]:
         found = "SELECT rowid FROM marks WHERE marks MATCH ? ORDER BY rowid DESC LIMIT ?"
-        return list(self._run(found, " ".join(marks), limit).scalars())
+        return self._column(found, " ".join(marks), limit)
 
     def without_vectors(self, kind: str, limit: int) -> list[Entry]:
         return self._select("kind = ? AND vector IS NULL ORDER BY time DESC LIMIT ?", kind, limit)
@@ -199,5 +199,8 @@ class Entries:
             for row in self._run(f"SELECT {_COLUMNS} FROM entries WHERE {where}", *values)
         ]
 
+    def _column(self, statement: str, *values: object) -> list[Any]:
+        return [value for (value,) in self._run(statement, *values)]
+
     def _run(self, statement: str, *values: object) -> Any:
-        return self._connection.exec_driver_sql(statement, values)
+        return self._driver.execute(statement, values)

@@ -60,6 +60,10 @@ class Store:
             ours = observations.c.repository == _recognise(connection, keys)
             return connection.scalar(sql.select(sql.func.count()).where(ours)) or 0
 
+    def knows(self, suggestion: str) -> bool:
+        with self.transaction(writes=False) as connection:
+            return _exists(connection, observations.c.suggestion == suggestion)
+
     def identify(self, keys: Sequence[str]) -> str | None:
         """The repository's id, if it has had any Observation."""
         with self.transaction(writes=False) as connection:

@@ -1,7 +1,7 @@
 """What a Suggestion's text has become, told from the file as it was then and as it is now."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -103,14 +103,17 @@ def written_instead(then: Source, span: Span, version: Version, now: Source) -> 
     return None
 
 
-def changed_elsewhere(before: Source, after: Source, place: Span) -> bool:
-    """Whether code outside `place` in `after` was replaced, imports aside."""
-    imports = before.outline.imports
-    return any(
-        not new.overlaps(place)
-        and gist(was.of(before.lines)) not in ([], gist(new.of(after.lines)))
-        for was, new in differences(before.lines, after.lines)
-        if not any(map(was.overlaps, imports))
+def changed_here_and_elsewhere(
+    before: Source, after: Source, place: Span, followed: Set[str]
+) -> bool:
+    """Whether code was replaced both in `place` and outside it, imports and `followed` aside."""
+    changed = differences(before.lines, after.lines)
+    return any(new.overlaps(place) for _, new in changed) and any(
+        gist(was.of(before.lines)) not in ([], gist(new.of(after.lines)))
+        for was, new in changed
+        if not new.overlaps(place)
+        and not followed >= {*was.of(before.lines)}
+        and not any(map(was.overlaps, before.outline.imports))
     )
 
 

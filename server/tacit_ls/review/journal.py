@@ -42,6 +42,10 @@ class Journal:
             log("observation", kind=kind, suggestion=suggestion.id)
         return checkout.branch
 
+    def knows(self, suggestion: Suggestion) -> bool:
+        """False once it has been forgotten."""
+        return self._store.knows(suggestion.id)
+
     def branch(self) -> str | None:
         return self._repository.checkout().branch
 

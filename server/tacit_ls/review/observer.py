@@ -9,7 +9,7 @@ from pathlib import Path
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import log_failure
 from tacit_ls.review.journal import Journal
-from tacit_ls.review.watch import Watch
+from tacit_ls.review.watch import Doubt, Watch
 from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.document import Document
 from tacit_ls.text.edits import LineEdit
@@ -20,6 +20,7 @@ _QUIET_SECONDS = 20
 # Later than this, a change is the code moving on, and says nothing about the Suggestion.
 _WATCHING_SECONDS = 3600
 _MOST_WATCHES = 20
+_SAME_MOMENT_SECONDS = 0.8
 
 
 @dataclass
@@ -32,6 +33,7 @@ class _File:
     """What the disk holds, if something other than the editor's save put it there."""
     reloaded_from: Document | None = None
     """The text before a change that made the buffer equal to `foreign`."""
+    changed_at: float = 0
     timer: asyncio.TimerHandle | None = None
 
 
@@ -59,8 +61,11 @@ class Observer:
 
     def saved(self, uri: str) -> None:
         if file := self._files.get(identity(uri)):
+            doubted = None
             # The disk may have been written before we read the change that this saves.
-            doubted, file.reloaded_from = file.reloaded_from, None
+            if file.reloaded_from and time.monotonic() < file.changed_at + _SAME_MOMENT_SECONDS:
+                followed = (line for each in file.watches for line in each.span.of(each.then.lines))
+                doubted, file.reloaded_from = Doubt(file.reloaded_from, frozenset(followed)), None
             file.stamp, file.foreign = _stamp(path_of(uri)), None
             self._look(file, doubted)
 
@@ -84,7 +89,7 @@ class Observer:
             if now is before or now is None:
                 continue
             self._confirm_reload(file)
-            file.seen = now
+            file.seen, file.changed_at = now, time.monotonic()
             if (path := path_of(file.uri)) and (stamp := _stamp(path)) != file.stamp:
                 file.stamp, file.foreign = stamp, _text_of(path)
             if before and now.document.text == file.foreign:
@@ -103,7 +108,7 @@ class Observer:
             file.timer.cancel()
         file.timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self._look, file)
 
-    def _look(self, file: _File, doubted: Document | None = None) -> None:
+    def _look(self, file: _File, doubted: Doubt | None = None) -> None:
         if file.timer:
             file.timer.cancel()
         self._confirm_reload(file)

@@ -9,7 +9,7 @@ from tacit_ls.review.becoming import (
     Became,
     Version,
     became,
-    changed_elsewhere,
+    changed_here_and_elsewhere,
     follow,
     written_instead,
 )
@@ -21,6 +21,15 @@ from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Document, Span, join_lines, split_lines
 from tacit_ls.text.edits import LineEdit, apply_edits, minimal_edits, written_lines
 from tacit_ls.text.tracking import Drift
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The last change before a save left the buffer equal to the disk, so it may be a reload."""
+
+    before: Document
+    followed: frozenset[str]
+    """The lines of all the file's Suggestions, which one Replace All may correct together."""
 
 
 @dataclass(eq=False)
@@ -47,11 +56,11 @@ class Watch:
         self,
         now: Document,
         journal: Journal,
-        doubted: Document | None = None,
+        doubted: Doubt | None = None,
         *,
         corrections_only: bool = False,
     ) -> bool:
-        """With `doubted`, the change from that text may have been a reload. True if it recorded."""
+        """True if it recorded."""
         if self.is_over or now is self.stale:
             return False
         source = self._masked(now)
@@ -59,11 +68,13 @@ class Watch:
         if found is None or (corrections_only and found.kind != "corrected"):
             return False
         state = (found.kind, found.span.of(source.lines) if found.kind == "corrected" else [])
-        if state == self._recorded:
+        if state == self._recorded or not journal.knows(self.suggestion):
             return False
         is_reload = doubted and (
             journal.branch() != self.branch
-            or changed_elsewhere(self._masked(doubted), source, found.span)
+            or changed_here_and_elsewhere(
+                self._masked(doubted.before), source, found.span, doubted.followed
+            )
         )
         if found.kind == "lost" or (is_reload and found.kind != "survived"):
             self.is_over = bool(is_reload)

@@ -138,7 +138,12 @@ class Branch:
                 break
             node = inner
         self._node = node
-        self.kind = node.type
+        # Python's grammar has two names for `a | b` in an annotation, by what `a` is.
+        self.kind = (
+            "binary_operator"
+            if tree.language is PYTHON and node.type == "union_type"
+            else node.type
+        )
         self.start, self.end = tree.offsets(node)
 
     @property

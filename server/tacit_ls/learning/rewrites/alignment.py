@@ -55,7 +55,8 @@ def _paired(olds: Sequence[Branch], news: Sequence[Branch]) -> list[Pair]:
         one.kind == other.kind or words([one.text]) & words([other.text]) or len(olds) == 1
         for one, other in zip(olds, news, strict=True)
     ):
-        return list(zip(olds, news, strict=True))
+        pairs = list(zip(olds, news, strict=True))
+        return [*pairs, *(each for one, other in pairs for each in _moved_into(one, other))]
     candidates = list(islice(_with_nested(news), _MOST_CANDIDATES))
     scored = [
         (score, one, other)
@@ -63,11 +64,22 @@ def _paired(olds: Sequence[Branch], news: Sequence[Branch]) -> list[Pair]:
         for other in candidates
         if (score := _likeness(one, other)) >= _ALIKE
     ]
-    pairs: list[Pair] = []
+    pairs = []
     for _, one, other in sorted(scored, key=lambda each: -each[0]):
         if not any(one is taken or other is given for taken, given in pairs):
             pairs.append((one, other))
     return pairs
+
+
+def _moved_into(old: Branch, new: Branch) -> list[Pair]:
+    """The user may have moved a line into a new `if` or `try` as they corrected it."""
+    if old.kind == new.kind or not (old.parent and old.parent.is_block):
+        return []
+    nested = islice(_with_nested([new]), 1, _MOST_CANDIDATES)
+    best = max(nested, key=lambda each: _likeness(old, each), default=None)
+    return (
+        [(old, best)] if best and best.kind == old.kind and _likeness(old, best) >= _ALIKE else []
+    )
 
 
 def _likeness(one: Branch, other: Branch) -> float:
@@ -79,7 +91,6 @@ def _likeness(one: Branch, other: Branch) -> float:
 
 
 def _with_nested(statements: Sequence[Branch]) -> Iterator[Branch]:
-    """The user may have moved a line into a new `if` or `try` as they corrected it."""
     yield from statements
     for statement in statements:
         blocks = (each for each in statement.walk() if each.is_block)

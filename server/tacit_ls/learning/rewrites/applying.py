@@ -1,5 +1,6 @@
 """Applying Rewrites to the lines that a model wrote. Trees are matched, and text is written."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from tacit_ls.learning.rewrites.rewrite import Rewrite
 from tacit_ls.syntax.trees import STATEMENTS, Branch, Statements, Tree
 from tacit_ls.text.document import Span
 from tacit_ls.text.edits import differences, written_lines
+from tacit_ls.text.likeness import words
 
 _MOST_REWRITES = 200
 _MOST_GROUPINGS = 16
@@ -30,28 +32,28 @@ class Rulebook:
     """Rewrites, filed so that a thousand cost no more than the few that could match."""
 
     def __init__(self, rewrites: Iterable[Rewrite]) -> None:
-        self._by_token: dict[tuple[str, str], list[Rewrite]] = defaultdict(list)
+        self._by_word: dict[tuple[str, str], list[Rewrite]] = defaultdict(list)
         for rewrite in rewrites:
             if rewrite.state != "retired":
-                token = max(sorted(rewrite.removes or rewrite.before.fixed), key=len, default="")
-                self._by_token[rewrite.language, token].append(rewrite)
+                telling = words([*rewrite.removes]) or words([*rewrite.before.fixed])
+                word = max(sorted(telling), key=len, default="")
+                self._by_word[rewrite.language, word].append(rewrite)
 
-    def candidates(self, language: str, tokens: set[str]) -> list[Rewrite]:
+    def candidates(self, language: str, lines: Sequence[str]) -> list[Rewrite]:
+        """Those whose every token is in these lines. Telling that needs no tree."""
+        text = " ".join(" ".join(lines).split()).replace("'", '"')
         filed = (
-            each for token in {*tokens, ""} for each in self._by_token.get((language, token), ())
+            each for word in {*words(lines), ""} for each in self._by_word.get((language, word), ())
         )
-        return sorted(
-            (each for each in filed if each.before.fixed <= tokens), key=lambda each: each.id
+        found = (
+            each
+            for each in filed
+            if all(" ".join(token.split()) in text for token in each.before.fixed)
         )
+        return sorted(found, key=lambda each: each.id)
 
     def __bool__(self) -> bool:
-        return bool(self._by_token)
-
-
-def tokens_at(tree: Tree, lines: Span) -> set[str]:
-    """Those of the statements that touch these lines, as far as a rule could reach."""
-    near = Span(lines.start - 3, lines.end + 3)
-    return {each.key.replace("'", '"') for each in tree.root.walk(near) if not each.children}
+        return bool(self._by_word)
 
 
 def sites(branch: Branch, rewrite: Rewrite) -> Iterator[Match]:
@@ -80,6 +82,9 @@ def apply_rewrites(
     """
     applied: list[Applied] = []
     written = written_lines(original, tree.lines)
+    replaced = "\n".join(
+        line for was, _ in differences(original, tree.lines) for line in was.of(original)
+    )
     waiting: list[Path] = [()]
     while waiting and written and len(applied) < _MOST_REWRITES:
         way = waiting.pop()
@@ -87,7 +92,9 @@ def apply_rewrites(
         if branch is None or not any(line in written for line in branch.lines):
             continue
         chosen = _choose(branch, rewrites, path)
-        done = _rewritten(*chosen) if chosen and is_wanted(chosen[0]) else None
+        # The model may have changed a line, and left the user's own call in it.
+        is_new = chosen and not re.search(rf"(?<![\w.]){re.escape(branch.text)}(?!\w)", replaced)
+        done = _rewritten(*chosen) if chosen and is_new and is_wanted(chosen[0]) else None
         if chosen and done:
             after = done.site.tree
             changed = differences(tree.lines, after.lines)
@@ -169,19 +176,37 @@ def _rewritten(rewrite: Rewrite, found: Match) -> Match | None:
 
 
 def _is_misread(branch: Branch) -> bool:
-    """Grammars that are too lenient take `a && b ?? c`, and read `!a == b` as `!(a == b)`."""
+    """Where a grammar takes what the language forbids, or reads it another way."""
+    pairs = [(branch, child) for child in branch.children]
+    pairs += [(branch.parent, branch)] if branch.parent else []
+    return any(
+        inner.outer == (inner.start, inner.end) and _needs_parentheses(outer, inner)
+        for outer, inner in pairs
+    )
 
+
+def _needs_parentheses(outer: Branch, inner: Branch) -> bool:
     def operator(each: Branch) -> str:
         is_binary = len(each.children) == 3 and each.children[1].is_token and not each.is_dotted
         return each.children[1].text if is_binary else ""
 
-    pairs = [(branch, child) for child in branch.children]
-    pairs += [(branch.parent, branch)] if branch.parent else []
-    return any(
+    is_first = outer.children[0] is inner
+    return (
         {operator(outer), operator(inner)} in ({"??", "&&"}, {"??", "||"})
-        or (outer.children[0].text in ("!", "-") and len(outer.children) == 2)
-        for outer, inner in pairs
-        if operator(inner) and inner.outer == (inner.start, inner.end)
+        or (
+            bool(operator(inner))
+            and len(outer.children) == 2
+            and outer.children[0].text in ("!", "-")
+        )
+        or (
+            operator(outer) == "**"
+            and is_first
+            and inner.kind in ("unary_expression", "await_expression")
+        )
+        or (
+            inner.kind == "object"
+            and (inner.field == "body" or outer.is_block or outer.kind == "expression_statement")
+        )
     )
 
 

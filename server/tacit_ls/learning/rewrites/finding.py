@@ -26,9 +26,10 @@ def families_of(swap: Swap, language: str) -> set[str]:
         for sign, only in (("+", own.keys() - old.keys()), ("-", old.keys() - new.keys()))
         if only
     ]
+    marks = marks or [""]
     if not swap.added and (callee := swap.old.callee):
         marks.append(next(callee.leaves()).key)
-    return {mark(language, swap.old.kind, each) for each in marks or [""]}
+    return {mark(language, swap.old.kind, each) for each in marks}
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ from tacit_ls.learning.episode import Episode
 from tacit_ls.learning.rewrites import circumstances
 from tacit_ls.learning.rewrites.alignment import counterpart
 from tacit_ls.learning.rewrites.applying import sites
+from tacit_ls.learning.rewrites.conditions import condition, locals_added
 from tacit_ls.learning.rewrites.pattern import Match, match
 from tacit_ls.learning.rewrites.rewrite import Rewrite
 from tacit_ls.learning.rewrites.swaps import tokens
@@ -38,6 +39,8 @@ class Sighting:
     surroundings: tuple[str, ...] = ()
     particulars: tuple[str, ...] = ()
     code: str = ""
+    literal_side: tuple[str, ...] = ()
+    locals_added: frozenset[str] = frozenset()
 
 
 History = Sequence[tuple[Episode, list[Sighting]]]
@@ -55,10 +58,12 @@ def _sightings(
             yield Sighting(
                 _fate(rewrite, found, final),
                 _fate(rewrite, found, shown) is Fate.FOLLOWED,
-                circumstances.condition(found.site, rewrite.before, rewrite.after),
+                condition(found.site, rewrite.before, rewrite.after),
                 tuple(circumstances.surroundings(found, episode.path)),
                 tuple(circumstances.particulars(found)),
                 circumstances.exactly(found),
+                tuple(circumstances.literal_side(found)),
+                frozenset(locals_added(found.site, rewrite.before, rewrite.after)),
             )
     for swap in episode.swaps if rewrite.after.children else ():
         back, forth = match(rewrite.after, swap.old), match(rewrite.before, swap.new)
@@ -137,7 +142,10 @@ def judge(rewrite: Rewrite, history: History, horizon: str = "") -> Rewrite:
     return replace(
         _with_imports(rewrite, [episode for episode, _ in made]),
         conditions=tuple(sorted({each.condition for each in good})),
-        exceptions=tuple(sorted(exceptions)),
+        exceptions=tuple(sorted(exceptions | _already_swapped(rewrite, good))),
+        needs=tuple(sorted(frozenset.intersection(*(each.locals_added for each in good))))
+        if good
+        else (),
         state="silent" if doubt > len(support) and not is_retired else rewrite.state,
         contested=sum(
             each.fate is Fate.REPLACED
@@ -178,12 +186,22 @@ def _narrowed(
             facts = [*each.surroundings, *(telling if is_chosen else ())]
             if reason := next((fact for fact in facts if fact not in usual), None):
                 exceptions.add(reason)
+            elif each.fate is Fate.REPLACED and episode.time < since:
+                continue  # That was the habit before this one.
             elif each.code and each.code not in exceptions:
                 exceptions |= {each.code} - usual
                 is_tolerated = since < episode.time < until and not is_undone
                 weight = max(weight, _PASSED_OVER if is_chosen else _TOLERATED * is_tolerated)
         doubt += weight
     return exceptions, doubt
+
+
+def _already_swapped(rewrite: Rewrite, good: Sequence[Sighting]) -> set[str]:
+    """A rule that only moves things matches its own result, unless a literal's side tells."""
+    seen = {fact for each in good for fact in each.literal_side}
+    if rewrite.removes or rewrite.adds or not seen:
+        return set()
+    return {*map(circumstances.only_literal, rewrite.before.holes())} - seen
 
 
 def _with_imports(rewrite: Rewrite, episodes: Sequence[Episode]) -> Rewrite:

@@ -1,10 +1,12 @@
 """A Rewrite: a rule, with the record that says whether it may act."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from tacit_ls.learning.rewrites import circumstances
+from tacit_ls.learning.rewrites.conditions import condition, locals_added
 from tacit_ls.learning.rewrites.pattern import Match, Pattern, match
 from tacit_ls.syntax.trees import Branch
 
@@ -20,6 +22,8 @@ class Rewrite:
     """Where its relative imports were written, and so where they hold."""
     conditions: tuple[str, ...] = ()
     exceptions: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    """Local names that it adds, and that the function must have."""
     state: Literal["active", "silent", "retired"] = "active"
     evidence: tuple[str, ...] = ()
     """The Suggestions in which the user made this change."""
@@ -49,11 +53,15 @@ class Rewrite:
         found = match(self.before, site)
         if found is None or (not self.before.children and site.kind != self.before.kind):
             return None
-        return None if self.is_done(found) else found
+        return None if self.is_done(found) or self._defines_what_it_adds(site) else found
 
     def allows(self, found: Match, path: str) -> bool:
-        needed = circumstances.condition(found.site, self.before, self.after)
+        needed = condition(found.site, self.before, self.after)
         if self.conditions and needed not in self.conditions:
+            return False
+        if self.needs and not locals_added(found.site, self.before, self.after).issuperset(
+            self.needs
+        ):
             return False
         return not self.exceptions or circumstances.all_about(found, path).isdisjoint(
             self.exceptions
@@ -75,6 +83,22 @@ class Rewrite:
             each.head and names & {leaf.key for part in each.head for leaf in part.leaves()}
             for bound in found.bound.values()
             for each in bound
+        )
+
+    def _defines_what_it_adds(self, site: Branch) -> bool:
+        """`LIMIT = 500` must not become `LIMIT = LIMIT`, nor a wrapper call itself."""
+        written, tree = str(self.after), site.tree
+        if constant := re.fullmatch(r"(?:\w+(?:\.|::))*(\w+)", written):
+            before = tree.text[tree.text.rfind("\n", 0, site.start) : site.start]
+            return re.search(rf"\b{constant[1]}\b(?:[^=,(]*=)?\s*$", before) is not None
+        called = re.match(r"(?:self\.|this\.)?(\w+)\(", written)
+        if called is None or called[1] not in self.adds:
+            return False
+        around = (each for each in site.ancestors() if not each.is_block and not each.head)
+        return any(
+            child.field == "name" and child.text == called[1]
+            for each in around
+            for child in each.children
         )
 
 

@@ -188,7 +188,10 @@ def _among(swap: Swap, others: Sequence[Swap]) -> Swap:
             each
             for each in holders
             if each.old in around
-            or (each.old is statement and each.new.kind == STATEMENTS)
+            or (
+                each.old is statement
+                and (each.new.kind == STATEMENTS or each.new in swap.new.ancestors())
+            )
             or (each.old.kind == STATEMENTS and statement in each.old.children)
         ),
         None,
