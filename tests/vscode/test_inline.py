@@ -12,7 +12,8 @@ NEW = "def f():\n    a = 2\n    b = 0\n    return 2\n"
 
 
 def outcomes(observations):
-    return [each for each in observations() if each["kind"] != "suggested"]
+    decided = (each for each in observations() if each["kind"] in ("accepted", "rejected"))
+    return [each for each in decided if "undone" not in each["details"]]
 
 
 async def test_from_the_lightbulb_to_accept_and_one_undo(launch, model, write, observations):
@@ -61,7 +62,8 @@ async def test_inline_chat_streams_cancels_refines_and_rejects_from_the_keyboard
     await window.ask("double it")
     await window.sees_change("+    a = 2")
     model.will_write(NEW.replace("2", "3"))
-    await window.ask("no, triple")
+    await window.press("Alt+i")
+    await window.answer("different", "no, triple")
     await window.sees_change("+    a = 3")
     await window.press("Alt+q")
     await window.answer("why", "too much")
@@ -76,6 +78,31 @@ async def test_inline_chat_streams_cancels_refines_and_rejects_from_the_keyboard
     )
     assert rejected["refines"] == observations()[0]["suggestion"]
     assert file.read_text() == OLD
+
+
+async def test_typing_lands_where_the_user_means_it(launch, model, write):
+    file, other = write("a.py", OLD), write("b.py", "")
+    window = await launch()
+    await expect(window.status).to_contain_text("scripted")
+    await window.open("a.py", 2)
+    gate = model.will_pause_while_writing(NEW)
+
+    await window.ask("double it")
+    await expect(window.panels).to_contain_text("Working")
+    await window.open("b.py")
+    gate.set()
+    await expect(window.toasts).to_contain_text("a suggestion waits in a.py")
+    await window.page.keyboard.type("# mine")
+
+    await until(lambda: other.read_text() == "# mine")
+    assert file.read_text() == OLD
+    await window.toasts.get_by_role("button", name="Show").click()
+    await window.sees_change("+    a = 2")
+    await window.press("Alt+i")
+    await expect(window.picker).to_contain_text("different")
+    await window.press("Escape")
+    await window.press("Alt+y")
+    await expect(window.panels).to_have_count(0)
 
 
 async def test_hunk_by_hunk_then_an_edited_proposal_then_a_new_test_file(

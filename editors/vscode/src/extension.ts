@@ -7,7 +7,7 @@ import { writeCommitMessage } from "./commit";
 import { Failure, showFailure } from "./failure";
 import { Installation } from "./installation";
 import { LessonsView } from "./lessons/view";
-import { codeEditor, type EditRequest, type Lesson, type Where, whereIs } from "./protocol";
+import { codeEditor, type EditRequest, here, type Lesson, type Where } from "./protocol";
 import { InlineChat } from "./review/inline";
 import { type Panel, Panels } from "./review/panels";
 import { Prompt } from "./review/prompt";
@@ -95,18 +95,14 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-function here(): Where {
-  const editor = codeEditor();
-  if (!editor) throw new Failure("no_file", "Open a file, and put the cursor in the code.");
-  return whereIs(editor);
-}
-
 function editingCommands(inline: InlineChat, prompt: Prompt, reviews: Reviews): Commands {
   const withIntent = (intent: string) => () => inline.edit({ ...here(), intent });
   return {
     inlineChat: () => {
       const review = reviews.current();
-      return review ? inline.refine(review) : inline.edit(here());
+      const line = vscode.window.activeTextEditor?.selection.active.line ?? 0;
+      const isAtIt = review && (!codeEditor() || review.display?.covers(line));
+      return isAtIt ? inline.refine(review) : inline.edit(here());
     },
     fix: withIntent("fix"),
     document: withIntent("document"),
@@ -114,8 +110,8 @@ function editingCommands(inline: InlineChat, prompt: Prompt, reviews: Reviews): 
     simplify: withIntent("simplify"),
     generate: withIntent("generate"),
     writeTests: withIntent("test"),
-    cancel: () => {
-      inline.cancel();
+    cancel: (panel?: Panel) => {
+      inline.cancel(panel);
     },
     "action.edit": (request: EditRequest) => inline.edit(request),
     "prompt.send": (reply: vscode.CommentReply) => {

@@ -1,6 +1,7 @@
 /** The shapes of the server's commands. docs/lsp.md describes them. */
 
 import * as vscode from "vscode";
+import { Failure } from "./failure";
 
 export interface LspRange {
   start: { line: number; character: number };
@@ -125,4 +126,10 @@ export function currentFolder(): vscode.Uri | undefined {
 
 export function oneLine(text: string): string {
   return text.replace(/\s*\n\s*/g, " ");
+}
+
+export function here(): Where {
+  const editor = codeEditor();
+  if (!editor) throw new Failure("no_file", "Open a file, and put the cursor in the code.");
+  return whereIs(editor);
 }

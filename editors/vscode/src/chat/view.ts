@@ -99,7 +99,8 @@ export class ChatView implements vscode.WebviewViewProvider {
       [turn.reply, turn.notes] = [result.reply, result.warnings];
       chat.exchanges.push(result.redacted);
       await this.history.save(chat);
-      if (result.suggestion) await this.reviews.show(result.suggestion).catch(showFailure);
+      if (result.suggestion)
+        await this.reviews.show(result.suggestion, "elsewhere").catch(showFailure);
     } catch (error) {
       const failure = asFailure(error);
       const remedy = remedyFor(failure);

@@ -73,7 +73,9 @@ export class LessonsView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     await this.ask({ action, id: lesson.id });
     this.changed.fire();
     if (action === "share") {
-      void vscode.window.showInformationMessage("Tacit: it is in .tacit/lessons.toml, to commit.");
+      void vscode.window.showInformationMessage(
+        "Tacit: the lesson is now in .tacit/lessons.toml. Commit that file to share it.",
+      );
     }
   }
 

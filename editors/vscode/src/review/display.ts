@@ -4,6 +4,10 @@ import * as vscode from "vscode";
 import { oneLine, type Suggestion, toRange } from "../protocol";
 import { fill, type Panel, type Panels } from "./panels";
 
+type Changes = readonly vscode.TextDocumentContentChangeEvent[];
+
+const MOST_LINES_ABOVE = 12;
+
 export interface ShownHunk {
   id: string;
   line: number;
@@ -13,6 +17,7 @@ export interface ShownHunk {
 
 export class Display implements vscode.Disposable {
   readonly hunks: ShownHunk[];
+  private readonly target: [{ line: number }, { line: number }];
   private readonly red = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor("diffEditor.removedLineBackground"),
@@ -25,6 +30,8 @@ export class Display implements vscode.Disposable {
     suggestion: Suggestion,
     private readonly panels: Panels,
   ) {
+    const { start, end } = suggestion.target.range;
+    this.target = [{ ...start }, { ...end }];
     const count = suggestion.hunks.length;
     this.hunks = suggestion.hunks.map((hunk, index) => {
       const range = toRange(hunk.range);
@@ -32,8 +39,13 @@ export class Display implements vscode.Disposable {
       const place = { line: range.start.line, removed: old.length };
       const label =
         count > 1 ? `Change ${String(index + 1)} of ${String(count)}` : "Suggested change";
-      const panel = panels.open(document.uri, lastLineOf(place), "hunk", label);
-      const diff = [...old.map((each) => `-${each}`), ...added.map((each) => `+${each}`)];
+      // Below many removed lines the new ones would be out of sight.
+      const below = place.line - 1 + (old.length > MOST_LINES_ABOVE ? 1 : old.length);
+      const title = below < 0 ? `${label}, above line 1` : label;
+      const panel = panels.open(document.uri, Math.max(below, 0), "hunk", title);
+      const removed =
+        old.length > MOST_LINES_ABOVE ? [`${String(old.length)} lines, struck out`] : old;
+      const diff = [...removed.map((each) => `-${each}`), ...added.map((each) => `+${each}`)];
       const warnings = index === 0 ? suggestion.warnings : [];
       fill(panel, "Tacit", diff.join("\n"), "diff", [
         ...lessonsBehind(added, suggestion).map((text) => ({ icon: "mortar-board", text })),
@@ -54,31 +66,21 @@ export class Display implements vscode.Disposable {
   }
 
   /** Only so that the cursor finds its hunk. The server places the edit itself. */
-  follow(changes: readonly vscode.TextDocumentContentChangeEvent[]): void {
-    for (const { range, text } of changes) {
-      const growth = text.split("\n").length - 1 - (range.end.line - range.start.line);
-      for (const hunk of this.hunks) {
-        if (range.end.isBeforeOrEqual(new vscode.Position(hunk.line, 0))) hunk.line += growth;
-      }
-    }
+  follow(changes: Changes): void {
+    for (const each of [...this.hunks, ...this.target]) each.line = followLine(each.line, changes);
+  }
+
+  covers(line: number): boolean {
+    const [start, end] = this.target;
+    return (
+      (start.line <= line && line <= end.line) || this.hunks.some((each) => each.line === line)
+    );
   }
 
   nearest(line: number): ShownHunk | undefined {
     const distance = (hunk: ShownHunk) =>
       Math.max(hunk.line - line, line - (hunk.line + hunk.removed - 1), 0);
     return [...this.hunks].sort((one, other) => distance(one) - distance(other))[0];
-  }
-
-  hasPanelAt(line: number): boolean {
-    return this.hunks.some((hunk) => lastLineOf(hunk) === line);
-  }
-
-  /** The line nearest the end of the change where a prompt can go: a line holds only one panel. */
-  freeLine(): number | undefined {
-    const end = Math.max(...this.hunks.map(lastLineOf));
-    return [end + 1, end - 1, end - 2].find(
-      (line) => line >= 0 && line < this.document.lineCount && !this.hasPanelAt(line),
-    );
   }
 
   dispose(): void {
@@ -95,8 +97,12 @@ function lessonsBehind(added: string[], { lessons, target }: Suggestion): string
   });
 }
 
-function lastLineOf({ line, removed }: { line: number; removed: number }): number {
-  return Math.max(line + removed - 1, 0);
+export function followLine(line: number, changes: Changes): number {
+  for (const { range, text } of changes) {
+    const growth = text.split("\n").length - 1 - (range.end.line - range.start.line);
+    if (range.end.isBeforeOrEqual(new vscode.Position(line, 0))) line += growth;
+  }
+  return line;
 }
 
 function linesOf(text: string): string[] {

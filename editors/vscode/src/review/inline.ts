@@ -1,17 +1,21 @@
 /** Inline chat: a prompt at the code, the answer as it streams, and then the review. */
 
 import * as vscode from "vscode";
-import { type EditRequest, type LspRange, type Suggestion, whereIs } from "../protocol";
+import { asFailure, asPlainText, remedyFor } from "../failure";
+import { type EditRequest, here, type LspRange, type Suggestion } from "../protocol";
 import type { Server } from "../server";
+import { followLine } from "./display";
 import { fill, type Panel, type Panels } from "./panels";
-import type { Prompt } from "./prompt";
+import { inInputBox, type Prompt } from "./prompt";
 import { reveal, type Review, type Reviews } from "./reviews";
 
 const STREAMED_LINES = 12;
 const REDRAW_MS = 100;
 
 export class InlineChat {
-  private running?: vscode.CancellationTokenSource;
+  /** At most one request for each document. */
+  private readonly running = new Map<string, vscode.CancellationTokenSource>();
+  private waits = 0;
 
   constructor(
     private readonly server: Server,
@@ -24,43 +28,74 @@ export class InlineChat {
   async edit(request: EditRequest): Promise<void> {
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(request.uri));
     if (!request.instruction && (request.intent ?? "edit") === "edit") {
-      const version = document.version;
-      const line = lastLineOf(request.range);
-      const isFree = !this.reviews.current()?.display?.hasPanelAt(line);
-      const instruction = await this.prompt.ask(isFree ? line : undefined, "What should change?");
-      const editor = await this.returnTo(document, instruction);
-      if (!editor) return;
-      // The prompt is not modal, and typing meanwhile has moved the code under the request.
-      request = {
-        ...request,
-        ...(document.version === version ? {} : whereIs(editor)),
-        instruction,
-      };
+      const { range } = request;
+      // The prompt is not modal, so the code may move under it.
+      const following = vscode.workspace.onDidChangeTextDocument((change) => {
+        if (change.document !== document || !range) return;
+        for (const edge of [range.start, range.end])
+          edge.line = followLine(edge.line, change.contentChanges);
+      });
+      const line = this.panels.areOnShow ? undefined : lastLineOf(range);
+      const instruction = await this.cancellable(this.prompt.ask(line, "What should change?"));
+      following.dispose();
+      // A prompt that closed because the user went to another file must not bring them back.
+      const isVisible = vscode.window.visibleTextEditors.some((each) => each.document === document);
+      if (instruction ?? isVisible) await reveal(document);
+      if (!instruction) return;
+      request = { ...request, instruction };
     }
-    await this.reviews.show(await this.stream(request, document, lastLineOf(request.range)));
+    await this.ask(request, document, lastLineOf(request.range));
   }
 
-  async refine({ suggestion, display }: Review): Promise<void> {
-    if (display) await reveal(display.document);
-    const line = display?.freeLine();
-    const instruction = await this.prompt.ask(line, "What should be different?");
-    if (display) await this.returnTo(display.document, instruction);
+  async refine(review: Review): Promise<void> {
+    this.reviews.requireUnedited(review, "Accept it, and then ask for more.");
+    const instruction = await this.prompt.ask(undefined, "What should be different?");
     if (!instruction) return;
+    const { suggestion, display } = review;
     const request = { uri: suggestion.target.uri, refine: suggestion.id, instruction };
-    await this.reviews.show(await this.stream(request, display?.document, line ?? 0));
+    await this.ask(request, display?.document, display?.hunks[0]?.line ?? 0);
   }
 
-  /** Closes the prompt, or stops the model. */
-  cancel(): void {
-    this.prompt.close();
-    this.running?.cancel();
+  /** Closes the prompt, or stops the model: for this file if it is working on it, or else for all. */
+  cancel(panel?: Panel): void {
+    if (this.prompt.close()) return;
+    const uri = panel?.uri ?? vscode.window.activeTextEditor?.document.uri;
+    const own = uri && this.running.get(uri.toString());
+    for (const each of own ? [own] : this.running.values()) each.cancel();
   }
 
-  /** A prompt that closed because the user went to another file must not bring them back. */
-  private async returnTo(document: vscode.TextDocument, instruction: string | undefined) {
-    const isVisible = vscode.window.visibleTextEditors.some((each) => each.document === document);
-    const editor = instruction || isVisible ? await reveal(document) : undefined;
-    return instruction ? editor : undefined;
+  private async ask(
+    request: EditRequest,
+    document: vscode.TextDocument | undefined,
+    line: number,
+  ): Promise<void> {
+    const before = whereTheUserIs();
+    try {
+      const suggestion = await this.cancellable(this.stream(request, document, line));
+      await this.reviews.show(suggestion, before === whereTheUserIs() ? "waiting" : "elsewhere");
+    } catch (error) {
+      const failure = asFailure(error);
+      if (!request.instruction || failure.code === "cancelled" || remedyFor(failure)) throw error;
+      const version = document?.version;
+      const message = `Tacit: ${asPlainText(failure.message)}`;
+      if (!(await vscode.window.showErrorMessage(message, "Ask Again"))) return;
+      const instruction = await inInputBox("What should change?", request.instruction);
+      const isStale = !request.refine && document?.version !== version;
+      if (instruction)
+        await this.ask({ ...request, ...(isStale && here()), instruction }, document, line);
+    }
+  }
+
+  /** Escape is ours for as long as this takes. */
+  private async cancellable<Result>(work: Promise<Result>): Promise<Result> {
+    const count = (change: number) => {
+      this.waits += change;
+      void vscode.commands.executeCommand("setContext", "tacit.working", this.waits > 0);
+    };
+    count(1);
+    return work.finally(() => {
+      count(-1);
+    });
   }
 
   private async stream(
@@ -68,22 +103,22 @@ export class InlineChat {
     document: vscode.TextDocument | undefined,
     line: number,
   ): Promise<Suggestion> {
-    this.cancel();
-    const running = (this.running = new vscode.CancellationTokenSource());
+    const running = new vscode.CancellationTokenSource();
+    this.running.get(request.uri)?.cancel();
+    this.running.set(request.uri, running);
     let panel: Panel | undefined;
     let [text, step] = ["", "Tacit"];
     let timer: NodeJS.Timeout | undefined;
     const redraw = () => {
       timer ??= setTimeout(() => {
         timer = undefined;
-        const lines = text.split("\n").filter((each) => !each.startsWith("```"));
         if (!document) return;
+        const lines = text.split("\n").filter((each) => !each.startsWith("```"));
         panel ??= this.panels.open(document.uri, line, "streaming", "Working. Escape cancels.");
         fill(panel, step, lines.slice(-STREAMED_LINES).join("\n"), document.languageId);
       }, REDRAW_MS);
     };
     redraw();
-    await vscode.commands.executeCommand("setContext", "tacit.working", true);
     try {
       return await this.server.command<Suggestion>("tacit.edit", request, {
         cancel: running.token,
@@ -99,10 +134,18 @@ export class InlineChat {
     } finally {
       clearTimeout(timer);
       if (panel) this.panels.close(panel);
-      if (this.running === running)
-        await vscode.commands.executeCommand("setContext", "tacit.working", false);
+      if (this.running.get(request.uri) === running) this.running.delete(request.uri);
     }
   }
+}
+
+function whereTheUserIs(): string {
+  const editor = vscode.window.activeTextEditor;
+  return JSON.stringify([
+    editor?.document.uri.toString(),
+    editor?.document.version,
+    editor?.selection,
+  ]);
 }
 
 function lastLineOf(range: LspRange | undefined): number {

@@ -10,7 +10,12 @@ const DRAWING_MS = 400;
 export class Panels implements vscode.Disposable {
   private readonly controller = vscode.comments.createCommentController("tacit", "Tacit");
 
-  private readonly opened = new WeakMap<Panel, number>();
+  private readonly opened = new Map<Panel, number>();
+
+  get areOnShow(): boolean {
+    const visible = vscode.window.visibleTextEditors.map((each) => each.document.uri.toString());
+    return [...this.opened.keys()].some((each) => visible.includes(each.uri.toString()));
+  }
 
   /** A panel below `line`. Its `kind` picks its buttons. */
   open(uri: vscode.Uri, line: number, kind: string, label: string): Panel {
@@ -28,6 +33,7 @@ export class Panels implements vscode.Disposable {
     setTimeout(
       () => {
         panel.dispose();
+        this.opened.delete(panel);
       },
       Math.max(DRAWING_MS - age, 0),
     );

@@ -9,7 +9,8 @@ const OPENING_MS = 2000;
 /**
  * The box is a new comment thread, and only one that VS Code itself starts gets the keyboard.
  * Each has a controller of its own: VS Code reads a new controller's ranges at once, but changed
- * ranges only after a pause, in which the user's first keys would land in the file.
+ * ranges only after a pause. It then also draws every other panel again, some of them twice, so this
+ * is for when there is none.
  */
 export class Prompt implements vscode.Disposable {
   private controller?: vscode.CommentController;
@@ -32,10 +33,12 @@ export class Prompt implements vscode.Disposable {
     thread.dispose();
   }
 
-  close(): void {
-    if (!this.settle) return;
+  /** False if it was not open. */
+  close(): boolean {
+    if (!this.settle) return false;
     this.settle(undefined);
     this.dispose();
+    return true;
   }
 
   dispose(): void {
@@ -84,8 +87,8 @@ export class Prompt implements vscode.Disposable {
   }
 }
 
-function inInputBox(question: string): Thenable<string | undefined> {
-  return vscode.window.showInputBox({ title: `Tacit: ${question}` });
+export function inInputBox(question: string, value?: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({ title: `Tacit: ${question}`, value });
 }
 
 async function startThread(line: number): Promise<void> {

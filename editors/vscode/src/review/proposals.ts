@@ -16,20 +16,16 @@ export class Proposals implements vscode.FileSystemProvider {
     return vscode.workspace.openTextDocument(uri);
   }
 
-  async show({ uri }: vscode.TextDocument): Promise<void> {
+  async show({ uri }: vscode.TextDocument, preserveFocus: boolean): Promise<void> {
     const title = `${path.posix.basename(uri.path)} (Tacit's proposal)`;
-    await vscode.commands.executeCommand("vscode.diff", originalOf(uri), uri, title);
+    await vscode.commands.executeCommand("vscode.diff", originalOf(uri), uri, title, {
+      preserveFocus,
+    });
   }
 
   async close(proposal: vscode.TextDocument): Promise<void> {
     if (proposal.isDirty) await proposal.save(); // Or closing it would ask.
-    const tabs = vscode.window.tabGroups.all
-      .flatMap((group) => group.tabs)
-      .filter(
-        ({ input }) =>
-          input instanceof vscode.TabInputTextDiff && input.modified.query === proposal.uri.query,
-      );
-    await vscode.window.tabGroups.close(tabs);
+    await vscode.window.tabGroups.close(tabsOf(proposal));
     this.files.delete(proposal.uri.toString());
     this.files.delete(originalOf(proposal.uri).toString());
   }
@@ -61,6 +57,15 @@ export class Proposals implements vscode.FileSystemProvider {
     if (!file) throw vscode.FileSystemError.FileNotFound(uri);
     return file;
   }
+}
+
+export function tabsOf(proposal: vscode.TextDocument): vscode.Tab[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter(
+      ({ input }) =>
+        input instanceof vscode.TabInputTextDiff && input.modified.query === proposal.uri.query,
+    );
 }
 
 function originalOf(proposal: vscode.Uri): vscode.Uri {

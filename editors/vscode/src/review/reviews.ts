@@ -7,7 +7,7 @@ import { CELL, type Influence, oneLine, SCHEMES, type Suggestion, toRange } from
 import type { Server } from "../server";
 import { Display } from "./display";
 import type { Panel, Panels } from "./panels";
-import { PROPOSAL, Proposals } from "./proposals";
+import { PROPOSAL, Proposals, tabsOf } from "./proposals";
 
 export interface Review {
   suggestion: Suggestion;
@@ -55,7 +55,12 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
         this.byUri.get(document.uri.toString())?.display?.follow(contentChanges);
       }),
       server.onDidStop(() => {
-        for (const review of this.byUri.values()) void this.close(review);
+        if (this.byUri.size)
+          warn("The server stopped, so its suggestions can no longer be accepted. Ask again.");
+        for (const review of this.byUri.values()) {
+          if (editedText(review)) review.proposal = undefined; // Its tab stays, to copy from.
+          void this.close(review);
+        }
       }),
     ];
   }
@@ -67,7 +72,11 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     return uri === undefined ? undefined : (this.byUri.get(uri) ?? edited);
   }
 
-  async show(suggestion: Suggestion): Promise<void> {
+  /** It takes the focus only after a click, and the cursor only from a user who is still waiting. */
+  async show(
+    suggestion: Suggestion,
+    user: "clicked" | "waiting" | "elsewhere" = "clicked",
+  ): Promise<void> {
     const uri = vscode.Uri.parse(suggestion.target.uri);
     const earlier = this.byUri.get(uri.toString());
     if (earlier) await this.close(earlier);
@@ -79,7 +88,7 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     review.original = document?.getText(toRange(suggestion.target.range)) ?? "";
     // A notebook's cell has no room for panels.
     if (!document || uri.scheme === CELL) {
-      await this.editProposal(review);
+      await this.editProposal(review, user === "elsewhere");
       for (const warning of suggestion.warnings) warn(warning);
       for (const { text, lines } of rewritesOf(suggestion)) {
         const where = lines.map((line) => line + 1).join(", ");
@@ -89,30 +98,38 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
       }
       return;
     }
-    const editor = await reveal(document);
     review.display = new Display(document, suggestion, this.panels);
-    moveTo(editor, review.display.nearest(editor.selection.active.line)?.line);
     this.update();
+    const editor = user === "clicked" ? await reveal(document) : vscode.window.activeTextEditor;
+    if (user !== "elsewhere" && editor?.document === document) {
+      moveTo(editor, review.display.nearest(editor.selection.active.line)?.line);
+    } else if (!vscode.window.visibleTextEditors.some((each) => each.document === document)) {
+      const message = `Tacit: a suggestion waits in ${asPlainText(path.posix.basename(uri.path))}.`;
+      void vscode.window
+        .showInformationMessage(message, "Show")
+        .then((yes) => yes && reveal(document));
+    }
   }
 
   async accept(review: Review, hunk?: string): Promise<void> {
-    const edited = review.proposal?.getText();
-    const isEdited =
-      edited !== undefined && edited.replaceAll("\r\n", "\n") !== review.suggestion.target.newText;
-    if (hunk && isEdited)
-      throw new Failure("edited", "You have edited the proposal, so accept it whole.");
+    if (hunk) this.requireUnedited(review, "Accept it whole.");
     await this.decide(
       review,
       "tacit.accept",
-      hunk ? { hunks: [hunk] } : isEdited ? { text: edited } : {},
+      hunk ? { hunks: [hunk] } : { text: editedText(review) },
     );
+  }
+
+  requireUnedited(review: Review, advice: string): void {
+    if (editedText(review) !== undefined)
+      throw new Failure("edited", `You have edited the proposal. ${advice}`);
   }
 
   async reject(review: Review, hunk?: string, reason?: string): Promise<void> {
     await this.decide(review, "tacit.reject", { hunks: hunk && [hunk], reason });
   }
 
-  async editProposal(review: Review): Promise<void> {
+  async editProposal(review: Review, preserveFocus = false): Promise<void> {
     if (review.isPartlyDecided) {
       throw new Failure(
         "partly_decided",
@@ -129,11 +146,13 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     );
     if (original)
       await vscode.languages.setTextDocumentLanguage(review.proposal, original.languageId);
-    await this.proposals.show(review.proposal);
+    await this.proposals.show(review.proposal, preserveFocus);
   }
 
   /** Not this time, not in this folder, or never. */
-  async doWithoutLesson({ suggestion }: Review): Promise<void> {
+  async doWithoutLesson(review: Review): Promise<void> {
+    this.requireUnedited(review, "Take the lesson's change out there.");
+    const { suggestion } = review;
     const items = rewritesOf(suggestion).flatMap(({ id, text }) =>
       Object.entries(WITHOUT).map(([action, label]) => ({
         label,
@@ -155,9 +174,11 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
 
   nextHunk(review: Review): void {
     const editor = vscode.window.activeTextEditor;
-    const lines = review.display?.hunks.map((hunk) => hunk.line) ?? [];
-    if (editor)
-      moveTo(editor, lines.find((line) => line > editor.selection.active.line) ?? lines[0]);
+    const hunks = review.display?.hunks ?? [];
+    const next = hunks.find((each) => each.line > (editor?.selection.active.line ?? 0)) ?? hunks[0];
+    if (!editor || !next) return;
+    next.panel.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    moveTo(editor, next.line);
   }
 
   provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
@@ -210,6 +231,12 @@ export function reveal(document: vscode.TextDocument): Thenable<vscode.TextEdito
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
   const viewColumn = editors.find((editor) => editor?.document === document)?.viewColumn;
   return vscode.window.showTextDocument(document, { viewColumn });
+}
+
+/** Closing the proposal's tab sets its edits aside. */
+function editedText({ proposal, suggestion }: Review): string | undefined {
+  const text = proposal && tabsOf(proposal).length ? proposal.getText() : undefined;
+  return text?.replaceAll("\r\n", "\n") === suggestion.target.newText ? undefined : text;
 }
 
 function rewritesOf(suggestion: Suggestion): Influence[] {
