@@ -16,6 +16,7 @@ from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models
 from tacit_ls.assistant.outlines import Outlines
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
+from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.assistant.suggesting import Suggester
 from tacit_ls.assistant.tutor import Audience, Tutor
 from tacit_ls.context.target import find_target
@@ -33,7 +34,7 @@ from tacit_ls.review.suggestion import Shown, Suggestion
 from tacit_ls.settings.url import for_display
 from tacit_ls.syntax.languages import language_of
 from tacit_ls.text.buffers import Buffers
-from tacit_ls.text.document import Document, Position, Range
+from tacit_ls.text.document import Position, Range
 from tacit_ls.text.tracking import Drift
 from tacit_ls.workspace.workspace import Workspace
 
@@ -64,7 +65,8 @@ class Assistant:
         self._tutor = Tutor(self.lessons.library, self._models, audience)
         self.observer = Observer(buffers, journal, self._tutor.learn)
         self._desk = Desk(self.workspace, journal, self.observer, editor)
-        self._suggester = Suggester(self.workspace, door, self.observer, self._tutor)
+        self._shaper = Shaper(self.workspace, self.observer, self._tutor)
+        self._suggester = Suggester(self.workspace, door, self._shaper)
         self._conversations = Conversations()
         self._outlines = Outlines()
 
@@ -119,8 +121,8 @@ class Assistant:
         origin = self._suggester.origin(source, "apply").model_copy(update={"model_text": code})
         mask = Mask([*settings.secrets, *self._conversations.secrets()])
         plain = Suggestion(place.snapshot, change, origin, mask)
-        advice = await self._suggester.advice(settings, source)
-        return Outcome(await self._desk.offer(await self._suggester.shaped(plain, source, advice)))
+        advice = await self._shaper.advice(settings, source)
+        return Outcome(await self._desk.offer(await self._shaper.shaped(plain, source, advice)))
 
     async def do_without(self, id: str, lesson: str, when: When) -> Outcome:
         """Offers a Suggestion again, without what one lesson did to it."""
@@ -136,7 +138,7 @@ class Assistant:
             folder = (earlier.origin.path or "").rpartition("/")[0]
             await self.with_lessons(lambda lessons: lessons.exclude(lesson, folder))
         settings = (await self._models.settings(Listener())).settings
-        suggestion = await self._suggester.without(earlier, lesson, settings)
+        suggestion = await self._shaper.without(earlier, lesson, settings)
         return Outcome(await self._desk.offer(suggestion), await self._desk.supersede(id))
 
     async def with_lessons(self, act: Callable[[Lessons], Result]) -> Result:
@@ -151,9 +153,6 @@ class Assistant:
         given = await self.with_lessons(lambda lessons: lessons.add(mask, **content))
         await self._tutor.learn()
         return given
-
-    def path_of(self, uri: str) -> str:
-        return self._suggester.path_of(self.workspace.source(Document(uri, "")))
 
     async def accept(
         self, id: str, hunks: Sequence[str] | None = None, text: str | None = None

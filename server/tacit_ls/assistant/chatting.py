@@ -80,7 +80,9 @@ class Turn:
             return Said(await answering.commit_message(call, about, wish.words, rules))
         message = f"Explain {wish.words}" if wish.intent is Intent.EXPLAIN else wish.words
         history = self._conversation.history
-        advice = await self._suggester.advice(call.client.settings, None, call.mask.hide(message))
+        advice = await self._suggester.shaper.advice(
+            call.client.settings, None, call.mask.hide(message)
+        )
         lessons = [text for text, _ in advice.for_the_prompt()]
         answer = await answering.answer(call, message, rules, history, self._attachments, lessons)
         return Said(answer.reply.text, None, _if_cut_off(answer.reply))
@@ -97,7 +99,7 @@ class Turn:
         return Said(without_noise(draft.reply, file_text).strip(), suggestion)
 
     async def _discuss(self, call: Call, place: Place, task: Task) -> Said:
-        task, advice = await self._suggester.advised(call, task)
+        task, advice = await self._suggester.shaper.advised(call, task)
         answer = await answering.answer_about(call, task)
         said = Said(answer.reply.text, None, _if_cut_off(answer.reply))
         expected = expectation(call, task, task.target)

@@ -1,14 +1,14 @@
 """Keeping a workspace's lessons current, and consulting them. No request fails for their sake."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.decisions import Decisions
+from tacit_ls.assistant.meaning import embed_lessons, embed_query
 from tacit_ls.assistant.models import Models
+from tacit_ls.background import Background
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.entries import request_key
 from tacit_ls.learning.examples import Likeness
@@ -16,14 +16,12 @@ from tacit_ls.learning.library import Library
 from tacit_ls.learning.recall import Query
 from tacit_ls.learning.rewrites.rewrite import family_of
 from tacit_ls.listener import Listener
-from tacit_ls.logs import log, log_failure, timed
+from tacit_ls.logs import timed
 from tacit_ls.model.embeddings import Embedder
 from tacit_ls.settings.schema import Settings
 
 _LEARNING_SECONDS = 10
-_EMBEDDING_SECONDS = 0.3
 _APPROVAL_SECONDS = 1
-_BATCH = 32
 _LESSONS_SHOWN_FOR_APPROVAL = 10
 
 
@@ -48,12 +46,13 @@ class Tutor:
         self._library, self._models, self._audience = library, models, audience
         self._decisions = Decisions(library)
         self._said: set[str] = set()
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks = Background("learning.failed")
         self._learning = asyncio.Lock()
+        self._embedder: Embedder | None = None
         self._embedding: asyncio.Task[None] | None = None
 
     def learn(self) -> "asyncio.Task[None]":
-        return self._in_background(self._learn())
+        return self._tasks.start(self._learn())
 
     async def advise(
         self, settings: Settings, path: str, language: str, instruction: str, target: str
@@ -62,7 +61,7 @@ class Tutor:
         await asyncio.wait([self.learn()], timeout=_LEARNING_SECONDS)
         if self._has_new_offers():
             await asyncio.wait(
-                [self._in_background(self._ask_about_offers())], timeout=_APPROVAL_SECONDS
+                [self._tasks.start(self._ask_about_offers())], timeout=_APPROVAL_SECONDS
             )
         library = self._library
         advice = Advice(
@@ -93,12 +92,7 @@ class Tutor:
     async def close(self) -> None:
         if self._embedding:
             self._embedding.cancel()
-        if self._tasks:
-            _, late = await asyncio.wait(
-                self._tasks, timeout=0 if self._audience.stays else _LEARNING_SECONDS
-            )
-            for task in late:
-                task.cancel()
+        await self._tasks.finish(0 if self._audience.stays else _LEARNING_SECONDS)
         self._library.close()
 
     async def _learn(self) -> None:
@@ -154,44 +148,22 @@ class Tutor:
         await self._learn()
 
     async def _vector(self, settings: Settings, text: str) -> list[float] | None:
-        """A request never waits for the embedder to start, nor long for its answer."""
-        embedder = self._models.embedder(settings)
-        if embedder is None or not await asyncio.to_thread(
-            self._library.has_more_than_a_prompt_holds
-        ):
+        embedder, library = self._models.embedder(settings), self._library
+        if embedder is None or not await asyncio.to_thread(library.has_more_than_a_prompt_holds):
             return None
+        vector = await embed_query(embedder, text)
         if self._audience.stays and (self._embedding is None or self._embedding.done()):
-            self._embedding = self._in_background(self._embed_what_is_new(embedder))
-        with timed("lessons.embedding"), suppress(TimeoutError, TacitError):
-            async with asyncio.timeout(_EMBEDDING_SECONDS):
-                if await embedder.is_ready():
-                    return (await embedder.embed([text]))[0]
-        return None
-
-    async def _embed_what_is_new(self, embedder: Embedder) -> None:
-        try:
-            model = await embedder.model(Listener(notice=self._say_once))
-            while texts := await asyncio.to_thread(self._library.to_embed, model, _BATCH):
-                vectors = await embedder.embed([*texts.values()])
-                await asyncio.to_thread(
-                    self._library.keep_vectors, dict(zip(texts, vectors, strict=True))
+            is_behind = embedder is not self._embedder or await asyncio.to_thread(
+                library.lacks_vectors
+            )
+            if is_behind or vector is None:
+                self._embedder = embedder
+                self._embedding = self._tasks.start(
+                    embed_lessons(embedder, library, self._say_once)
                 )
-                log("lessons.embedded", count=len(texts))
-        except TacitError as error:
-            self._say_once(f"Lessons are recalled without embeddings. {error.message}")
+        return vector
 
     def _say_once(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
             self._audience.notice(message)
-
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
-        def finished(task: "asyncio.Task[None]") -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
-                log_failure("learning.failed", error)
-
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(finished)
-        return task

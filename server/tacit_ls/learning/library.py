@@ -77,6 +77,10 @@ class Library:
         with self._entries(is_known=True) as entries:
             return entries is not None and len(entries.of_kind(RECALLABLE, MOST + 1)) > MOST
 
+    def lacks_vectors(self) -> bool:
+        with self._entries(is_known=True) as entries:
+            return entries is not None and bool(unembedded(entries, 1))
+
     def to_embed(self, model: str, limit: int) -> dict[int, str]:
         if self._index is None:
             return {}

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 MOST = 5
 _LEAST_SIMILARITY = 0.3
-_CANDIDATES = 20
+_CANDIDATES = 10
 _MOST_WORDS = 24
 # Ranking costs a little for each entry that has any of the words, so common words are left out.
-_MOST_RANKED = 400
+_MOST_RANKED = 200
 _LATEST_EXAMPLES = 2
 
 
@@ -37,7 +37,7 @@ def recall(
     """A habit shows in any code, so the latest corrections and notes fill what room is left."""
     by_meaning = vectors.nearest(query.vector, _CANDIDATES) if vectors and query.vector else {}
     notes = entries.last_added([word_mark("", "*note")], MOST)
-    examples = entries.last_added([word_mark(query.language, "*example")], _CANDIDATES // 2)
+    examples = entries.last_added([word_mark(query.language, "*example")], MOST)
     numbers = {*_by_words(entries, query), *by_meaning, *notes, *examples}
     lessons = {each.number: recallable_in(each.body) for each in entries.numbered([*numbers])}
     usable = {

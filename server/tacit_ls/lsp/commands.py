@@ -65,7 +65,7 @@ class _Request:
         async def run() -> Json:
             return self.announce(await decision)
 
-        result: Json = await asyncio.shield(self.session.in_background(run()))
+        result: Json = await asyncio.shield(self.session.background.start(run()))
         return result
 
 
@@ -136,7 +136,7 @@ async def _lessons(request: _Request) -> Json:
         outcome = await assistant.do_without(asked.suggestion, id, action)
         result["suggestion"] = request.announce_outcome(outcome)
     elif action == "exclude" and asked.uri:
-        folder = assistant.path_of(asked.uri).rpartition("/")[0]
+        folder = assistant.workspace.path_in_repository(asked.uri).rpartition("/")[0]
         await assistant.with_lessons(lambda lessons: lessons.exclude(id, folder))
     elif action in ("skip", "exclude"):
         raise TacitError("bad_request", f"`{action}` needs the id of a pending `suggestion`.")

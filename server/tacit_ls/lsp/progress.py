@@ -47,7 +47,7 @@ class _Bar:
         if previous is None and self._is_the_editors:
             self._begin()
         elif previous is None and self._session.abilities.shows_progress:
-            self._session.in_background(self._create())
+            self._session.background.start(self._create())
         elif self._has_begun and previous != self._latest:
             self._send(kind="report", **self._latest)
 

@@ -2,14 +2,13 @@
 
 import asyncio
 import importlib
-from collections.abc import Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tacit_ls.logs import log_failure
+from tacit_ls.background import Background
 from tacit_ls.lsp.capabilities import Abilities
 from tacit_ls.lsp.protocol import Protocol
 from tacit_ls.text.buffers import Buffers
@@ -32,7 +31,7 @@ class Session:
         self.cancellable: dict[int | str, asyncio.Task[Any]] = {}
         """The task behind each progress bar."""
         self.is_over = asyncio.Event()
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self.background = Background("lsp.background_failed")
         self._loading: asyncio.Task[Workspaces] | None = None
 
     def start_loading(self) -> "asyncio.Task[Workspaces]":
@@ -55,17 +54,6 @@ class Session:
         """Those that exist so far."""
         return self._loading.result().assistants if self._loading and self._loading.done() else []
 
-    def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
-        def finished(task: asyncio.Task[Any]) -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()):
-                log_failure("lsp.background_failed", error)
-
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(finished)
-        return task
-
     def show(self, text: str) -> None:
         params = types.ShowMessageParams(types.MessageType.Info, _message(text))
         self.protocol.notify(types.WINDOW_SHOW_MESSAGE, params)
@@ -86,8 +74,7 @@ class Session:
 
     async def close(self) -> None:
         self.protocol.cancel_requests()
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=3)
+        await self.background.finish(3)
         if self._loading and self._loading.done():
             await self._loading.result().close()
 

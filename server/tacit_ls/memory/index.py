@@ -27,6 +27,7 @@ _TABLES = (
     "INDEX by_key ON entries (kind, key)",
     "INDEX by_source ON entries (source, kind)",
     "INDEX by_time ON entries (kind, time)",
+    "INDEX without_vector ON entries (kind, number) WHERE vector IS NULL",
     "VIRTUAL TABLE marks USING fts5(words)",
 )
 _COLUMNS = "number, kind, key, source, time, body"
@@ -181,7 +182,7 @@ class Entries:
         return self._column(found, " ".join(marks), limit)
 
     def without_vectors(self, kind: str, limit: int) -> list[Entry]:
-        return self._select("kind = ? AND vector IS NULL ORDER BY time DESC LIMIT ?", kind, limit)
+        return self._select("kind = ? AND vector IS NULL ORDER BY number DESC LIMIT ?", kind, limit)
 
     def set_vector(self, number: int, vector: bytes) -> None:
         self._run("UPDATE entries SET vector = ? WHERE number = ?", vector, number)

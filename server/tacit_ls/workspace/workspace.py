@@ -54,6 +54,15 @@ class Workspace:
             path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else path.name
         )
 
+    def path_in_repository(self, uri: str) -> str:
+        """From the repository's root, whichever of its folders the editor has open."""
+        path, top = home_of(uri), self.repository.root
+        return (
+            path.relative_to(top).as_posix()
+            if path and path.is_relative_to(top)
+            else self.name_of(uri)
+        )
+
     def for_context(self, path: Path) -> Source | None:
         """A file that the user did not ask about, if it may be shown to a model."""
         is_ours = Path(os.path.realpath(path)).is_relative_to(self.repository.root.resolve())

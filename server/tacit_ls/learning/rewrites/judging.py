@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import Final
 
 from tacit_ls.learning.episode import Episode
 from tacit_ls.learning.rewrites import circumstances
@@ -113,24 +114,11 @@ def judge(rewrite: Rewrite, history: History, horizon: str = "") -> Rewrite:
         for each in history
         if rewrite.id not in each[0].skipped or each[0].key in rewrite.evidence
     ]
-    support: list[Episode] = []
-    is_retired, streak, kept, reversed = False, 0, 0, 0
-    for episode, seen in history:
-        ours = [each.fate for each in seen if each.was_rewritten and each.fate is not Fate.DELETED]
-        kept, reversed = (
-            kept + ours.count(Fate.FOLLOWED),
-            reversed + len(ours) - ours.count(Fate.FOLLOWED),
-        )
-        if episode.key in rewrite.evidence:
-            support.append(episode)
-            is_retired &= len(support) < 2
-        if episode.key in rewrite.evidence or Fate.FOLLOWED in ours:
-            streak = 0
-        elif ours and episode.time >= horizon and (streak := streak + 1) >= _REVERSALS_TO_RETIRE:
-            is_retired, support = True, []
-    rewrite = replace(
-        rewrite, state="retired" if is_retired else "active", kept=kept, reversed=reversed
-    )
+    support, is_retired = _standing(rewrite, history, horizon)
+    ours = [fate for _, seen in history for fate in _fates_of_ours(seen)]
+    kept = ours.count(Fate.FOLLOWED)
+    state: Final = "retired" if is_retired else "active"
+    rewrite = replace(rewrite, state=state, kept=kept, reversed=len(ours) - kept)
     if not rewrite.evidence:
         undone = (each for _, seen in history for each in seen if each.was_rewritten)
         codes = {each.code for each in undone if each.fate is Fate.LEFT and each.code}
@@ -143,9 +131,13 @@ def judge(rewrite: Rewrite, history: History, horizon: str = "") -> Rewrite:
         _with_imports(rewrite, [episode for episode, _ in made]),
         conditions=tuple(sorted({each.condition for each in good})),
         exceptions=tuple(sorted(exceptions | _already_swapped(rewrite, good))),
-        needs=tuple(sorted(frozenset.intersection(*(each.locals_added for each in good))))
-        if good
-        else (),
+        needs=tuple(
+            sorted(
+                each
+                for each in rewrite.adds
+                if good and all(each in one.locals_added for one in good)
+            )
+        ),
         state="silent" if doubt > len(support) and not is_retired else rewrite.state,
         contested=sum(
             each.fate is Fate.REPLACED
@@ -157,6 +149,26 @@ def judge(rewrite: Rewrite, history: History, horizon: str = "") -> Rewrite:
         since=standing[0].time,
         until=standing[-1].time,
     )
+
+
+def _standing(rewrite: Rewrite, history: History, horizon: str) -> tuple[list[Episode], bool]:
+    """Its evidence since it was last retired, and whether it still is."""
+    support: list[Episode] = []
+    is_retired, streak = False, 0
+    for episode, seen in history:
+        ours = _fates_of_ours(seen)
+        if episode.key in rewrite.evidence:
+            support.append(episode)
+            is_retired &= len(support) < 2
+        if episode.key in rewrite.evidence or Fate.FOLLOWED in ours:
+            streak = 0
+        elif ours and episode.time >= horizon and (streak := streak + 1) >= _REVERSALS_TO_RETIRE:
+            is_retired, support = True, []
+    return support, is_retired
+
+
+def _fates_of_ours(seen: Sequence[Sighting]) -> list[Fate]:
+    return [each.fate for each in seen if each.was_rewritten and each.fate is not Fate.DELETED]
 
 
 def _narrowed(

@@ -1,0 +1,90 @@
+"""Bringing lessons to a request: into its Task before the model, and over its reply after."""
+
+import asyncio
+import uuid
+from dataclasses import replace
+
+from tacit_ls.agent.call import Call
+from tacit_ls.agent.task import Task
+from tacit_ls.assistant.advice import Advice
+from tacit_ls.assistant.tutor import Tutor
+from tacit_ls.logs import log_failure
+from tacit_ls.review.observer import Observer
+from tacit_ls.review.suggestion import Suggestion
+from tacit_ls.settings.schema import Settings
+from tacit_ls.syntax.source import Source
+from tacit_ls.text.document import join_lines, split_lines
+from tacit_ls.workspace.workspace import Workspace
+
+
+class Shaper:
+    def __init__(self, workspace: Workspace, observer: Observer, tutor: Tutor) -> None:
+        self._workspace, self._observer, self._tutor = workspace, observer, tutor
+
+    async def advised(
+        self, call: Call, task: Task, earlier: Suggestion | None = None
+    ) -> tuple[Task, Advice]:
+        """With its lessons. `earlier` is the Suggestion that it refines."""
+        source, hide = task.source, call.mask.hide
+
+        def masked_target() -> str:
+            lines = split_lines(hide(source.document.text, is_code=source.is_code))
+            return join_lines(task.target.span.of(lines))
+
+        target = await asyncio.to_thread(masked_target)
+        advice = await self.advice(call.client.settings, source, hide(task.instruction), target)
+        if call.model.is_tiny and "rewrites" in advice.kinds:  # It would copy their strings too.
+            needed = [each for each in advice.recalled if each.source not in advice.book.covered]
+            advice = replace(advice, recalled=needed)
+        if earlier:
+            advice = replace(advice, skipped=earlier.skipped, is_refinement=True)
+        return replace(task, lessons=tuple(text for text, _ in advice.for_the_prompt())), advice
+
+    async def advice(
+        self, settings: Settings, source: Source | None, instruction: str = "", target: str = ""
+    ) -> Advice:
+        await self._observer.settled()  # A request is shaped by every save before it.
+        path = self._workspace.path_in_repository(source.document.uri) if source else ""
+        language = source.language_name if source else ""
+        advice = await self._tutor.advise(settings, path, language, instruction, target)
+        # A file may have been made private since its code was corrected.
+        top, is_private = self._workspace.repository.root, self._workspace.is_private
+        public = [
+            each
+            for each in advice.recalled
+            if not (each.path and is_private((top / each.path).as_uri()))
+        ]
+        return replace(advice, recalled=public)
+
+    async def shaped(self, plain: Suggestion, source: Source, advice: Advice) -> Suggestion:
+        """The model's own change, with the user's rewrites applied."""
+        advice = replace(advice, path=self._workspace.path_in_repository(source.document.uri))
+        try:
+            change, applied = await asyncio.to_thread(advice.rewrite, source, plain.change)
+        except (LookupError, ValueError, RecursionError) as error:
+            log_failure("rewriting.failed", error)
+            change, applied = plain.change, []
+        details = {"paused": True} if advice.is_paused else {}
+        return replace(
+            plain,
+            change=change,
+            origin=plain.origin.model_copy(update={"details": details}),
+            written=plain.change if applied else None,
+            lessons=(*applied, *plain.lessons),
+            skipped=advice.skipped,
+        )
+
+    async def without(self, earlier: Suggestion, lesson: str, settings: Settings) -> Suggestion:
+        """The same reply again, as if one lesson had not rewritten it."""
+        source = self._workspace.source(earlier.base.document)
+        advice = await self.advice(settings, source)
+        applied = {each.id for each in earlier.lessons if each.kind == "rewrite"} - {lesson}
+        plain = replace(
+            earlier,
+            id=str(uuid.uuid4()),
+            change=earlier.written or earlier.change,
+            origin=earlier.origin.model_copy(update={"refines": earlier.id}),
+            lessons=tuple(each for each in earlier.lessons if each.kind != "rewrite"),
+        )
+        advice = replace(advice, skipped=(*earlier.skipped, lesson), only=frozenset(applied))
+        return await self.shaped(plain, source, advice)

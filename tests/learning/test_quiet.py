@@ -1,0 +1,34 @@
+import asyncio
+
+from tacit_ls.assistant.assistant import Assistant
+from tacit_ls.assistant.requests import Place
+from tacit_ls.assistant.tutor import Audience
+from tacit_ls.listener import Listener
+from tacit_ls.review import observer
+from tacit_ls.text.buffers import Buffers
+from tacit_ls.text.document import Document
+from tacit_ls.text.edits import Edit, minimal_edits
+
+
+async def test_a_correction_is_recorded_after_a_quiet_while_without_a_save(
+    project, observations, monkeypatch
+):
+    monkeypatch.setattr(observer, "_QUIET_SECONDS", 0)
+    uri, buffers = (project / "a.py").as_uri(), Buffers()
+
+    class Editor:
+        async def apply(self, document, edits, *, create):
+            for edit in minimal_edits(document, edits):
+                buffers.change(uri, 2, edit)
+
+    assistant = Assistant(project, buffers, Editor(), "test", Audience())
+    buffers.open(Document(uri, "", 1))
+    outcome = await assistant.apply(Place(buffers.get(uri)), "print(1)", Listener())
+    await assistant.accept(outcome.suggestion.id)
+    buffers.change(uri, 3, Edit(0, len("print"), "log"))
+
+    async with asyncio.timeout(30):
+        while (await asyncio.to_thread(observations))[-1]["kind"] != "corrected":
+            pass
+    assert observations()[-1]["final_text"] == "log(1)\n"
+    await assistant.close()
