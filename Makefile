@@ -51,8 +51,10 @@ tools:
 	  command -v micromamba >/dev/null || { echo "Install micromamba, which fetches code-server."; exit 1; }; \
 	  micromamba create --quiet --yes --prefix "$$PWD/.tools" --channel conda-forge code-server=4.114; }
 
+# Those that take a minute. docs/measurements.md has the rest.
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.footprint
+	$(BIN)/python -m benchmarks.habits
 
 .venv/base: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tacit needs Python 3.11 or later: make PYTHON=python3.12 ...")'

@@ -59,6 +59,21 @@ async def test_the_import_comes_too_unless_the_file_has_the_name(user, editor):
     assert "import" not in editor.text
 
 
+async def test_a_rust_macro_is_imported_by_its_name(user, editor):
+    template = "fn task() {\n    LINE\n}\n"
+    for name in "ab":
+        await user.corrects(
+            f'println!("{name}");',
+            f'warn!("{name}");',
+            f"{name}.rs",
+            template,
+            imports="use log::warn;",
+        )
+    await user.keeps('println!("{}", c);', "c.rs", template)
+
+    assert editor.text == 'use log::warn;\n\nfn task() {\n    warn!("{}", c);\n}\n'
+
+
 async def test_its_own_rewrite_is_no_evidence_and_two_reversals_retire_it(user, model):
     await user.teaches_logging()
     await user.keeps("print(1)")

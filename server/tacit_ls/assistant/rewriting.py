@@ -71,7 +71,7 @@ def _with_imports(source: Source, change: Change, applied: Sequence[Applied], pa
     wanted, warnings = [], []
     for rule in rules:
         for statement in rule.imports:
-            names = bound_by(statement) & rule.adds
+            names = rule.names_from(statement)
             if statement in present or (
                 names and all(name in bound or _defines(after, name) for name in names)
             ):

@@ -37,6 +37,8 @@ def main() -> None:
 
 async def _serve(rendezvous: Rendezvous, model: str | None, device: str, idle: float) -> None:
     listener = socket.create_server(("127.0.0.1", 0))
+    # asyncio sets this only on sockets of its own. Without it, each answer is held back 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = Address(port=listener.getsockname()[1], token=secrets.token_hex(32), pid=os.getpid())
     gate = Gate(build_app(model, device), address.token)
     server = uvicorn.Server(

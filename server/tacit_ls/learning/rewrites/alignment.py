@@ -85,6 +85,8 @@ def _moved_into(old: Branch, new: Branch) -> list[Pair]:
 def _likeness(one: Branch, other: Branch) -> float:
     if one.is_block and other.is_block:
         return 1
+    if not words([one.text]) & words([other.text]):
+        return 0
     # A statement whose names were all carried over is the same one, however it is put now.
     names = [[each.key for each in side.leaves() if not each.is_token] for side in (one, other)]
     return max(likeness([one.text], [other.text]), likeness(*names))

@@ -222,9 +222,10 @@ def _with_imports(rewrite: Rewrite, episodes: Sequence[Episode]) -> Rewrite:
     folders = set()
     for episode in episodes:
         for statement in episode.imports:
-            names = bound_by(statement)
             is_always_added = all(statement in each.added_imports for each in episodes)
-            if (needed := names & rewrite.adds) or (is_always_added and not names):
+            if (needed := rewrite.names_from(statement)) or (
+                is_always_added and not bound_by(statement)
+            ):
                 chosen[frozenset(needed) or statement] = statement
                 folders |= {episode.path.rpartition("/")[0]} if is_relative(statement) else set()
     return replace(rewrite, imports=tuple(chosen.values()), folders=tuple(sorted(folders)))

@@ -8,6 +8,7 @@ from typing import Literal
 from tacit_ls.learning.rewrites import circumstances
 from tacit_ls.learning.rewrites.conditions import condition, locals_added
 from tacit_ls.learning.rewrites.pattern import Match, Pattern, match
+from tacit_ls.syntax.imports import bound_by
 from tacit_ls.syntax.trees import Branch
 
 
@@ -47,6 +48,10 @@ class Rewrite:
     @cached_property
     def adds(self) -> frozenset[str]:
         return self.after.fixed - self.before.fixed
+
+    def names_from(self, statement: str) -> set[str]:
+        """Those that it adds and this import gives. A Rust macro is imported without its `!`."""
+        return bound_by(statement) & {each.removesuffix("!") for each in self.adds}
 
     def find(self, site: Branch) -> Match | None:
         """Whatever its record says about such a site."""
