@@ -52,7 +52,7 @@ def test_a_repositorys_bad_settings_are_a_warning(project, write, content):
 
     loaded = load_settings(Home.find(), project)
 
-    assert (loaded.settings, len(loaded.warnings)) == (Settings(), 1)
+    assert (loaded.settings, len(loaded.warnings)) == (Settings(embeddings=False), 1)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

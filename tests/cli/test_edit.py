@@ -50,7 +50,7 @@ def test_the_user_refines_and_then_accepts(tacit, file, model, observations):
     done = tacit("edit", "src/a.py:2", "three", typing="what\nr\nno, four\ny\n")
 
     assert (done.returncode, file.read_text()) == (0, "a = 1\nb = 4\n")
-    assert kinds(observations) == ["suggested", "suggested", "accepted"]
+    assert kinds(observations) == ["suggested", "suggested", "accepted", "corrected"]
 
 
 def test_the_user_rejects_with_a_reason(tacit, file, observations):

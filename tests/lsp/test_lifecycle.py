@@ -11,7 +11,7 @@ from tests.support.editor import VS_CODE, Refused
 async def test_the_server_says_what_it_offers(editor):
     assert editor.capabilities["experimental"] == {"tacit": {"protocol": 1}}
     assert editor.capabilities["textDocumentSync"]["change"] == 2
-    names = ["edit", "apply", "accept", "reject", "chat", "status"]
+    names = ["edit", "apply", "accept", "reject", "chat", "lessons", "status"]
     assert editor.capabilities["executeCommandProvider"]["commands"] == [
         f"tacit.{n}" for n in names
     ]
@@ -190,5 +190,11 @@ async def test_logs_are_json_with_a_trace_and_no_code(editor, model, home, obser
         for each in map(json.loads, log.splitlines())
         if each["trace"] == observations()[0]["trace"]
     ]
-    assert traced == ["model.reply", "observation", "command"]
+    assert traced == [
+        "lessons.recall",
+        "model.reply",
+        "lessons.rewriting",
+        "observation",
+        "command",
+    ]
     assert "very" not in log

@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from tacit_ls.assistant.archive import export_lines, import_lines
 from tacit_ls.errors import TacitError
 from tacit_ls.memory import schema
-from tacit_ls.memory.database import open_database
+from tacit_ls.memory.database import open_store
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
 from tacit_ls.workspace.git import Repository, normalise_remote
@@ -29,7 +29,7 @@ def record(home):
 
 
 def test_the_migrations_build_the_schema_privately_and_in_wal_mode(home):
-    engine = open_database(home / "memory.db")
+    engine = open_store(home / "memory.db")
 
     with engine.connect() as connection:
         context = MigrationContext.configure(connection)

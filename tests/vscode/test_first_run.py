@@ -54,7 +54,7 @@ async def test_one_click_installs_the_server_and_setup_keeps_the_key_out_of_sett
     state = tmp_path / "vscode"
     [log] = state.rglob("Tacit.log")
     assert f"{old_python} is not Python 3.11" in log.read_text()
-    assert model.key not in log.read_text() + (state / "User" / "settings.json").read_text()
+    assert not any(model.key in each.read_text() for each in (log, *state.glob("*/settings.json")))
 
     [record] = state.rglob("installed.json")
     installed = record.read_text()

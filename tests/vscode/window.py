@@ -51,8 +51,9 @@ def missing():
 @asynccontextmanager
 async def open_window(folder, state, settings=None, environment=None, on_browser=lambda: None):
     """`folder` may be a `.code-workspace` file. `state` is an empty folder for VS Code's own files."""
-    (state / "User").mkdir(parents=True)
-    (state / "User" / "settings.json").write_text(json.dumps(_SETTINGS | (settings or {})))
+    for scope in ("User", "Machine"):  # A remote window takes `tacit.path` only from the second.
+        (state / scope).mkdir(parents=True)
+        (state / scope / "settings.json").write_text(json.dumps(_SETTINGS | (settings or {})))
     command = [CHECKOUT / ".tools" / "bin" / "node", CODE_SERVER, "--config", state / "config.yaml"]
     command += ["--user-data-dir", state, "--extensions-dir", state / "extensions"]
     # VSCODE_CLI keeps it from asking the developer's login shell for another PATH.

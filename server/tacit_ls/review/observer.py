@@ -29,6 +29,7 @@ class _File:
     seen: Snapshot | None
     stamp: tuple[int, int] | None
     watches: list[Watch] = field(default_factory=list)
+    saved_text: str | None = None
     foreign: str | None = None
     """What the disk holds, if something other than the editor's save put it there."""
     reloaded_from: Document | None = None
@@ -66,7 +67,9 @@ class Observer:
             if file.reloaded_from and time.monotonic() < file.changed_at + _SAME_MOMENT_SECONDS:
                 followed = (line for each in file.watches for line in each.span.of(each.then.lines))
                 doubted, file.reloaded_from = Doubt(file.reloaded_from, frozenset(followed)), None
-            file.stamp, file.foreign = _stamp(path_of(uri)), None
+            # And it may have been written again since, so the next change reads it.
+            file.stamp, file.foreign = None, None
+            file.saved_text = file.seen.document.text if file.seen else None
             self._look(file, doubted)
 
     def closing(self, uri: str) -> None:
@@ -91,7 +94,8 @@ class Observer:
             self._confirm_reload(file)
             file.seen, file.changed_at = now, time.monotonic()
             if (path := path_of(file.uri)) and (stamp := _stamp(path)) != file.stamp:
-                file.stamp, file.foreign = stamp, _text_of(path)
+                text = _text_of(path)
+                file.stamp, file.foreign = stamp, None if text == file.saved_text else text
             if before and now.document.text == file.foreign:
                 file.reloaded_from = before.document
             self._restart_timer(file)

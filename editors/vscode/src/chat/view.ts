@@ -17,9 +17,11 @@ export class ChatView implements vscode.WebviewViewProvider {
   private chat: Chat;
   private turns: Turn[] = [];
   private view?: vscode.WebviewView;
+  private isLoaded = false;
   private running?: vscode.CancellationTokenSource;
   private last?: { where?: Where; remedy?: string };
-  private draft = "";
+  /** For a page that is still loading. Without it, the page leaves the focus where it is. */
+  private draft?: string;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -53,13 +55,13 @@ export class ChatView implements vscode.WebviewViewProvider {
       <link rel="stylesheet" href="${file("chat.css")}"></head>
       <body><script nonce="${nonce}" src="${file("page.js")}"></script></body></html>`;
     webview.onDidReceiveMessage((message: FromPage) => this.receive(message).catch(showFailure));
-    view.onDidDispose(() => (this.view = undefined));
+    view.onDidDispose(() => ([this.view, this.isLoaded] = [undefined, false]));
   }
 
   /** Open the view with the keyboard in its box, adding `text` to what is typed there. */
   async focus(text = ""): Promise<void> {
-    if (!this.view) this.draft = text;
-    else this.post({ type: "insert", text });
+    if (this.isLoaded) this.post({ type: "insert", text });
+    else this.draft = text;
     await vscode.commands.executeCommand("tacit.chatView.focus");
   }
 
@@ -116,10 +118,11 @@ export class ChatView implements vscode.WebviewViewProvider {
     const editor = codeEditor();
     switch (message.type) {
       case "ready":
+        this.isLoaded = true;
         this.postChat();
         this.postSetting();
-        this.post({ type: "insert", text: this.draft });
-        return (this.draft = "");
+        if (this.draft !== undefined) this.post({ type: "insert", text: this.draft });
+        return (this.draft = undefined);
       case "send":
         return this.send(
           message.message,
