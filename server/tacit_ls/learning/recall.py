@@ -38,7 +38,7 @@ def recall(
     by_meaning = vectors.nearest(query.vector, _CANDIDATES) if vectors and query.vector else {}
     notes = entries.last_added([word_mark("", "*note")], MOST)
     examples = entries.last_added([word_mark(query.language, "*example")], MOST)
-    numbers = {*_by_words(entries, query), *by_meaning, *notes, *examples}
+    numbers = {*_by_words(entries, query, has_notes=bool(notes)), *by_meaning, *notes, *examples}
     lessons = {each.number: recallable_in(each.body) for each in entries.numbered([*numbers])}
     usable = {
         number: each
@@ -69,11 +69,12 @@ def recallable_in(body: str) -> Recallable:
     return decode(Recallable, body)
 
 
-def _by_words(entries: Entries, query: Query) -> list[int]:
+def _by_words(entries: Entries, query: Query, *, has_notes: bool) -> list[int]:
     likeness = query.likeness
     words = [*sorted(likeness.said), *sorted(likeness.names, key=lambda each: (-len(each), each))]
     words = [*[*dict.fromkeys(words)][:_MOST_WORDS], *sorted(likeness.shapes)[:4]]
-    marks = [word_mark(language, each) for each in words for language in (query.language, "")]
+    languages = {query.language, ""} if has_notes else {query.language}
+    marks = [word_mark(language, each) for each in words for language in sorted(languages)]
     counts = entries.counts(marks, _MOST_RANKED + 1)
     rare: list[str] = []
     for mark in sorted(counts, key=counts.__getitem__):

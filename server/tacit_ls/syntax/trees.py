@@ -27,6 +27,7 @@ _CALL = re.compile(r".*(?:call|invocation).*|command|(?:new|object_creation)_exp
 _GENERIC = re.compile(r"generic_(?:type|name)|template_type")
 _ARGUMENTS = re.compile(r"\w*argument(?:s|_list)|token_tree|type_parameter")
 _CONSTANTS = {"true", "false", "none", "null", "nil", "nullptr", "undefined"}
+_GROUPS = {"parenthesized_expression", "parenthesized_statements", "parenthesized_type"}
 _NEEDS_PARENTHESES = {"if", "elseif", "while", "switch", "with", "synchronized"}
 # The grammar sees only flat tokens in a Rust macro, but most take arguments as a function does.
 _MACRO_BANG = re.compile(r"(?<=\w)!(?=\()")
@@ -62,7 +63,7 @@ class Tree:
     def root(self) -> "Branch":
         return Branch(self, self._root, None)
 
-    @property
+    @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")[1:-2]
 
@@ -292,7 +293,7 @@ def _only_content(node: Node, language: Language) -> Node | None:
     if node.named_child_count != 1 or is_block(node.type) or is_string(node):
         return None
     inner = node.named_children[0]
-    if re.fullmatch("parenthesized_(?:expression|statements|type)", node.type):
+    if node.type in _GROUPS:
         before = node.prev_sibling
         is_required = before is not None and before.type in _NEEDS_PARENTHESES
         return (

@@ -93,7 +93,7 @@ def apply_rewrites(
             continue
         chosen = _choose(branch, rewrites, path)
         # The model may have changed a line, and left the user's own call in it.
-        is_new = chosen and not re.search(rf"(?<![\w.]){re.escape(branch.text)}(?!\w)", replaced)
+        is_new = chosen and not _stands_in(replaced, branch.text)
         done = _rewritten(*chosen) if chosen and is_new and is_wanted(chosen[0]) else None
         if chosen and done:
             after = done.site.tree
@@ -107,6 +107,10 @@ def apply_rewrites(
                 continue
         waiting += [(*way, number) for number in range(len(branch.children))]
     return tree, applied
+
+
+def _stands_in(text: str, code: str) -> bool:
+    return code in text and re.search(rf"(?<![\w.]){re.escape(code)}(?!\w)", text) is not None
 
 
 def _choose(branch: Branch, rewrites: Sequence[Rewrite], path: str) -> tuple[Rewrite, Match] | None:
