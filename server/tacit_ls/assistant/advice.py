@@ -84,9 +84,7 @@ class Advice:
             )
         asked = words([said])
         is_asked_for = (
-            bool(names)
-            and max(sorted(names), key=len) in asked
-            and not rewrite.adds & asked - set("().")
+            bool(names) and max(sorted(names), key=len) in asked and not rewrite.adds & asked
         )
         is_allowed = self.only is None or rewrite.id in self.only
         return is_allowed and self._wants(rewrite.id, "rewrite") and not is_asked_for

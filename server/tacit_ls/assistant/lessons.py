@@ -35,9 +35,10 @@ class Lessons(Decisions):
             else shared.file_in(self._workspace.repository.root)
         )
         added = shared.add_shared(file, lessons)
-        for each in lessons if not everywhere else ():  # Nobody needs asking about their own.
-            if each.id in self.library.catch_up().awaiting_approval:
-                self.approve(each.id)
+        if not everywhere:  # Nobody needs asking about their own.
+            waiting = self.library.catch_up().awaiting_approval
+            for id in sorted({each.id for each in lessons} & waiting.keys()):
+                self.approve(id)
         return file, added
 
     def forget(self, id: str) -> int:

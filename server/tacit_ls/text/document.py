@@ -23,10 +23,6 @@ class Range:
     start: Position
     end: Position
 
-    @property
-    def is_empty(self) -> bool:
-        return self.start == self.end
-
 
 @dataclass(frozen=True, order=True)
 class Span:
