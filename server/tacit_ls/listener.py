@@ -16,3 +16,5 @@ class Listener:
     """What is being waited for, and how much of it is done (0 to 1) where that is known."""
     notice: Callable[[str], None] = _ignore
     """Something the user must see even if they watch no progress bar, such as a download."""
+    begun: Callable[[], None] = _ignore
+    """The request has been found sound, and what follows may take long."""

@@ -6,12 +6,13 @@ import sys
 import pytest
 
 from tests.support.editor import VS_CODE, Refused
+from tests.support.profiles import PLAIN_CLIENTS
 
 
 async def test_the_server_says_what_it_offers(editor):
     assert editor.capabilities["experimental"] == {"tacit": {"protocol": 1}}
     assert editor.capabilities["textDocumentSync"]["change"] == 2
-    names = ["edit", "apply", "accept", "reject", "chat", "lessons", "status"]
+    names = ["edit", "apply", "accept", "reject", "chat", "lessons", "status", "send", "stop"]
     assert editor.capabilities["executeCommandProvider"]["commands"] == [
         f"tacit.{n}" for n in names
     ]
@@ -25,10 +26,11 @@ def test_nothing_heavy_is_imported_before_initialize():
     assert not loaded & heavy
 
 
-async def test_every_request_gets_exactly_one_reply(new_editor):
+@pytest.mark.parametrize("client", PLAIN_CLIENTS)
+async def test_every_request_gets_exactly_one_reply(new_editor, client):
     editor = new_editor()
     await editor.spawn()
-    start = {"capabilities": {}, "processId": None, "rootUri": None}
+    start = PLAIN_CLIENTS[client] | {"processId": None, "rootUri": None}
 
     async def failure(request):
         with pytest.raises(Refused) as refusal:
@@ -68,6 +70,18 @@ async def test_closing_its_input_ends_the_server_even_in_mid_reply(editor, model
     editor.process.stdin.close()
 
     assert await editor.process.wait() == 0
+    assert await asyncio.to_thread(model.hung_up.wait, 30)
+
+
+async def test_closing_its_input_ends_the_server_even_in_mid_job(any_plain, model):
+    any_plain.open("a.py", "$0a = 1\n$0")
+    model.will_pause_while_writing("a = 2")
+    await any_plain.edit(token="t")
+    await any_plain.until(lambda: any_plain.sent("tacit/delta"))
+
+    any_plain.process.stdin.close()
+
+    assert await any_plain.process.wait() == 0
     assert await asyncio.to_thread(model.hung_up.wait, 30)
 
 

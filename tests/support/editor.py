@@ -7,14 +7,8 @@ import re
 import sys
 from urllib.parse import unquote, urlsplit
 
-VS_CODE = {
-    "general": {"positionEncodings": ["utf-16"]},
-    "window": {"workDoneProgress": True},
-    "workspace": {
-        "applyEdit": True,
-        "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]},
-    },
-}
+from tests.support.profiles import VS_CODE
+
 _UNIT = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
@@ -47,7 +41,9 @@ class Editor:
         )
         self._reading = asyncio.create_task(self._read())
 
-    async def start(self, capabilities=VS_CODE, folders=None, settings=None, **params):
+    async def start(
+        self, capabilities=VS_CODE, folders=None, settings=None, review="client", **params
+    ):
         await self.spawn()
         folders = [self.root] if folders is None else folders
         result = await self.request(
@@ -57,7 +53,7 @@ class Editor:
                 "rootUri": None,
                 "capabilities": capabilities,
                 "workspaceFolders": [{"uri": each.as_uri(), "name": each.name} for each in folders],
-                "initializationOptions": {"review": "client", "settings": settings},
+                "initializationOptions": {"review": review, "settings": settings},
                 **params,
             },
         )
@@ -141,6 +137,16 @@ class Editor:
         context["diagnostics"] = list(diagnostics)
         params = {"textDocument": {"uri": self.uri}, "range": self.range, "context": context}
         return self.request("textDocument/codeAction", params)
+
+    async def lenses(self):
+        found = await self.request("textDocument/codeLens", {"textDocument": {"uri": self.uri}})
+        return [(each["range"]["start"]["line"], each["command"]["title"]) for each in found]
+
+    async def titles(self):
+        return [each["title"] for each in await self.actions()]
+
+    def messages(self):
+        return [each["message"] for each in self.sent("window/showMessage")]
 
     async def choose(self, title, diagnostics=()):
         [action] = [each for each in await self.actions(diagnostics) if title in each["title"]]

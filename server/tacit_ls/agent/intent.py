@@ -103,6 +103,12 @@ def read_message(message: str) -> Wish:
     return Wish(Intent.ANSWER if is_question else Intent.UNCLEAR, message)
 
 
+def is_question(instruction: str) -> bool:
+    """Stricter than chat: "should return None" and "do not log" are instructions."""
+    plain = _plain(instruction)
+    return not _ORDER.match(plain) and (plain.endswith(("?", "？")) or plain.startswith("explain"))
+
+
 def read_instruction(instruction: str) -> Intent:
     """An instruction that asks for documentation and nothing else may change nothing else."""
     return Intent.DOCUMENT if _ONLY_DOCUMENT.fullmatch(_plain(instruction)) else Intent.EDIT

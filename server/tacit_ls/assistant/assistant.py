@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from tacit_ls.agent.intent import Intent, read_instruction, read_message
-from tacit_ls.agent.offers import Offer, offers
 from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
+from tacit_ls.assistant.chat_files import ChatFiles
 from tacit_ls.assistant.chatting import Turn
+from tacit_ls.assistant.choices import Choices
 from tacit_ls.assistant.conversations import Conversations
 from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models
-from tacit_ls.assistant.outlines import Outlines
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.assistant.suggesting import Suggester
@@ -31,6 +31,7 @@ from tacit_ls.review.desk import Desk
 from tacit_ls.review.journal import Journal
 from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Shown, Suggestion
+from tacit_ls.review.trials import Trials
 from tacit_ls.settings.url import for_display
 from tacit_ls.syntax.languages import language_of
 from tacit_ls.text.buffers import Buffers
@@ -68,18 +69,21 @@ class Assistant:
         self._shaper = Shaper(self.workspace, self.observer, self._tutor)
         self._suggester = Suggester(self.workspace, door, self._shaper)
         self._conversations = Conversations()
-        self._outlines = Outlines()
+        self.trials = Trials(buffers, self._desk, journal, self.observer)
+        self.chat_files = ChatFiles(self.workspace, self._desk.courier, self.chat)
+        self.choices = Choices(self.workspace, self.trials, self.chat_files)
 
     def knows(self, id: str) -> bool:
         """Whether a Suggestion or a conversation is one of this workspace's."""
-        return self._desk.knows(id) or id in self._conversations
+        return self._desk.knows(id) or id in self.trials or id in self._conversations
 
-    async def actions(self, place: Place) -> list[Offer]:
-        document = place.snapshot.document
-        if place.selection is None or self.workspace.is_private(document.uri):
-            return []
-        source = await self._outlines.latest(self.workspace.source(document))
-        return offers(source, place.selection, place.diagnostics)
+    def saved(self, uri: str) -> None:
+        self.trials.saved(uri)
+        self.observer.saved(uri)
+
+    def closing(self, uri: str) -> None:
+        self.trials.closing(uri)
+        self.observer.closing(uri)
 
     async def edit(
         self, place: Place, instruction: str, listener: Listener, intent: Intent | None = None
@@ -93,8 +97,23 @@ class Assistant:
         )
         return Outcome(await self._desk.offer(suggestion))
 
+    async def obey(self, place: Place, instruction: str, listener: Listener) -> Outcome:
+        """Carries out a `tacit:` comment, and removes it in the same Suggestion."""
+        order, bare = await self._suggester.ordered(place, instruction)
+        task = await self._suggester.task(bare, read_instruction(instruction), instruction)
+        made, _ = await self._suggester.suggest(await self._models.call(listener), bare, task)
+        document = place.snapshot.document
+        suggestion = replace(
+            made,
+            base=place.snapshot,
+            change=order.with_removal(made.change, document),
+            written=made.written and order.with_removal(made.written, document),
+        )
+        return Outcome(await self._desk.offer(suggestion))
+
     async def refine(self, id: str, instruction: str, listener: Listener) -> Outcome:
         """If this fails, the earlier Suggestion is still there to accept."""
+        self._require_unapplied(id, "Ask for another edit of those lines.")
         earlier = self._desk.find(id)
         place, task = await self._suggester.refinement(earlier, instruction)
         call = await self._models.call(listener, earlier.mask.known)
@@ -157,11 +176,19 @@ class Assistant:
     async def accept(
         self, id: str, hunks: Sequence[str] | None = None, text: str | None = None
     ) -> Shown:
+        if hunks is not None or text is not None:
+            self._require_unapplied(id, "Keep all of it, and change what you like by hand.")
+        if id in self.trials:
+            return await self.trials.keep(id)
         return await self._desk.accept(id, hunks, text)
 
     async def reject(
         self, id: str, hunks: Sequence[str] | None = None, reason: str | None = None
     ) -> Shown:
+        if hunks is not None:
+            self._require_unapplied(id, "Undo all of it, or change what you like by hand.")
+        if id in self.trials:
+            return await self.trials.undo(id, reason)
         return await self._desk.reject(id, hunks, reason)
 
     async def chat(self, request: ChatRequest, listener: Listener) -> ChatReply:
@@ -218,11 +245,16 @@ class Assistant:
         return replace(status, model=model.name, window=model.window) if model else status
 
     async def close(self) -> None:
+        self.trials.close()
         await self._desk.close()
         await self.observer.close()
         await self._tutor.close()
         await self._models.close()
         self.lessons.close()
+
+    def _require_unapplied(self, id: str, next_step: str) -> None:
+        if id in self.trials:
+            raise TacitError("bad_request", f"This edit is in the file already. {next_step}")
 
     def _followed(self, place: Place | None) -> Place | None:
         """An earlier place, in the file as it is now."""

@@ -63,7 +63,13 @@ class Turn:
                     raise
                 self._warnings += (error.message,)
             else:
-                self._about = place, replace(task, attachments=tuple(self._attachments))
+                others = [
+                    each
+                    for each in self._attachments
+                    if (each.label, each.text) != (task.source.name, task.source.document.text)
+                    or place.selection
+                ]
+                self._about = place, replace(task, attachments=tuple(others))
         elif wish.is_command and not (wish.intent is Intent.EXPLAIN and wish.words):
             raise TacitError("no_file", "That command acts on code. Select some, and ask again.")
 

@@ -43,6 +43,7 @@ class Models:
     async def call(self, listener: Listener, secrets: Iterable[str] = ()) -> Call:
         client = self.client(await self.settings(listener))
         mask = Mask([*client.settings.secrets, *secrets])
+        listener.begun()
         return Call(client, await client.model(listener), mask, listener)
 
     def embedder(self, settings: Settings) -> Embedder | None:

@@ -24,10 +24,19 @@ class Outlines:
         await asyncio.wait([self._parsing[uri]], timeout=_PATIENCE_SECONDS if last else None)
         return self._last.get(uri, source)
 
+    async def current(self, source: Source) -> Source:
+        """`source` parsed, however long that takes."""
+        uri = source.document.uri
+        while (found := await self.latest(source)).document.text != source.document.text:
+            if uri not in self._parsing:
+                return await asyncio.to_thread(_parsed, source)
+            await asyncio.wait([self._parsing[uri]])
+        return found
+
     async def _parse(self, source: Source) -> Source:
         uri = source.document.uri
         try:
-            await asyncio.to_thread(lambda: source.outline.definitions)
+            await asyncio.to_thread(_parsed, source)
         finally:
             del self._parsing[uri]
         self._last.pop(uri, None)
@@ -35,3 +44,8 @@ class Outlines:
         if len(self._last) > _MOST_FILES:
             del self._last[next(iter(self._last))]
         return source
+
+
+def _parsed(source: Source) -> Source:
+    _ = source.outline.definitions
+    return source

@@ -1,6 +1,7 @@
 """What a door hands to the Assistant, and what it gets back."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.target import Diagnostic
@@ -16,6 +17,19 @@ class Place:
     snapshot: Snapshot
     selection: Range | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+
+    @property
+    def is_a_word(self) -> bool:
+        """Whether no more is selected than a name, or one character."""
+        if self.selection is None:
+            return False
+        document = self.snapshot.document
+        start, end = map(document.offset, (self.selection.start, self.selection.end))
+        return re.fullmatch(r"(?s)\w+|\r\n|.", document.text[start:end]) is not None
+
+    def at_start(self) -> "Place":
+        selection = self.selection
+        return replace(self, selection=selection and Range(selection.start, selection.start))
 
 
 @dataclass(frozen=True)

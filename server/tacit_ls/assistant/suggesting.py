@@ -13,6 +13,7 @@ from tacit_ls.agent.task import Task
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.shaping import Shaper
+from tacit_ls.context.orders import Order, find_orders
 from tacit_ls.context.rules import project_rules
 from tacit_ls.context.target import Target, find_target
 from tacit_ls.context.test_plan import plan_tests
@@ -22,7 +23,7 @@ from tacit_ls.model.messages import Message
 from tacit_ls.review.suggestion import State, Suggestion
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Snapshot
-from tacit_ls.text.document import Document, split_lines
+from tacit_ls.text.document import Document, Position, Range, split_lines
 from tacit_ls.text.tracking import Drift
 from tacit_ls.text.uris import home_of
 from tacit_ls.workspace.workspace import Workspace
@@ -93,6 +94,27 @@ class Suggester:
         suggestion = await self.suggestion(call, base, task, draft, advice, in_chat=in_chat)
         suggestion.creates_file = not exists
         return suggestion, draft
+
+    async def ordered(self, place: Place, instruction: str) -> tuple[Order, Place]:
+        """The comment that says this, and what it is about in the file without it."""
+
+        def find() -> tuple[Order, Place]:
+            document, line = place.snapshot.document, place.selection and place.selection.start.line
+            orders = find_orders(self._workspace.source(document))
+            # A lens may be older than the typing above it.
+            order = min(
+                (each for each in orders if each.instruction == instruction),
+                key=lambda each: abs(each.span.start - (line or 0)),
+                default=None,
+            )
+            if order is None:
+                message = "That `tacit:` comment has changed or gone. Choose its action again."
+                raise TacitError("no_instruction", message)
+            bare = order.without_comment(document)
+            span = order.target_in(self._workspace.source(bare))
+            return order, Place(Snapshot(bare), Range(Position(span.start), Position(span.end)))
+
+        return await asyncio.to_thread(find)
 
     async def suggestion(
         self, call: Call, base: Snapshot, task: Task, draft: Draft, advice: Advice, *, in_chat: bool

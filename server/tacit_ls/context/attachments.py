@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tacit_ls.syntax.languages import is_code, language_of
+from tacit_ls.syntax.source import Source
+from tacit_ls.text.document import Span
 from tacit_ls.workspace.workspace import Workspace
 
-_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([\w./\\+-]*\w))')
+_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([\w./\\+-]*\w))(?::(\d{1,9})(?:-(\d{1,9}))?)?')
 _MOST_DIFFS = 40
 
 
@@ -23,13 +25,29 @@ class Attachment:
         return is_code(language_of(self.uri or ""))
 
 
+@dataclass(frozen=True)
+class Mentioned:
+    source: Source
+    lines: Span | None
+    """From `@path:10-12`."""
+
+
+def mentioned_files(workspace: Workspace, message: str) -> list[Mentioned]:
+    found = []
+    for quoted, bare, first, last in _MENTION.findall(message):
+        if source := workspace.for_context(workspace.root / _resolve(workspace, quoted or bare)):
+            start, end = sorted((int(first or 0), int(last or first or 0)))
+            found.append(Mentioned(source, Span(max(start - 1, 0), end) if first else None))
+    return found
+
+
 def attachments_for(
     workspace: Workspace, message: str, given: Sequence[Attachment]
 ) -> tuple[list[Attachment], list[str]]:
     """The attachments that may be sent, and a warning for each mention that gave none."""
     found = [each for each in given if not (each.uri and workspace.is_private(each.uri))]
     warnings = []
-    for name in dict.fromkeys(quoted or bare for quoted, bare in _MENTION.findall(message)):
+    for name in dict.fromkeys(quoted or bare for quoted, bare, *_ in _MENTION.findall(message)):
         if name == "diff":
             found += (changes := _uncommitted(workspace))
             warnings += [] if changes else ["@diff: there are no uncommitted changes to show."]

@@ -1,30 +1,47 @@
-"""Code actions. Each carries a command, so that no model runs until one is chosen."""
+"""Code actions and lenses. Each carries a command, so that no model runs until one is chosen."""
 
 from lsprotocol import types
 
-from tacit_ls.agent.intent import Intent
+from tacit_ls.agent.intent import Intent, is_question
 from tacit_ls.agent.offers import Offer
+from tacit_ls.assistant.choices import OnTrial, Unsent, Waiting
+from tacit_ls.context.orders import Order
 from tacit_ls.errors import TacitError
+from tacit_ls.lsp import marks
 from tacit_ls.lsp.arguments import Where
-from tacit_ls.lsp.shapes import Json
+from tacit_ls.lsp.shapes import Json, lines_range
 from tacit_ls.lsp.workspaces import Workspaces
+from tacit_ls.text.document import Span
 
 _KINDS = {Intent.FIX: "quickfix", Intent.TEST: "refactor", Intent.EXPLAIN: "refactor"}
+# From the code below a comment, its Order is still within reach.
+_ORDER_REACH = 20
 
 
 async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -> list[Json]:
     session, uri = workspaces.session, params.text_document.uri
     asked: Json = session.protocol.to_json(params)
-    diagnostics = asked["context"]["diagnostics"]
+    diagnostics = [
+        each for each in asked["context"]["diagnostics"] if each.get("source") != marks.SOURCE
+    ]
     where = Where.model_validate({"range": asked["range"], "diagnostics": diagnostics})
     assistant = workspaces.for_uri(uri)
     try:
         place = where.place(assistant.workspace.snapshot(uri), session.abilities.columns)
-        offers = await assistant.actions(place)
+        if not (session.abilities.has_bare_cursor or session.abilities.reviews) and place.is_a_word:
+            asked["range"]["end"], place = asked["range"]["start"], place.at_start()
+        offers = await assistant.choices.offers(place)
+        waiting = await assistant.choices.waiting(place.snapshot.document)
     except TacitError:
         return []  # Editors ask on every move of the cursor, and would show each failure.
-    actions = [
-        _action(offer, {"uri": uri, "range": asked["range"]}, diagnostics) for offer in offers
+    lines = Span(params.range.start.line, params.range.end.line + 1)
+    commands = [command for each in _near(waiting, lines) for command in _commands(each, uri)]
+    commands += [_command("Stop Tacit", "tacit.stop", {})] * bool(session.jobs)
+    actions = [{"title": each["title"], "kind": "quickfix", "command": each} for each in commands]
+    actions += [
+        _action(offer, {"uri": uri, "range": asked["range"]}, diagnostics)
+        for offer in offers
+        if offer.instruction or session.abilities.reviews  # Only a plugin can ask for one.
     ]
     only = asked["context"].get("only")
     return [
@@ -32,6 +49,49 @@ async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -
         for action in actions
         if not only or any(not kind or f"{action['kind']}.".startswith(f"{kind}.") for kind in only)
     ]
+
+
+async def code_lenses(workspaces: Workspaces, params: types.CodeLensParams) -> list[Json]:
+    uri = params.text_document.uri
+    buffer = workspaces.session.buffers.get(uri)
+    waiting = await workspaces.for_uri(uri).choices.waiting(buffer.document) if buffer else []
+    return [
+        {"range": lines_range(Span(each.span.start, each.span.start)), "command": command}
+        for each in waiting
+        for command in _commands(each, uri)
+    ]
+
+
+def _near(waiting: list[Waiting], lines: Span) -> list[Waiting]:
+    """Those under the cursor. An edit or a message can be dealt with from anywhere in its file."""
+    found = [each for each in waiting if each.span.overlaps(lines) or isinstance(each, Unsent)]
+    trials = [each for each in waiting if isinstance(each, OnTrial)]
+    if not any(each in found for each in trials):
+        found = [*found, *trials[-1:]]
+    orders = [each for each in waiting if isinstance(each, Order)]
+    if not any(each in found for each in orders):
+        found += [each for each in orders if 0 <= lines.start - each.span.end < _ORDER_REACH][-1:]
+    return sorted(found, key=lambda each: not isinstance(each, OnTrial))
+
+
+def _commands(waiting: Waiting, uri: str) -> list[Json]:
+    if isinstance(waiting, OnTrial):
+        return [
+            _command("Keep Tacit's edit", "tacit.accept", {"id": waiting.id}),
+            _command("Undo Tacit's edit", "tacit.reject", {"id": waiting.id}),
+        ]
+    if isinstance(waiting, Unsent):
+        return [_command("Tacit: Send this message", "tacit.send", {"uri": uri})]
+    if not isinstance(waiting, Order):
+        argument = {"uri": waiting.uri, "code": waiting.code}
+        return [_command(f"Tacit: Apply this block to {waiting.name}", "tacit.apply", argument)]
+    title, words, span = f"Tacit: {waiting.instruction}", waiting.instruction, waiting.span
+    if is_question(words):
+        line = span.start if waiting.removal.lines else span.end
+        where = {"uri": uri, "range": lines_range(Span(line, line))}
+        return [_command(title, "tacit.chat", where | {"message": words})]
+    where = {"uri": uri, "range": lines_range(span)}
+    return [_command(title, "tacit.edit", where | {"instruction": words, "comment": True})]
 
 
 def _action(offer: Offer, where: Json, diagnostics: list[Json]) -> Json:
@@ -46,4 +106,8 @@ def _action(offer: Offer, where: Json, diagnostics: list[Json]) -> Json:
         # A cursor, since the cause is often elsewhere in the function than the squiggle.
         start, end = diagnostic["range"]["start"], diagnostic["range"]["end"]
         argument["range"] = {"start": start, "end": start if start["line"] == end["line"] else end}
-    return action | {"command": {"title": offer.title, "command": command, "arguments": [argument]}}
+    return action | {"command": _command(offer.title, command, argument)}
+
+
+def _command(title: str, name: str, argument: Json) -> Json:
+    return {"title": title, "command": name, "arguments": [argument]}

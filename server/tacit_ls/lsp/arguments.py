@@ -52,6 +52,7 @@ class Where(BaseModel):
 class EditArguments(Where):
     instruction: str | None = None
     refine: str | None = None
+    comment: bool = False
     intent: Literal["edit", "fix", "document", "types", "simplify", "generate", "test"] | None = (
         None
     )
@@ -60,6 +61,10 @@ class EditArguments(Where):
 class ApplyArguments(Where):
     uri: str
     code: str
+
+
+class SendArguments(Where):
+    uri: str
 
 
 class ChatArguments(Where):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 
 from tacit_ls.text.positions import Columns
 
@@ -15,6 +16,8 @@ COMMANDS = (
     "tacit.chat",
     "tacit.lessons",
     "tacit.status",
+    "tacit.send",
+    "tacit.stop",
 )
 
 
@@ -24,18 +27,50 @@ class Abilities:
     versioned_edits: bool = False
     creates_files: bool = False
     shows_progress: bool = False
+    reviews: bool = False
+    """It shows a Suggestion as a diff and asks, as our plugins do. Else edits go on trial."""
+    shows_lenses: bool = False
+    """And asks for them again when told to, without which they would come too late."""
+    shows_documents: bool = False
+
+    # Quirks, of which no capability tells.
+    shows_failures: bool = True
+    """Helix writes a command's failure only to its log."""
+    shows_long_messages: bool = True
+    has_bare_cursor: bool = True
+    """For a cursor, Helix sends the character under it, and eglot the word."""
+    adds_last_break: bool = False
+    """Neovim ends the file itself, so a break after appended text makes a blank line."""
 
     @classmethod
-    def of(cls, client: types.ClientCapabilities) -> "Abilities":
+    def of(cls, params: types.InitializeParams) -> "Abilities":
+        client, options = params.capabilities, params.initialization_options
+        review = options.get("review") if isinstance(options, dict) else None
+        if review is not None and str(review).strip().lower() not in ("client", "apply"):
+            message = f'initializationOptions.review is {review!r}. Use "apply" or "client".'
+            raise JsonRpcInvalidParams(message, data={"code": "bad_request"})
+        lenses = (client.workspace and client.workspace.code_lens) or None
+        documents = (client.window and client.window.show_document) or None
+        # Eglot 1.9 gives no name, and an empty `experimental`.
+        nameless = "eglot" if client.experimental == {} else ""
+        name = params.client_info.name.lower() if params.client_info else nameless
         offered = (client.general and client.general.position_encodings) or []
         names = [getattr(each, "value", each) for each in offered]
         edits = (client.workspace and client.workspace.workspace_edit) or None
         operations = (edits and edits.resource_operations) or []
         return cls(
             columns=next((Columns(name) for name in names if name in [*Columns]), Columns.UTF16),
-            versioned_edits=bool(edits and edits.document_changes),
+            # Neovim checks versions without saying so. Its file operations give it away.
+            versioned_edits=bool(edits and edits.document_changes) or bool(operations),
             creates_files=types.ResourceOperationKind.Create in operations,
             shows_progress=bool(client.window and client.window.work_done_progress),
+            reviews=str(review).strip().lower() == "client",
+            shows_lenses=bool(lenses and lenses.refresh_support),
+            shows_documents=bool(documents and documents.support),
+            shows_failures=name != "helix",
+            has_bare_cursor=name not in ("helix", "eglot"),
+            shows_long_messages=name != "helix",
+            adds_last_break=name == "neovim",
         )
 
 
@@ -49,6 +84,7 @@ def server_capabilities(abilities: Abilities) -> types.ServerCapabilities:
         code_action_provider=types.CodeActionOptions(
             code_action_kinds=[kinds.QuickFix, kinds.RefactorRewrite, kinds.Refactor]
         ),
+        code_lens_provider=types.CodeLensOptions(),
         execute_command_provider=types.ExecuteCommandOptions(COMMANDS, work_done_progress=True),
         workspace=types.WorkspaceOptions(
             types.WorkspaceFoldersServerCapabilities(supported=True, change_notifications=True)

@@ -1,10 +1,9 @@
 """`workspace/executeCommand`: each handler converts, calls the Assistant, and converts back."""
 
-import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+import uuid
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 from lsprotocol import types
 from pydantic import ValidationError
@@ -12,118 +11,103 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 
 from tacit_ls.agent.intent import Intent
 from tacit_ls.assistant.lessons import Lessons
-from tacit_ls.assistant.requests import ChatRequest, Outcome, Place
+from tacit_ls.assistant.requests import ChatReply, ChatRequest
 from tacit_ls.errors import TacitError
-from tacit_ls.logs import log, log_failure, new_trace
-from tacit_ls.lsp import shapes
+from tacit_ls.logs import log, new_trace
 from tacit_ls.lsp.arguments import (
     ApplyArguments,
     ChatArguments,
     Decision,
     EditArguments,
     LessonArguments,
+    SendArguments,
     Where,
 )
-from tacit_ls.lsp.progress import listening
-from tacit_ls.lsp.session import Session
+from tacit_ls.lsp.jobs import bug
+from tacit_ls.lsp.request import Request
 from tacit_ls.lsp.shapes import Json
 from tacit_ls.lsp.workspaces import Workspaces
-from tacit_ls.review.suggestion import Shown
 from tacit_ls.text.buffers import Buffers
 
 
-@dataclass(frozen=True)
-class _Request:
-    workspaces: Workspaces
-    argument: Json
-    progress_token: int | str | None
-    buffers: Buffers
-    """As they were when the request came, which is what its positions refer to."""
-
-    @property
-    def session(self) -> Session:
-        return self.workspaces.session
-
-    def place(self, asked: Where, uri: str) -> Place:
-        snapshot = self.buffers.get(uri) or self.workspaces.for_uri(uri).workspace.snapshot(uri)
-        return asked.place(snapshot, self.session.abilities.columns)
-
-    def announce(self, shown: Shown) -> Json:
-        """Editors throw a code action's result away, so every Suggestion is also a notification."""
-        suggestion = shapes.suggestion(shown, self.session.abilities)
-        self.session.protocol.notify("tacit/suggestion", suggestion)
-        return suggestion
-
-    def announce_outcome(self, outcome: Outcome) -> Json:
-        if outcome.replaced:
-            self.announce(outcome.replaced)
-        return self.announce(outcome.suggestion)
-
-    async def decide(self, decision: Coroutine[Any, Any, Shown]) -> Json:
-        """Once begun it runs to its end, even if cancelled: an applied edit must be recorded."""
-
-        async def run() -> Json:
-            return self.announce(await decision)
-
-        result: Json = await asyncio.shield(self.session.background.start(run()))
-        return result
-
-
-async def _edit(request: _Request) -> Json:
+async def _edit(request: Request) -> Json:
     asked = EditArguments.model_validate(request.argument)
-    instruction, session = asked.instruction or "", request.session
+    instruction = asked.instruction or ""
     assistant = request.workspaces.owner_of(asked.refine, asked.uri)
-    with listening(session, request.progress_token, asked.token) as listener:
-        if asked.refine is not None:
-            outcome = await assistant.refine(asked.refine, instruction, listener)
-        elif asked.uri is None:
-            raise TacitError("bad_request", "tacit.edit needs the `uri` of the file to change.")
-        else:
-            place = request.place(asked, asked.uri)
-            intent = Intent(asked.intent) if asked.intent not in (None, "edit") else None
-            outcome = await assistant.edit(place, instruction, listener, intent)
-    return request.announce_outcome(outcome)
+    if asked.refine is not None:
+        work = partial(assistant.refine, asked.refine, instruction)
+    elif asked.uri is None:
+        raise TacitError("bad_request", "tacit.edit needs the `uri` of the file to change.")
+    elif asked.comment:
+        work = partial(assistant.obey, request.place(asked, asked.uri), instruction)
+    else:
+        intent = Intent(asked.intent) if asked.intent not in (None, "edit") else None
+        work = partial(assistant.edit, request.place(asked, asked.uri), instruction, intent=intent)
+    return await request.at_length(asked, work, partial(request.present, assistant, asked.uri))
 
 
-async def _apply(request: _Request) -> Json:
+async def _apply(request: Request) -> Json:
     asked = ApplyArguments.model_validate(request.argument)
     assistant = request.workspaces.for_uri(asked.uri)
-    place = request.place(asked, asked.uri)
-    with listening(request.session, request.progress_token, None) as listener:
-        return request.announce_outcome(await assistant.apply(place, asked.code, listener))
+    work = partial(assistant.apply, request.place(asked, asked.uri), asked.code)
+    return await request.at_length(asked, work, partial(request.present, assistant, None))
 
 
-async def _accept(request: _Request) -> Json:
+async def _accept(request: Request) -> Json:
     asked = Decision.model_validate(request.argument)
     assistant = request.workspaces.owner_of(asked.id)
-    return await request.decide(assistant.accept(asked.id, asked.hunks, asked.text))
+    return await request.decide(
+        assistant, asked.id, assistant.accept(asked.id, asked.hunks, asked.text)
+    )
 
 
-async def _reject(request: _Request) -> Json:
+async def _reject(request: Request) -> Json:
     asked = Decision.model_validate(request.argument)
     assistant = request.workspaces.owner_of(asked.id)
-    return await request.decide(assistant.reject(asked.id, asked.hunks, asked.reason))
+    return await request.decide(
+        assistant, asked.id, assistant.reject(asked.id, asked.hunks, asked.reason)
+    )
 
 
-async def _chat(request: _Request) -> Json:
+async def _chat(request: Request) -> Json:
     asked, session = ChatArguments.model_validate(request.argument), request.session
     # A file in another workspace starts afresh: one repository's talk stays out of another's.
     assistant = request.workspaces.owner_of(None if asked.uri else asked.conversation, asked.uri)
     is_file = asked.uri and not assistant.workspace.is_folder(asked.uri)
     place = request.place(asked, asked.uri) if asked.uri and is_file else None
-    turn = ChatRequest(asked.message, place, asked.conversation, asked.attachments, asked.history)
-    with listening(session, request.progress_token, asked.token) as listener:
-        reply = await assistant.chat(turn, listener)
-    result = {
-        "conversation": reply.conversation,
-        "reply": reply.text,
-        "redacted": asdict(reply.redacted),
-        "warnings": list(reply.warnings),
-    }
-    return result | ({"suggestion": request.announce(reply.suggestion)} if reply.suggestion else {})
+    turn = ChatRequest(
+        asked.message,
+        place,
+        asked.conversation or str(uuid.uuid4()),
+        asked.attachments,
+        asked.history,
+    )
+
+    async def present(reply: ChatReply) -> Json:
+        if not session.abilities.reviews and not reply.suggestion:
+            await request.workspaces.display.answer(reply)
+        return await request.present_reply(assistant, asked.uri, reply)
+
+    result = await request.at_length(asked, partial(assistant.chat, turn), present)
+    return {"conversation": turn.conversation} | result
 
 
-async def _lessons(request: _Request) -> Json:
+async def _send(request: Request) -> Json:
+    asked = SendArguments.model_validate(request.argument)
+    assistant = request.workspaces.for_uri(asked.uri)
+    work = partial(assistant.chat_files.send, request.place(asked, asked.uri).snapshot)
+    return await request.at_length(
+        asked, work, partial(request.present_reply, assistant, asked.uri)
+    )
+
+
+async def _stop(request: Request) -> Json:
+    count = len(request.session.jobs)
+    request.session.stop_jobs()
+    return {"stopped": count}
+
+
+async def _lessons(request: Request) -> Json:
     asked = LessonArguments.model_validate(request.argument)
     assistant = request.workspaces.owner_of(asked.suggestion, asked.uri)
     action, id = asked.action or ("show" if asked.id else "list"), asked.id or ""
@@ -157,7 +141,7 @@ _LESSON_ACTS: dict[str, Callable[[Lessons, str], object]] = {
 }
 
 
-async def _status(request: _Request) -> Json:
+async def _status(request: Request) -> Json:
     status = await request.workspaces.for_uri(Where.model_validate(request.argument).uri).status()
     return {
         "model": status.model,
@@ -170,7 +154,7 @@ async def _status(request: _Request) -> Json:
     }
 
 
-_COMMANDS: dict[str, Callable[[_Request], Awaitable[Json]]] = {
+_COMMANDS: dict[str, Callable[[Request], Awaitable[Json]]] = {
     "tacit.edit": _edit,
     "tacit.apply": _apply,
     "tacit.accept": _accept,
@@ -178,6 +162,8 @@ _COMMANDS: dict[str, Callable[[_Request], Awaitable[Json]]] = {
     "tacit.chat": _chat,
     "tacit.lessons": _lessons,
     "tacit.status": _status,
+    "tacit.send": _send,
+    "tacit.stop": _stop,
 }
 
 
@@ -192,6 +178,8 @@ async def execute(
         return result
     except TacitError as error:
         outcome = error.code
+        if not workspaces.session.abilities.shows_failures:
+            workspaces.session.show(error.message, is_error=True)
         is_the_callers = error.code in ("bad_request", "unknown_command")
         number = (
             JsonRpcInvalidParams.CODE if is_the_callers else types.LSPErrorCodes.RequestFailed.value
@@ -201,11 +189,9 @@ async def execute(
         ) from None
     except Exception as error:
         outcome = "internal_error"
-        log_failure("command.failed", error)
-        message = (
-            f"Tacit hit a bug ({type(error).__name__}). Please report trace {trace} from its log."
-        )
-        raise JsonRpcInternalError(message, data={"code": outcome, "trace": trace}) from None
+        raise JsonRpcInternalError(
+            bug(error).message, data={"code": outcome, "trace": trace}
+        ) from None
     finally:
         log("command", name=name, outcome=outcome, seconds=round(time.monotonic() - started, 3))
 
@@ -223,7 +209,7 @@ async def _run(
         raise TacitError("bad_request", f"{name} takes one JSON object as its only argument.")
     try:
         return await _COMMANDS[name](
-            _Request(workspaces, arguments[0], params.work_done_token, buffers)
+            Request(workspaces, arguments[0], params.work_done_token, buffers)
         )
     except ValidationError as invalid:
         error = invalid.errors()[0]

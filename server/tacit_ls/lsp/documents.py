@@ -12,6 +12,7 @@ def did_open(session: Session, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     language_id = getattr(item.language_id, "value", item.language_id)
     session.buffers.open(Document(item.uri, item.text, item.version, language_id))
+    log("lsp.opened", characters=len(item.text))
 
 
 def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> None:
@@ -33,10 +34,10 @@ def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> N
 
 def did_save(session: Session, params: types.DidSaveTextDocumentParams) -> None:
     for assistant in session.assistants():
-        assistant.observer.saved(params.text_document.uri)
+        assistant.saved(params.text_document.uri)
 
 
 def did_close(session: Session, params: types.DidCloseTextDocumentParams) -> None:
     for assistant in session.assistants():
-        assistant.observer.closing(params.text_document.uri)
+        assistant.closing(params.text_document.uri)
     session.buffers.close(params.text_document.uri)

@@ -9,7 +9,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.lsp import shapes
 from tacit_ls.lsp.session import Session
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import LineEdit
+from tacit_ls.text.edits import Edit
 from tacit_ls.text.uris import path_of
 from tacit_ls.workspace.files import create_file
 
@@ -20,7 +20,7 @@ class LspEditor:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    async def apply(self, document: Document, edits: Sequence[LineEdit], *, create: bool) -> None:
+    async def apply(self, document: Document, edits: Sequence[Edit], *, create: bool) -> None:
         abilities = self._session.abilities
         if create and not abilities.creates_files and (path := path_of(document.uri)):
             create_file(path)

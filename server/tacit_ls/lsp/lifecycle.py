@@ -16,7 +16,7 @@ from tacit_ls.text.uris import path_of
 
 
 def initialize(session: Session, params: types.InitializeParams) -> types.InitializeResult:
-    session.abilities = Abilities.of(params.capabilities)
+    session.abilities = Abilities.of(params)
     uris = [folder.uri for folder in params.workspace_folders or []] or [params.root_uri or ""]
     session.folders = [path for uri in uris if (path := path_of(uri))]
     if not session.folders and params.root_path:

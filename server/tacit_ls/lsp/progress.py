@@ -15,11 +15,7 @@ _CREATE_SECONDS = 2
 
 
 @contextmanager
-def listening(
-    session: Session, progress_token: int | str | None, text_token: int | str | None
-) -> Iterator[Listener]:
-    bar = _Bar(session, progress_token)
-
+def listening(session: Session, bar: "Bar", text_token: int | str | None) -> Iterator[Listener]:
     def on_text(text: str) -> None:
         bar.report("Writing", None)
         if text_token is not None:
@@ -31,7 +27,7 @@ def listening(
         bar.end()
 
 
-class _Bar:
+class Bar:
     """It appears with the first report. Work never waits for the editor to make room for it."""
 
     def __init__(self, session: Session, token: int | str | None) -> None:
@@ -40,6 +36,7 @@ class _Bar:
         self._token = str(uuid.uuid4()) if token is None else token
         self._latest: dict[str, object] | None = None
         self._has_begun = self._has_ended = False
+        self._creating: asyncio.Task[None] | None = None
 
     def report(self, message: str, fraction: float | None) -> None:
         percentage = {} if fraction is None else {"percentage": int(fraction * 100)}
@@ -47,7 +44,7 @@ class _Bar:
         if previous is None and self._is_the_editors:
             self._begin()
         elif previous is None and self._session.abilities.shows_progress:
-            self._session.background.start(self._create())
+            self._creating = self._session.background.start(self._create())
         elif self._has_begun and previous != self._latest:
             self._send(kind="report", **self._latest)
 
@@ -56,6 +53,10 @@ class _Bar:
         self._session.cancellable.pop(self._token, None)
         if self._has_begun:
             self._send(kind="end")
+
+    async def gone(self) -> None:
+        if self._creating:
+            await asyncio.wait([self._creating])
 
     async def _create(self) -> None:
         with suppress(TimeoutError, JsonRpcException):

@@ -32,6 +32,13 @@ async def _code_action(session: Session, params: types.CodeActionParams) -> obje
     return await code_actions(workspaces, params)
 
 
+async def _code_lens(session: Session, params: types.CodeLensParams) -> object:
+    workspaces = await session.workspaces()
+    from tacit_ls.lsp.actions import code_lenses
+
+    return await code_lenses(workspaces, params)
+
+
 async def _execute_command(session: Session, params: types.ExecuteCommandParams) -> object:
     buffers = session.buffers.as_of_now()
     workspaces = await session.workspaces()
@@ -53,6 +60,7 @@ _HANDLERS: dict[str, Callable[[Session, Any], object]] = {
     types.TEXT_DOCUMENT_DID_SAVE: documents.did_save,
     types.TEXT_DOCUMENT_DID_CLOSE: documents.did_close,
     types.TEXT_DOCUMENT_CODE_ACTION: _code_action,
+    types.TEXT_DOCUMENT_CODE_LENS: _code_lens,
     types.WORKSPACE_EXECUTE_COMMAND: _execute_command,
 }
 

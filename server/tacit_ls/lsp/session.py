@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from tacit_ls.lsp.workspaces import Workspaces
 
 _APPROVAL_SECONDS = 600
+_REFRESH_SECONDS = 2
 
 
 class Session:
@@ -30,9 +32,12 @@ class Session:
         self.pushed_settings: dict[str, Any] = {}
         self.cancellable: dict[int | str, asyncio.Task[Any]] = {}
         """The task behind each progress bar."""
+        self.jobs: set[asyncio.Task[Any]] = set()
+        """Commands that have answered, and are still at work."""
         self.is_over = asyncio.Event()
         self.background = Background("lsp.background_failed")
         self._loading: asyncio.Task[Workspaces] | None = None
+        self._is_closing = False
 
     def start_loading(self) -> "asyncio.Task[Workspaces]":
         """Everything heavy is imported here, after `initialize` and off the event loop."""
@@ -54,9 +59,23 @@ class Session:
         """Those that exist so far."""
         return self._loading.result().assistants if self._loading and self._loading.done() else []
 
-    def show(self, text: str) -> None:
-        params = types.ShowMessageParams(types.MessageType.Info, _message(text))
-        self.protocol.notify(types.WINDOW_SHOW_MESSAGE, params)
+    def show(self, text: str, *, is_error: bool = False) -> None:
+        kind = types.MessageType.Error if is_error else types.MessageType.Info
+        self.protocol.notify(
+            types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(kind, _message(text))
+        )
+
+    def refresh_lenses(self) -> None:
+        async def refresh() -> None:
+            with suppress(TimeoutError, JsonRpcException):
+                await self.ask(types.WORKSPACE_CODE_LENS_REFRESH, None, _REFRESH_SECONDS)
+
+        if self.abilities.shows_lenses and not self._is_closing:
+            self.background.start(refresh())
+
+    def stop_jobs(self) -> None:
+        for job in self.jobs:
+            job.cancel()
 
     async def approves(self, question: str) -> bool | None:
         """None if the editor cannot ask, or the user does not answer."""
@@ -73,6 +92,8 @@ class Session:
         return await asyncio.wait_for(self.protocol.send_request_async(method, params), seconds)
 
     async def close(self) -> None:
+        self._is_closing = True
+        self.stop_jobs()
         self.protocol.cancel_requests()
         await self.background.finish(3)
         if self._loading and self._loading.done():

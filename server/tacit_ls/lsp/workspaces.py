@@ -5,8 +5,13 @@ from pathlib import Path
 
 from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.assistant.tutor import Audience
+from tacit_ls.lsp import shapes
 from tacit_ls.lsp.editor import LspEditor
+from tacit_ls.lsp.marks import Marks
+from tacit_ls.lsp.plain import PlainDisplay
 from tacit_ls.lsp.session import Session
+from tacit_ls.lsp.shapes import Json
+from tacit_ls.review.suggestion import Shown
 from tacit_ls.settings.sources import Source
 from tacit_ls.text.uris import home_of
 from tacit_ls.workspace.git import find_root
@@ -15,6 +20,7 @@ from tacit_ls.workspace.git import find_root
 class Workspaces:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.display, self.marks = PlainDisplay(session), Marks(session)
         self._assistants: dict[Path, Assistant] = {}
 
     @property
@@ -27,9 +33,10 @@ class Workspaces:
             session = self.session
             changed = partial(session.protocol.notify, "tacit/lessonsChanged", {})
             audience = Audience(session.show, changed, session.approves, stays=True)
-            self._assistants[root] = Assistant(
+            assistant = self._assistants[root] = Assistant(
                 root, session.buffers, LspEditor(session), "lsp", audience, self._settings
             )
+            assistant.trials.on_change = partial(self._on_trial, assistant)
         return self._assistants[root]
 
     def owner_of(self, id: str | None, uri: str | None = None) -> Assistant:
@@ -37,9 +44,21 @@ class Workspaces:
         owners = (each for each in self._assistants.values() if id and each.knows(id))
         return next(owners, None) or self.for_uri(uri)
 
+    def announce(self, shown: Shown) -> Json:
+        """Editors throw a code action's result away, so every Suggestion is also a notification."""
+        suggestion = shapes.suggestion(shown, self.session.abilities)
+        self.session.protocol.notify("tacit/suggestion", suggestion)
+        return suggestion
+
     async def close(self) -> None:
+        self.display.close()
         while self._assistants:
             await self._assistants.popitem()[1].close()
+
+    def _on_trial(self, assistant: Assistant, uri: str, decided: Shown | None) -> None:
+        if decided:
+            self.announce(decided)
+        self.marks.refresh(assistant, uri)
 
     def _root_of(self, path: Path | None) -> Path:
         folders = self.session.folders

@@ -1,7 +1,7 @@
 """What a Suggestion's text has become, told from the file as it was then and as it is now."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,6 +23,11 @@ class Version:
     """By the model."""
     shown: list[str]
     """After Tacit's rewrites."""
+    beside: tuple[str, ...] = ()
+    """Lines above the place that went with the change, such as the comment that asked for it."""
+
+    def with_each(self, change: Callable[[Sequence[str]], list[str]]) -> "Version":
+        return Version(change(self.original), change(self.written), change(self.shown), self.beside)
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ def became(then: Source, span: Span, version: Version, now: Source) -> Became | 
     final = place.of(now.lines)
     if _is_another_file(then.lines, span, now.lines, likeness(was.of(then.lines), final)):
         return Became("lost", place, version)
-    if essence(final) == essence(version.original) != essence(version.shown):
+    if _is_original(version, final):
         return Became("undone", place, version)
     is_formatted = _was_formatted(then.lines, span, now.lines)
     if not _is_corrected(version, final, is_formatted=is_formatted):
@@ -68,6 +73,12 @@ def became(then: Source, span: Span, version: Version, now: Source) -> Became | 
     if not essence(final):
         return Became("lost", place, version)
     return Became("corrected", place, version) if _parses(then, was, final, now) else None
+
+
+def is_undone(then: Sequence[str], span: Span, version: Version, now: Sequence[str]) -> bool:
+    was, place = follow(then, span, now)
+    version = _widened(version, then[was.start : span.start], then[span.end : was.end])
+    return _is_original(version, place.of(now))
 
 
 def written_instead(then: Source, span: Span, version: Version, now: Source) -> Became | None:
@@ -117,14 +128,19 @@ def changed_here_and_elsewhere(
     )
 
 
+def _is_original(version: Version, final: Sequence[str]) -> bool:
+    original, lines = essence(version.original), essence(final)
+    extra = max(len(lines) - len(original), 0)
+    is_back = lines[extra:] == original and {*lines[:extra]} <= {*essence(version.beside)}
+    return is_back and original != essence(version.shown)
+
+
 def _is_in(changed: Span, span: Span) -> bool:
     return changed.overlaps(span) if changed else span.start < changed.start < span.end
 
 
 def _widened(version: Version, above: Sequence[str], below: Sequence[str]) -> Version:
-    return Version(
-        *([*above, *each, *below] for each in (version.original, version.written, version.shown))
-    )
+    return version.with_each(lambda lines: [*above, *lines, *below])
 
 
 def _is_corrected(version: Version, final: Sequence[str], *, is_formatted: bool) -> bool:

@@ -1,32 +1,39 @@
 """Getting an accepted change into a file, and knowing that it arrived."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from tacit_ls.errors import TacitError
 from tacit_ls.text.buffers import Buffers, Snapshot
-from tacit_ls.text.document import Document
-from tacit_ls.text.edits import LineEdit, apply_edits, apply_line_edits, minimal_edits
+from tacit_ls.text.document import Document, split_lines
+from tacit_ls.text.edits import Edit, LineEdit, apply_edits, diff_lines
 from tacit_ls.text.uris import identity, path_of
 from tacit_ls.workspace.files import write_file
 
 _ECHO_SECONDS = 2.0
+# Eglot reports no change while it waits for a command, and Emacs is frozen until we answer.
+_AWAITED_ECHO_SECONDS = 0.3
+_PAUSE_SECONDS = 0.4
+_MOST_PAUSES = 25
+_TRIES = 5
+
+Result = TypeVar("Result")
 
 
 class Editor(Protocol):
-    async def apply(self, document: Document, edits: Sequence[LineEdit], *, create: bool) -> None:
+    async def apply(self, document: Document, edits: Sequence[Edit], *, create: bool) -> None:
         """Raises a TacitError if the edits were refused."""
 
 
 class Disk:
     """The editor, for a user who has none open."""
 
-    async def apply(self, document: Document, edits: Sequence[LineEdit], *, create: bool) -> None:
+    async def apply(self, document: Document, edits: Sequence[Edit], *, create: bool) -> None:
         path = path_of(document.uri)
         assert path is not None, "only files can be read without an editor"
-        write_file(path, apply_edits(document.text, minimal_edits(document, edits)))
+        write_file(path, apply_edits(document.text, edits))
 
 
 class Courier:
@@ -43,25 +50,53 @@ class Courier:
     async def catch_up(self, uri: str) -> None:
         """Until our last edit is reported, our text is behind and no other edit can be placed."""
         behind = self._unreported.get(identity(uri))
-        if behind is not None and self._buffers.get(uri) is behind:
-            changed = asyncio.Event()
-            with self._buffers.watching(changed.set):
-                await _wait(changed)
-            if self._buffers.get(uri) is behind:
-                message = "The editor has not reported the last edit yet. Try again in a moment."
-                raise TacitError("editor_behind", message)
+        if behind is not None and not await self._changes(behind, _ECHO_SECONDS):
+            message = "The editor has not reported the last edit yet. Try again in a moment."
+            raise TacitError("editor_behind", message)
         self._unreported.pop(identity(uri), None)
 
-    async def deliver(self, now: Snapshot, edits: Sequence[LineEdit], *, create: bool) -> None:
+    async def between_keystrokes(
+        self, since: Snapshot, attempt: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        """For an edit that comes by itself, while the user may be typing.
+
+        It waits for a pause, since LSP4IJ would apply a stale edit, and tries again if typing
+        made another editor drop it.
+        """
+        uri, tries = since.document.uri, 0
+        while True:
+            for _ in range(_MOST_PAUSES):
+                now = self._buffers.get(uri)
+                if now is None or now is since or not await self._changes(now, _PAUSE_SECONDS):
+                    break
+            before, tries = self._buffers.get(uri), tries + 1
+            try:
+                return await attempt()
+            except TacitError as error:
+                may_be_stale = error.code in ("not_applied", "editor_behind") and tries < _TRIES
+                if not (may_be_stale and before and await self._changes(before, _ECHO_SECONDS)):
+                    raise
+
+    async def deliver(
+        self,
+        now: Snapshot,
+        edits: Sequence[Edit],
+        *,
+        create: bool = False,
+        is_awaited: bool = False,
+    ) -> None:
+        """`is_awaited` says that a plain client waits for the command that this is part of."""
         document, arrived = now.document, asyncio.Event()
-        expected = apply_line_edits(document.lines, edits)
+        expected = split_lines(apply_edits(document.text, edits))
 
         def look() -> None:
             current = self._buffers.get(document.uri)
             if current is None or current is now:
                 return
             after = current.document
-            if after.lines == expected or all(_shows(document, after, edit) for edit in edits):
+            if after.lines == expected or all(
+                _shows(document, after, edit) for edit in diff_lines(document.lines, expected)
+            ):
                 arrived.set()
 
         with self._buffers.watching(look):
@@ -70,7 +105,8 @@ class Courier:
             except TacitError:
                 if not arrived.is_set():
                     raise
-            if document.version is None or await _wait(arrived):
+            patience = _AWAITED_ECHO_SECONDS if is_awaited else _ECHO_SECONDS
+            if document.version is None or await _wait(arrived, patience):
                 return
         current = self._buffers.get(document.uri)
         if current is now:
@@ -81,10 +117,22 @@ class Courier:
             )
             raise TacitError("not_applied", message)
 
+    async def _changes(self, seen: Snapshot, seconds: float) -> bool:
+        uri, changed = seen.document.uri, asyncio.Event()
 
-async def _wait(event: asyncio.Event) -> bool:
+        def look() -> None:
+            if self._buffers.get(uri) is not seen:
+                changed.set()
+
+        with self._buffers.watching(look):
+            look()
+            await _wait(changed, seconds)
+        return self._buffers.get(uri) is not seen
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> bool:
     with suppress(TimeoutError):
-        await asyncio.wait_for(event.wait(), _ECHO_SECONDS)
+        await asyncio.wait_for(event.wait(), seconds)
     return event.is_set()
 
 

@@ -12,7 +12,7 @@ from tacit_ls.review.watch import Watch, watch_accepted, watch_rejected
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.change import Change
 from tacit_ls.text.document import Document, Span, split_lines
-from tacit_ls.text.edits import LineEdit, diff_lines
+from tacit_ls.text.edits import LineEdit, diff_lines, minimal_edits
 from tacit_ls.text.likeness import essence
 from tacit_ls.text.tracking import Drift
 from tacit_ls.workspace.workspace import Workspace
@@ -26,7 +26,7 @@ class Desk:
         self, workspace: Workspace, journal: Journal, observer: Observer, editor: Editor
     ) -> None:
         self._workspace, self._journal, self._observer = workspace, journal, observer
-        self._courier = Courier(editor, workspace.buffers)
+        self.courier = Courier(editor, workspace.buffers)
         self._pending: dict[str, Suggestion] = {}
         self._decided: dict[str, State] = {}
         self._deciding = asyncio.Lock()
@@ -59,24 +59,23 @@ class Desk:
             as_offered = suggestion.version(State.PENDING, State.ACCEPTED)
             if text is not None:
                 hunks = _as_edited(suggestion, text)
-            await self._courier.catch_up(suggestion.uri)
-            now = self._now(suggestion)
-            drift = Drift(suggestion.base, now)
-            edits = suggestion.placed(hunks, drift)
-            if edits is None:
-                raise TacitError(
-                    "conflict",
-                    "The code has changed since this was suggested, and accepting would overwrite "
-                    "that. Nothing was applied. Undo the change, or ask again.",
-                )
-            if edits:
-                await self._courier.deliver(now, edits, create=self._creates(suggestion))
+            drift, edits = await self._apply(suggestion, hunks)
             if text is not None:
                 suggestion.hunks = hunks
             shown, branch = await self._settle(suggestion, hunks, State.ACCEPTED, None)
             version = suggestion.version(State.ACCEPTED) if text is None else as_offered
-            self._follow(watch_accepted(suggestion, version, drift, edits), branch, edits)
+            self._observer.overwritten(drift.now, edits, but=suggestion)
+            self._follow(watch_accepted(suggestion, version, drift, edits), branch)
             return shown
+
+    async def apply_undecided(self, id: str) -> tuple[Watch, Document, list[LineEdit]]:
+        """Hands a Suggestion over to its trial. Returns the text before, and the edits to it."""
+        async with self._deciding:
+            suggestion = self.find(id)
+            drift, edits = await self._apply(suggestion, suggestion.pending)
+            del self._pending[id]
+            version = suggestion.version(State.PENDING)
+            return watch_accepted(suggestion, version, drift, edits), drift.now, edits
 
     async def reject(self, id: str, hunk_ids: Sequence[str] | None, reason: str | None) -> Shown:
         async with self._deciding:
@@ -85,7 +84,7 @@ class Desk:
                 suggestion, suggestion.choose(hunk_ids), State.REJECTED, reason
             )
             if suggestion.state is State.REJECTED and not suggestion.creates_file:
-                self._follow(watch_rejected(suggestion), branch, [])
+                self._follow(watch_rejected(suggestion), branch)
             return shown
 
     async def ignore(self, id: str) -> None:
@@ -100,7 +99,7 @@ class Desk:
             if (suggestion := self._pending.get(id)) is None:
                 return None
             suggestion.decide(suggestion.pending, State.REFINED)
-            self._file_away(suggestion)
+            self.file_away(suggestion)
             return self.show(suggestion)
 
     async def close(self) -> None:
@@ -109,7 +108,7 @@ class Desk:
 
     def show(self, suggestion: Suggestion) -> Shown:
         hunks, warnings = suggestion.pending, suggestion.warnings
-        drift = Drift(suggestion.base, self._now(suggestion))
+        drift = Drift(suggestion.base, self.now(suggestion))
         edits = suggestion.placed(hunks, drift)
         if edits is None:
             drift, edits = Drift(suggestion.base, suggestion.base), [hunk.edit for hunk in hunks]
@@ -129,24 +128,42 @@ class Desk:
             suggestion.lessons,
         )
 
-    def _follow(self, watch: Watch, branch: str | None, edits: Sequence[LineEdit]) -> None:
-        watch.branch, watch.is_over = branch, bool(watch.suggestion.origin.details.get("paused"))
-        self._observer.watch(watch, edits)
+    async def _apply(
+        self, suggestion: Suggestion, hunks: Sequence[Hunk]
+    ) -> tuple[Drift, list[LineEdit]]:
+        await self.courier.catch_up(suggestion.uri)
+        now = self.now(suggestion)
+        drift = Drift(suggestion.base, now)
+        edits = suggestion.placed(hunks, drift)
+        if edits is None:
+            raise TacitError(
+                "conflict",
+                "The code has changed since this was suggested, and accepting would overwrite "
+                "that. Nothing was applied. Undo the change, or ask again.",
+            )
+        if edits:
+            exact = minimal_edits(now.document, edits)
+            await self.courier.deliver(now, exact, create=self._creates(suggestion))
+        return drift, edits
+
+    def _follow(self, watch: Watch, branch: str | None) -> None:
+        watch.branch = branch
+        self._observer.watch(watch)
 
     async def _settle(
         self, suggestion: Suggestion, hunks: Sequence[Hunk], state: State, reason: str | None
     ) -> tuple[Shown, str | None]:
         suggestion.decide(hunks, state)
-        self._file_away(suggestion)
+        self.file_away(suggestion)
         final = suggestion.text_with(State.ACCEPTED) if state is State.ACCEPTED else None
         branch = await self._journal.record(
             suggestion, state.value, final_text=final, reason=reason
         )
         return self.show(suggestion), branch
 
-    def _file_away(self, suggestion: Suggestion) -> None:
+    def file_away(self, suggestion: Suggestion) -> None:
         if suggestion.state is not State.PENDING:
-            del self._pending[suggestion.id]
+            self._pending.pop(suggestion.id, None)
             self._decided[suggestion.id] = suggestion.state
         if len(self._decided) > _MOST_REMEMBERED:
             del self._decided[next(iter(self._decided))]
@@ -154,7 +171,7 @@ class Desk:
     def _creates(self, suggestion: Suggestion) -> bool:
         return suggestion.creates_file and not self._workspace.exists(suggestion.uri)
 
-    def _now(self, suggestion: Suggestion) -> Snapshot:
+    def now(self, suggestion: Suggestion) -> Snapshot:
         if not self._workspace.exists(suggestion.uri):
             return Snapshot(Document(suggestion.uri, ""))
         return self._workspace.snapshot(suggestion.uri)

@@ -9,6 +9,7 @@ from pathlib import Path
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import log_failure
 from tacit_ls.review.journal import Journal
+from tacit_ls.review.suggestion import Suggestion
 from tacit_ls.review.watch import Doubt, Watch
 from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.document import Document
@@ -16,7 +17,9 @@ from tacit_ls.text.edits import LineEdit
 from tacit_ls.text.uris import identity, path_of
 from tacit_ls.workspace.files import read_file
 
-_QUIET_SECONDS = 20
+QUIET_SECONDS = 20
+# An undo arrives as several changes, and a save or a reload may be part of the same act.
+UNDO_SECONDS = 0.25
 # Later than this, a change is the code moving on, and says nothing about the Suggestion.
 _WATCHING_SECONDS = 3600
 _MOST_WATCHES = 20
@@ -47,16 +50,24 @@ class Observer:
         self._last: asyncio.Task[None] | None = None
         buffers.watch(self._on_change)
 
-    def watch(self, watch: Watch, edits: Sequence[LineEdit]) -> None:
-        """What its `edits` have just overwritten is followed no further."""
+    def overwritten(
+        self, before: Document, edits: Sequence[LineEdit], but: Suggestion | None = None
+    ) -> None:
+        """What a Suggestion's edits have replaced is followed no further."""
+        file, key = self._files.get(identity(before.uri)), but and (but.first or but).id
+        if file and edits:
+            earlier = [each for each in file.watches if each.key != key]
+            self.in_turn(lambda: [each.end_under(before, edits, self._journal) for each in earlier])
+
+    def watch(self, watch: Watch) -> None:
+        watch.began = time.monotonic()
+        watch.is_over |= bool(watch.suggestion.origin.details.get("paused"))
         uri, buffer = watch.suggestion.uri, self._buffers.get(watch.suggestion.uri)
         file = self._files.setdefault(identity(uri), _File(uri, buffer, _stamp(path_of(uri))))
         earlier = [each for each in file.watches if each.key != watch.key]
         file.watches = [*earlier[-_MOST_WATCHES:], watch]
-        if (before := watch.stale) and earlier:
-            self._later(lambda: [each.end_under(before, edits, self._journal) for each in earlier])
         if buffer is None:  # The disk has it already, which is as good as a save.
-            self._later(lambda: [watch.look(watch.then, self._journal, corrections_only=True)])
+            self.in_turn(lambda: [watch.look(watch.then, self._journal, corrections_only=True)])
         else:
             self._restart_timer(file)
 
@@ -71,6 +82,10 @@ class Observer:
             file.stamp, file.foreign = None, None
             file.saved_text = file.seen.document.text if file.seen else None
             self._look(file, doubted)
+
+    def look(self, uri: str) -> None:
+        if file := self._files.get(identity(uri)):
+            self._look(file)
 
     def closing(self, uri: str) -> None:
         if file := self._files.pop(identity(uri), None):
@@ -104,13 +119,18 @@ class Observer:
         """No save followed the change, so the editor took that text from the disk."""
         if file.reloaded_from and file.seen:
             document, watches = file.seen.document, file.watches
-            self._later(lambda: [each.reloaded(document) for each in watches])
+            self.in_turn(lambda: [each.reloaded(document) for each in watches])
             file.reloaded_from = file.foreign = None
 
     def _restart_timer(self, file: _File) -> None:
         if file.timer:
             file.timer.cancel()
-        file.timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self._look, file)
+        now = file.seen and file.seen.document
+        is_undone = (
+            now and not file.reloaded_from and any(each.is_back_in(now) for each in file.watches)
+        )
+        seconds = UNDO_SECONDS if is_undone else QUIET_SECONDS
+        file.timer = asyncio.get_running_loop().call_later(seconds, self._look, file)
 
     def _look(self, file: _File, doubted: Doubt | None = None) -> None:
         if file.timer:
@@ -123,11 +143,11 @@ class Observer:
         if not watches:
             self._files.pop(identity(file.uri), None)
         elif now := self._buffers.get(file.uri):
-            self._later(
+            self.in_turn(
                 lambda: [each.look(now.document, self._journal, doubted) for each in watches]
             )
 
-    def _later(self, work: Callable[[], list[bool]]) -> None:
+    def in_turn(self, work: Callable[[], list[bool]]) -> None:
         """In order, and off the event loop. `work` says of each Watch whether it recorded."""
         earlier = self._last
 

@@ -97,6 +97,10 @@ class Suggestion:
             is_used = any(hunk.state is State.ACCEPTED for hunk in self.hunks)
             self.state = State.ACCEPTED if is_used else state
 
+    def reopen(self) -> None:
+        self.decide(self.hunks, State.PENDING)
+        self.state = State.PENDING
+
     def text_with(self, *states: State) -> str:
         """The Target's text with the hunks in these states applied."""
         span = self.change.span
@@ -120,7 +124,10 @@ class Suggestion:
             if places:
                 at = min(places, key=lambda place: abs(place - edit.span.start))
                 written = [*written[:at], *edit.lines, *written[at + len(ours) :]]
-        return Version(original, written, shown)
+        beside = (
+            line for each in self.change.imports for line in each.span.of(self.base.document.lines)
+        )
+        return Version(original, written, shown, tuple(beside))
 
     def placed(self, hunks: Sequence[Hunk], drift: Drift) -> list[LineEdit] | None:
         """The hunks' edits in the document as it is now. None if one would overwrite typing."""

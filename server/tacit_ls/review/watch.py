@@ -83,6 +83,10 @@ class Watch:
         self._record(found, source, journal)
         return True
 
+    def is_back_in(self, now: Document) -> bool:
+        """Whether the file is exactly as before the edit, as an editor's undo leaves it."""
+        return self.stale is not None and now is not self.stale and now.text == self.stale.text
+
     def reloaded(self, now: Document) -> bool:
         """What another program did to the place is not the user's doing."""
         was, place = follow(self.then.lines, self.span, now.lines)
@@ -105,9 +109,8 @@ class Watch:
 
     def _became(self, now: Source) -> Became | None:
         then, hide = self._masked(self.then), self.suggestion.mask.hide
-        texts = (self.version.original, self.version.written, self.version.shown)
-        version = Version(
-            *(split_lines(hide(join_lines(each), is_code=then.is_code)) for each in texts)
+        version = self.version.with_each(
+            lambda lines: split_lines(hide(join_lines(lines), is_code=then.is_code))
         )
         return (written_instead if self.is_rejected else became)(then, self.span, version, now)
 
@@ -152,7 +155,7 @@ def watch_accepted(
     suggestion: Suggestion, version: Version, drift: Drift, edits: Sequence[LineEdit]
 ) -> Watch:
     """`edits` were made to the document that `drift` ends at."""
-    before, accepted = drift.now, split_lines(suggestion.text_with(State.ACCEPTED))
+    before, accepted = drift.now, split_lines(suggestion.text_with(*_in_the_file(suggestion)))
     then = replace(before, text=apply_edits(before.text, minimal_edits(before, edits)))
     near = drift.around(suggestion.change.span).start
     near += sum(len(each.lines) - len(each.span) for each in edits if each.span.start < near)
@@ -161,6 +164,12 @@ def watch_accepted(
         version = first.version(*State)
     span = Span(start, min(start + len(accepted), len(then.lines)))
     return Watch(suggestion, then, span, version, stale=before if edits else None)
+
+
+def _in_the_file(suggestion: Suggestion) -> list[State]:
+    """On trial, nothing is accepted yet and all of it is there."""
+    is_on_trial = suggestion.pending == suggestion.hunks
+    return [State.PENDING if is_on_trial else State.ACCEPTED]
 
 
 def watch_rejected(suggestion: Suggestion) -> Watch:

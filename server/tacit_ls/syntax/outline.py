@@ -172,6 +172,13 @@ class Outline:
             if node.is_named and is_block(parent.type) and not is_block(node.type)
         ]
 
+    def is_comment_at(self, line: int, before: str) -> bool:
+        """Whether a comment that starts on this line holds what follows the text `before`."""
+        point = (line - self._shift, len(before.encode("utf-8", "replace")))
+        leaf = self._root and self._root.descendant_for_point_range(point, point)
+        chain = [leaf, *ancestors(leaf)] if leaf else []
+        return any(is_comment(node) and node.start_point[0] == point[0] for node in chain)
+
     def code_tokens(self) -> Iterator[str]:
         """The program without its comments, docstrings and layout."""
         waiting: list[Node | str] = [self._root] if self._root else []

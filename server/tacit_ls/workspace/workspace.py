@@ -13,7 +13,7 @@ from tacit_ls.privacy.files import is_secret_file
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.document import Document, split_lines
-from tacit_ls.text.uris import home_of, last_segment, path_of
+from tacit_ls.text.uris import home_of, identity, last_segment, path_of
 from tacit_ls.workspace.files import read_file
 from tacit_ls.workspace.git import Repository
 
@@ -42,6 +42,10 @@ class Workspace:
     def is_folder(self, uri: str) -> bool:
         path = path_of(uri)
         return path is not None and path.is_dir()
+
+    @staticmethod
+    def is_same(uri: str, other: str | None) -> bool:
+        return other is not None and identity(uri) == identity(other)
 
     def source(self, document: Document) -> Source:
         return Source(document, self.name_of(document.uri))

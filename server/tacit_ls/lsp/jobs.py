@@ -1,0 +1,78 @@
+"""Commands that go on after their answer, for clients that block or time out while they wait."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from tacit_ls.errors import TacitError
+from tacit_ls.listener import Listener
+from tacit_ls.logs import current_trace, log, log_failure
+from tacit_ls.lsp.progress import Bar, listening
+from tacit_ls.lsp.session import Session
+
+_NOTICEABLE_SECONDS = 0.5
+
+Result = TypeVar("Result")
+
+
+def bug(error: Exception) -> TacitError:
+    log_failure("command.failed", error)
+    name, trace = type(error).__name__, current_trace()
+    return TacitError(
+        "internal_error", f"Tacit hit a bug ({name}). Please report trace {trace} from its log."
+    )
+
+
+async def detach(
+    session: Session,
+    text_token: int | str | None,
+    work: Callable[[Listener], Awaitable[Result]],
+    present: Callable[[Result], Awaitable[object]],
+) -> None:
+    """Returns when the slow part begins. A failure before that is raised, and a later one shown."""
+    loop = asyncio.get_running_loop()
+    begun = loop.create_future()
+
+    def on_begun() -> None:
+        if not begun.done():
+            begun.set_result(None)
+
+    async def with_progress() -> Result:
+        bar = Bar(session, None)  # The editor's own token lasts only until the answer.
+        in_its_place = loop.call_later(_NOTICEABLE_SECONDS, session.show, "Working on it.")
+        if session.abilities.shows_progress:
+            in_its_place.cancel()
+        try:
+            with listening(session, bar, text_token) as listener:
+                return await work(replace(listener, begun=on_begun))
+        finally:
+            in_its_place.cancel()
+            await bar.gone()  # As it goes, Helix wipes the line that messages appear in.
+
+    async def run() -> None:
+        try:
+            result = await with_progress()
+            on_begun()
+            await present(result)
+        except Exception as error:
+            if not begun.done():
+                begun.set_exception(error)
+                return
+            failure = error if isinstance(error, TacitError) else bug(error)
+            log("job.failed", outcome=failure.code)
+            session.show(failure.message, is_error=True)
+
+    def on_done(job: "asyncio.Task[None]") -> None:
+        session.jobs.discard(job)
+        session.refresh_lenses()
+        on_begun()
+
+    job = session.background.start(run())
+    session.jobs.add(job)
+    job.add_done_callback(on_done)
+    try:
+        await begun
+    except asyncio.CancelledError:
+        job.cancel()
+        raise
