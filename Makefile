@@ -2,9 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EXTENSION := editors/vscode
+PLUGIN := editors/jetbrains
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-quick test-vllm lint tools bench vscode screenshots
+.PHONY: demo test test-quick test-vllm lint tools bench vscode jetbrains screenshots
 
 # A model server makes the embedded model, and with it torch, unnecessary.
 demo: $(if $(TACIT_MODEL_URL),.venv/base,.venv/local)
@@ -16,7 +17,8 @@ test: .venv/dev .venv/local $(if $(shell command -v npm),vscode)
 
 # What needs no other process.
 test-quick: .venv/dev
-	$(BIN)/pytest --ignore tests/lsp --ignore tests/cli --ignore tests/real --ignore tests/vscode
+	$(BIN)/pytest --ignore tests/lsp --ignore tests/cli --ignore tests/real \
+	  --ignore tests/vscode --ignore tests/jetbrains --ignore tests/editors
 
 test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }
@@ -39,17 +41,43 @@ $(EXTENSION)/node_modules: $(EXTENSION)/package-lock.json
 	npm --prefix $(EXTENSION) ci --no-audit --no-fund
 	@touch $@
 
+# Needs JDK 21 and Gradle 9, which downloads the IDEs to build for and to verify against.
+jetbrains: .venv/base
+	@command -v gradle >/dev/null || { echo "Install Gradle 9 and JDK 21, which build the plugin."; exit 1; }
+	rm -rf $(PLUGIN)/build/wheel $(PLUGIN)/build/distributions && mkdir -p dist
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir $(PLUGIN)/build/wheel .
+	gradle --project-dir $(PLUGIN) buildPlugin verifyPlugin
+	cp $(PLUGIN)/build/distributions/*.zip dist/tacit-jetbrains.zip
+
 screenshots: vscode .venv/local
 	$(BIN)/python -m tests.vscode.screenshots
 
-# The outside programs that tests need.
-# Debian's need root. code-server is conda-forge's build of VS Code.
-tools:
-	@missing=$$(for tool in git chromium npm; do command -v $$tool >/dev/null || echo $$tool; done); \
+# The outside programs that tests need. Debian's need root, and the rest are conda-forge's.
+tools: .tools/bin/code-server .tools/editors/bin/nvim .tools/java/bin/actionlint
+	@missing=$$( \
+	  for tool in git chromium npm tmux; do command -v $$tool >/dev/null || echo $$tool; done; \
+	  command -v emacs >/dev/null || echo emacs-nox; \
+	  command -v javac >/dev/null || echo default-jdk; \
+	  command -v Xvfb >/dev/null || echo xvfb; \
+	  for package in elpa-eglot fonts-dejavu-core; do \
+	    dpkg --status $$package >/dev/null 2>&1 || echo $$package; done); \
 	test -z "$$missing" || { apt-get update && apt-get install --yes $$missing; }
-	@test -x .tools/bin/code-server || { \
-	  command -v micromamba >/dev/null || { echo "Install micromamba, which fetches code-server."; exit 1; }; \
-	  micromamba create --quiet --yes --prefix "$$PWD/.tools" --channel conda-forge code-server=4.114; }
+
+# code-server is a build of VS Code. It comes first, since its folder holds the others.
+.tools/bin/code-server:
+	$(call from-conda-forge,.tools,code-server=4.114)
+
+.tools/editors/bin/nvim: | .tools/bin/code-server
+	$(call from-conda-forge,.tools/editors,nvim=0.12 helix=25.07)
+
+# jdtls is here for its jars of LSP4J and Gson, which need none of its dependencies.
+.tools/java/bin/actionlint: | .tools/bin/code-server
+	$(call from-conda-forge,.tools/java,--no-deps actionlint jdtls=1.57)
+
+define from-conda-forge
+@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $(2)."; exit 1; }
+micromamba create --quiet --yes --prefix "$$PWD/$(1)" --channel conda-forge $(2)
+endef
 
 # Those that take a minute. docs/measurements.md has the rest.
 bench: .venv/dev

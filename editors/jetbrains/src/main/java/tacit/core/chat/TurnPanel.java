@@ -1,0 +1,90 @@
+package tacit.core.chat;
+
+import java.util.List;
+import java.util.Map;
+import javax.swing.JButton;
+import javax.swing.JComponent;
+import tacit.core.Failure;
+import tacit.core.Notices;
+import tacit.core.ui.Card;
+import tacit.core.ui.Column;
+import tacit.core.ui.Controls;
+import tacit.core.ui.Row;
+import tacit.core.ui.Text;
+
+/** A message and its reply, as that is written. */
+final class TurnPanel {
+  private final Chat chat;
+  private final Notices notices;
+  private final Turn turn;
+  private final Column reply = new Column(8);
+  private final Text warnings = Text.quiet("");
+  private final Text state = Text.quiet("");
+  private final Row remedies = new Row();
+  private final Column panel = new Column(8);
+  private List<Markdown.Part> drawn = List.of();
+
+  TurnPanel(Chat chat, Notices notices, Turn turn) {
+    this.chat = chat;
+    this.notices = notices;
+    this.turn = turn;
+    Text about = Text.quiet(turn.place == null ? "" : turn.place.describe());
+    panel.addAll(
+        new Card(Card.BLUE).addAll(Text.plain(turn.message), about), reply, warnings, state, remedies);
+    turn.changed.listen(this::update);
+    update();
+  }
+
+  JComponent component() {
+    return panel;
+  }
+
+  private void update() {
+    List<Markdown.Part> parts = Markdown.read(turn.reply);
+    // Parts that are finished stay, so that the user can select in them and press their buttons.
+    int same = 0;
+    while (same < Math.min(parts.size(), drawn.size()) && parts.get(same).equals(drawn.get(same))) {
+      same++;
+    }
+    while (reply.getComponentCount() > same) {
+      reply.remove(same);
+    }
+    reply.addAll(parts.stream().skip(same).map(this::draw).toArray(JComponent[]::new));
+    drawn = parts;
+    warnings.show(String.join("\n", turn.warnings));
+    if (turn.failure == null) {
+      state.show(turn.isOver() || !turn.reply.isEmpty() ? "" : turn.progress + "…");
+    } else {
+      state.show(turn.failure);
+    }
+    remedies.show(turn.failure == null ? Map.of() : notices.remedies(turn.failure));
+  }
+
+  private JComponent draw(Markdown.Part part) {
+    if (part instanceof Markdown.Code code) {
+      return draw(code);
+    }
+    var prose = (Markdown.Prose) part;
+    Text text = Text.plain("");
+    text.show(prose.text(), prose.emphases());
+    return text;
+  }
+
+  private JComponent draw(Markdown.Code code) {
+    Text outcome = Text.quiet("");
+    JButton apply = Controls.button("Apply", () -> {
+      outcome.show("Finding its place…");
+      chat.apply(code.text()).whenComplete((done, error) -> {
+        if (error == null) {
+          outcome.show("");
+        } else {
+          outcome.show(Failure.of(error));
+        }
+      });
+    });
+    // Half a function must not be placed in a file.
+    apply.setEnabled(code.isComplete());
+    var buttons = new Row(apply, Controls.button("Copy", () -> chat.copy(code.text())));
+    return new Card(Card.GREY).addAll(Text.code(code.text()), buttons, outcome);
+  }
+}

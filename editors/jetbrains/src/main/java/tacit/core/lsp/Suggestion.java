@@ -1,0 +1,34 @@
+package tacit.core.lsp;
+
+import java.util.List;
+
+/** As docs/lsp.md describes it. */
+public record Suggestion(
+    String id,
+    String state,
+    WorkspaceEdit edit,
+    Target target,
+    List<Influence> lessons,
+    List<String> warnings) {
+  public record Target(String uri, Range range, String newText) {}
+
+  /** A lesson that shaped it. {@code lines} count from 0 within the target's new text. */
+  public record Influence(String id, String kind, String text, List<Integer> lines) {}
+
+  public String uri() {
+    return target.uri();
+  }
+
+  public List<Influence> rewrites() {
+    return lessons.stream().filter(each -> each.kind().equals("rewrite")).toList();
+  }
+
+  /** What {@code before}, the text that its positions refer to, becomes. */
+  public String appliedTo(String before) {
+    return change().appliedTo(before);
+  }
+
+  WorkspaceEdit.Change change() {
+    return edit.textChanges().get(0);
+  }
+}
