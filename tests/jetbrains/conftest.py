@@ -66,7 +66,8 @@ def look_at(tmp_path):
         for theme in ("light", "dark"):
             ide.use_theme(theme)
             for width in widths:
-                picture = folder / f"{window.lower()}-{theme}-{width}.png"
-                assert ide.draw(window, width, height, picture) == []
+                ide.resize(window, width, height)
+                ide.until(lambda: ide.cut_off(window) == [])
+                ide.draw(window, folder / f"{window.lower()}-{theme}-{width}.png")
 
     return look_at

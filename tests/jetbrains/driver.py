@@ -68,7 +68,7 @@ class Ide:
 
     def enter(self, window, field, text):
         self.fill(window, field, text)
-        self.press(window, field, "ENTER")
+        self.press_enter(window, field)
 
     def click(self, window, title):
         self.until_shown(window, f"[{title}]")

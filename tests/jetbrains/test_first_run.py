@@ -84,7 +84,7 @@ def test_the_settings_page_fixes_a_path_and_sets_up_a_model_without_showing_its_
     ide.fill("settings", "Path", "~/bin/tacit")
     ide.fill("settings", "Address", f"127.0.0.1:{model.port}")
     ide.click("settings", "Test and Save")
-    ide.until_shown("settings", "TACIT_API_KEY")
+    ide.until_shown("settings", "The server wants an API key")
     assert not (home / "config.toml").exists()
     look_at(ide, "settings", 520, widths=(560,))
 

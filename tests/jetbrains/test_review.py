@@ -97,7 +97,7 @@ def test_a_user_who_went_back_to_typing_keeps_the_keyboard_and_escape_stops_the_
     ide.until_notice("No suggestion is waiting")
 
 
-def test_alt_enter_leads_to_the_popup_the_review_or_the_chat(ide, model):
+def test_alt_enter_leads_to_the_popup_the_review_or_the_chat(ide, model, look_at):
     ide.perform("EDIT")
     ide.until_notice("Open a file")
 
@@ -114,8 +114,9 @@ def test_alt_enter_leads_to_the_popup_the_review_or_the_chat(ide, model):
     model.will_reply(status=400, body={"error": {"message": "<html><b>Not today"}})
     ide.enter("popup", "Instruction", "round it")
     ide.until_shown("popup", "<html><b>Not today")
+    look_at(ide, "popup", 110, widths=(480,))
     model.will_write(ROUNDED)
-    ide.press("popup", "Instruction", "ENTER")
+    ide.press_enter("popup", "Instruction")
     assert "round(sum" in ide.proposal()
     ide.decide("Reject")
 
@@ -129,6 +130,31 @@ def test_alt_enter_leads_to_the_popup_the_review_or_the_chat(ide, model):
     assert (ide.proposal(), ide.field("review", "Left")) == (tests, "")
     ide.decide("Accept")
     assert (ide.uri().rpartition("/")[2], ide.text()) == ("test_cart.py", tests)
+
+
+def test_lenses_lead_to_a_review_which_outlives_the_files_editor(ide, model, write):
+    ordered = CART.replace("def total", "# tacit: round it\ndef total")
+    ide.open("cart.py", ordered)
+    model.will_write(ROUNDED)
+    ide.click_lens("round it")
+    rounded = CART.replace("sum(items)", "round(sum(items))")
+    assert ide.proposal() == rounded
+
+    ide.close_file()
+    ide.decide("Accept")
+    assert ide.text() == rounded
+
+    # LSP4IJ sends a chat file's commands itself, and drops their answers.
+    write("tax.py", "RATE = 2\r\n\r\n\r\ndef tax():\r\n    return 1\r\n")
+    model.will_write("def tax():\n    free = 0\n    return free")
+    ide.open("talk.tacit.md", "What would no tax look like in @tax.py ?\n")
+    ide.click_lens("Send")
+    ide.until(lambda: ide.has_lens("Apply"))
+    ide.click_lens("Apply")
+    ide.until_notice("A suggestion waits in tax.py")
+    ide.answer("Review")
+    ide.decide("Accept")
+    assert ide.text() == "RATE = 2\n\n\ndef tax():\n    free = 0\n    return free\n"
 
 
 def test_a_crash_ends_what_waits_but_keeps_what_the_user_wrote(ide, model):

@@ -12,10 +12,9 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
-import javax.swing.KeyStroke;
 import javax.swing.SwingUtilities;
-import javax.swing.text.JTextComponent;
 import org.eclipse.lsp4j.Command;
+import org.eclipse.lsp4j.ExecuteCommandParams;
 import tacit.core.Action;
 import tacit.core.Place;
 import tacit.core.StatusLine;
@@ -75,6 +74,7 @@ final class Driver implements Preferences.Store {
         ide.later(() -> replace(with[0], with[1]));
       };
       case "undo" -> replace(ide.current.text, ide.current.undoSteps.pop());
+      case "close_file" -> ide.closeFile();
       case "save" -> ide.save();
       case "hold_changes_back" -> {
         ide.holdsChangesBack = Boolean.parseBoolean(with[0]);
@@ -90,13 +90,13 @@ final class Driver implements Preferences.Store {
         return ide.lsp.offers(file.uri, file.range(file.start, file.end))
             .thenAcceptAsync(offers -> choose(offers, with[0]), ide::later);
       }
+      case "click_lens" -> {
+        return ide.lsp.lenses(ide.current.uri)
+            .thenAcceptAsync(lenses -> choose(lenses, with[0]), ide::later);
+      }
       case "click" -> windows.click(with[0], with[1]);
       case "fill" -> windows.field(with[0], with[1]).setText(with[2]);
-      case "press" -> {
-        JTextComponent field = windows.field(with[0], with[1]);
-        Object name = field.getInputMap().get(KeyStroke.getKeyStroke(with[2]));
-        field.getActionMap().get(name).actionPerformed(null);
-      }
+      case "press_enter" -> windows.pressEnter(with[0], with[1]);
       case "close" -> windows.close(with[0]);
       case "leave_popup" -> ide.isInPopup = false;
       case "answer" -> {
@@ -109,10 +109,8 @@ final class Driver implements Preferences.Store {
       case "click_status" -> ide.assistant.perform(StatusLine.of(ide.assistant.server()).onClick());
       case "apply_settings" -> ide.settings.apply();
       case "use_theme" -> windows.useTheme(with[0].equals("dark"));
-      case "draw" -> {
-        windows.draw(with[0], Integer.parseInt(with[1]), Integer.parseInt(with[2]), with[3]);
-        return windows.cutOff(with[0]);
-      }
+      case "resize" -> windows.resize(with[0], Integer.parseInt(with[1]), Integer.parseInt(with[2]));
+      case "draw" -> windows.draw(with[0], with[1]);
       default -> {
         return look(verb, with);
       }
@@ -127,6 +125,9 @@ final class Driver implements Preferences.Store {
       case "read" -> ide.windows.read(with[0]);
       case "field" -> ide.windows.field(with[0], with[1]).getText();
       case "draws_html" -> ide.windows.drawsHtml(with[0]);
+      case "cut_off" -> ide.windows.cutOff(with[0]);
+      case "has_lens" -> ide.lsp.lenses(ide.current.uri)
+          .thenApply(lenses -> lenses.stream().anyMatch(each -> each.getTitle().contains(with[0])));
       case "windows" -> ide.windows.names();
       case "notices" -> ide.notices.stream().map(FakeIde.Notice::html).toList();
       case "status" -> StatusLine.of(ide.assistant.server()).text();
@@ -151,7 +152,9 @@ final class Driver implements Preferences.Store {
   private void choose(List<Command> offers, String title) {
     Command offer = offers.stream().filter(each -> each.getTitle().contains(title)).findFirst().orElseThrow();
     if (!offer.getCommand().equals(Offer.ACTION)) {
-      throw new AssertionError("LSP4IJ would send " + offer.getCommand() + " straight to the server.");
+      ide.lsp.server.getWorkspaceService()
+          .executeCommand(new ExecuteCommandParams(offer.getCommand(), offer.getArguments()));
+      return;
     }
     List<Object> arguments = offer.getArguments();
     String name = GSON.toJsonTree(arguments.get(0)).getAsString();

@@ -54,6 +54,13 @@ final class FakeIde implements Ide {
         .didSave(new DidSaveTextDocumentParams(new TextDocumentIdentifier(current.uri)));
   }
 
+  void closeFile() {
+    lsp.server.getTextDocumentService()
+        .didClose(new DidCloseTextDocumentParams(new TextDocumentIdentifier(current.uri)));
+    files.remove(current.uri);
+    current = null;
+  }
+
   @Override
   public void later(Runnable work) {
     SwingUtilities.invokeLater(work);

@@ -51,6 +51,12 @@ final class LspClient implements LanguageClient {
         .thenApply(actions -> actions.stream().map(each -> each.getRight().getCommand()).toList());
   }
 
+  CompletableFuture<List<Command>> lenses(String uri) {
+    return server.getTextDocumentService()
+        .codeLens(new CodeLensParams(new TextDocumentIdentifier(uri)))
+        .thenApply(lenses -> lenses.stream().map(CodeLens::getCommand).toList());
+  }
+
   void stop() {
     if (connection.isAlive()) {
       server.shutdown().thenRun(server::exit);

@@ -84,23 +84,40 @@ final class Windows {
         .findFirst().orElseThrow();
   }
 
-  /** The texts and buttons that reach outside their panel, or have less room than they need. */
+  void pressEnter(String name, String label) {
+    JTextComponent field = field(name, label);
+    if (field instanceof JTextField line) {
+      line.postActionEvent();
+    } else {
+      field.getActionForKeyStroke(KeyStroke.getKeyStroke("ENTER")).actionPerformed(null);
+    }
+  }
+
+  /** What has less room than it needs or reaches outside its panel, and any wrong scroll bar. */
   List<String> cutOff(String name) {
-    return parts(name)
+    Stream<String> bars = parts(name)
+        .filter(part -> part instanceof JScrollPane pane && pane.getVerticalScrollBar().isVisible()
+            != pane.getViewport().getView().getHeight() > pane.getViewport().getHeight())
+        .map(part -> "a scroll bar");
+    Stream<String> words = parts(name)
         .filter(part -> part instanceof JTextPane text && !text.getText().isEmpty()
             || part instanceof JButton button && !button.getText().isEmpty())
         .filter(part -> part.getHeight() < part.getPreferredSize().height
             || part.getY() + part.getHeight() > part.getParent().getHeight()
             || part.getX() + part.getWidth() > part.getParent().getWidth())
-        .map(part -> part instanceof JButton button ? button.getText() : ((JTextPane) part).getText())
-        .toList();
+        .map(part -> part instanceof JButton button ? button.getText() : ((JTextPane) part).getText());
+    return Stream.concat(bars, words).toList();
   }
 
-  void draw(String name, int width, int height, String file) throws IOException {
+  void resize(String name, int width, int height) {
+    JFrame frame = open.get(name).frame();
+    frame.setSize(width, height);
+    frame.validate();
+  }
+
+  void draw(String name, String file) throws IOException {
     Container content = open.get(name).frame().getContentPane();
-    content.setSize(width, height);
-    content.validate();
-    var image = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+    var image = new BufferedImage(content.getWidth(), content.getHeight(), BufferedImage.TYPE_INT_RGB);
     content.paint(image.getGraphics());
     ImageIO.write(image, "png", new File(file));
   }

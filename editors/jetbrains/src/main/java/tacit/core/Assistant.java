@@ -40,6 +40,7 @@ public final class Assistant implements AutoCloseable {
     notices = new Notices(ide, this::perform);
     server = new Server(ide, installation, notices);
     reviews = new Reviews(ide, server, notices);
+    server.onUnasked(suggestion -> reviews.add(suggestion, false));
     chat = new Chat(ide, server, reviews);
     stopListening = installation.changed.listen(() -> ide.later(server::restart));
     ide.later(server::restart);
@@ -73,7 +74,7 @@ public final class Assistant implements AutoCloseable {
           String intent = action.name().toLowerCase(Locale.ROOT);
           newPrompt().run(Command.at("tacit.edit", here()).with("intent", intent));
         }
-        case EXPLAIN -> tell("/explain");
+        case EXPLAIN -> tell("/explain", here());
         case SHOW_SUGGESTION, REFINE -> review().open();
         case ACCEPT -> review().accept();
         case REJECT -> review().reject("");
@@ -89,16 +90,16 @@ public final class Assistant implements AutoCloseable {
     });
   }
 
-  /** One of the server's code actions, chosen with Alt+Enter. */
+  /** One of the server's code actions, chosen with Alt+Enter, or one of its lenses. */
   public void take(String command, JsonObject argument) {
     var offer = new Offer(command, argument);
     reporting(() -> {
       if (offer.isChat()) {
-        tell(offer.message());
+        tell(offer.message(), offer.place(here()));
       } else if (offer.needsInstruction()) {
         prompt();
       } else {
-        newPrompt().run(offer.at(here()));
+        newPrompt().run(offer.toCommand(here()));
       }
     });
   }
@@ -117,8 +118,8 @@ public final class Assistant implements AutoCloseable {
     return new Prompt(ide, server, reviews, notices);
   }
 
-  private void tell(String message) {
-    chat.send(message, here());
+  private void tell(String message, Place place) {
+    chat.send(message, place);
     showChat();
   }
 
@@ -132,8 +133,8 @@ public final class Assistant implements AutoCloseable {
   }
 
   private Review review() {
-    return reviews.current()
-        .orElseThrow(() -> new Failure("no_suggestion", "No suggestion is waiting. Ask for an edit."));
+    return reviews.current().orElseThrow(() ->
+        new Failure("no_suggestion", "No suggestion is waiting. Ask for an edit."));
   }
 
   private ChatPanel chatPanel() {

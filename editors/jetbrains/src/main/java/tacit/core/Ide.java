@@ -7,7 +7,7 @@ import javax.swing.JComponent;
 
 /**
  * All that the core needs from an IDE. The core imports nothing of IntelliJ's, so that it can be
- * tested without one. Every method but {@link #later} is called on the UI thread, and none may wait.
+ * tested without one. Every method but {@link #later} is called on the UI thread. None may wait.
  */
 public interface Ide {
   /** Runs on the UI thread, when documents may be changed. */

@@ -32,9 +32,10 @@ public final class Notices {
 
   /** The button that fixes it, if there is one. */
   public Map<String, Runnable> remedies(Failure failure) {
-    return failure.remedy()
-        .map(remedy -> Map.<String, Runnable>of(remedy.title(), () -> perform.accept(remedy.action())))
-        .orElse(Map.of());
+    Failure.Remedy remedy = failure.remedy().orElse(null);
+    return remedy == null
+        ? Map.of()
+        : Map.of(remedy.title(), () -> perform.accept(remedy.action()));
   }
 
   /** Gives the chosen answer, or null if the user closes the question. */

@@ -76,8 +76,8 @@ final class Documents {
     var changes = new LinkedHashMap<Document, List<Ide.Replacement>>();
     edits.forEach(edit -> changes.put(writable(edit.uri()), edit.replacements()));
     WriteCommandAction.runWriteCommandAction(project, "Accept Tacit's Suggestion", null, () ->
-        changes.forEach((document, replacements) ->
-            replacements.forEach(each -> document.replaceString(each.start(), each.end(), each.text()))));
+        changes.forEach((document, replacements) -> replacements.forEach(each ->
+            document.replaceString(each.start(), each.end(), each.text()))));
   }
 
   private static Document writable(String uri) {
@@ -93,7 +93,8 @@ final class Documents {
   }
 
   private static Optional<Document> document(String uri) {
-    return file(uri).map(file -> reading(() -> FileDocumentManager.getInstance().getDocument(file)));
+    return file(uri)
+        .map(file -> reading(() -> FileDocumentManager.getInstance().getDocument(file)));
   }
 
   private static <T> T reading(Computable<T> work) {

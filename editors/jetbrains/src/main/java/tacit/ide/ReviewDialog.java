@@ -24,8 +24,9 @@ final class ReviewDialog extends DialogWrapper {
   private final DiffRequestPanel viewer;
   private DocumentContent right;
 
-  ReviewDialog(Project project, String title, JComponent controls, JComponent focus, Runnable onClose) {
-    super(project, false, IdeModalityType.MODELESS);
+  ReviewDialog(
+      Project project, String title, JComponent controls, JComponent focus, Runnable onClose) {
+    super(project, true, IdeModalityType.MODELESS);
     this.project = project;
     this.controls = controls;
     this.focus = focus;
@@ -44,7 +45,7 @@ final class ReviewDialog extends DialogWrapper {
         FileType type = FileTypeManager.getInstance().getFileTypeByFileName(fileName);
         DocumentContent left = DiffContentFactory.getInstance().create(project, before, type);
         right = DiffContentFactory.getInstance().createEditable(project, after, type);
-        viewer.setRequest(new SimpleDiffRequest(fileName, left, right, "Yours", "Suggested (editable)"));
+        viewer.setRequest(new SimpleDiffRequest(fileName, left, right, "Yours", "Tacit's"));
       }
 
       @Override

@@ -18,7 +18,7 @@ import org.eclipse.lsp4j.services.LanguageServer;
 import tacit.core.lsp.Client;
 import tacit.core.lsp.Connection;
 
-/** What LSP4IJ asks of a plugin: a process, a client, and where it should differ from its own ways. */
+/** What LSP4IJ asks of a plugin: a process, a client, and where to depart from its ways. */
 public final class ServerFactory implements LanguageServerFactory {
   @Override
   public StreamConnectionProvider createConnectionProvider(Project project) {
@@ -30,7 +30,8 @@ public final class ServerFactory implements LanguageServerFactory {
     Client client = TacitProject.of(project).assistant.client();
     return new LanguageClientImpl(project) {
       @Override
-      public CompletableFuture<ApplyWorkspaceEditResponse> applyEdit(ApplyWorkspaceEditParams params) {
+      public CompletableFuture<ApplyWorkspaceEditResponse> applyEdit(
+          ApplyWorkspaceEditParams params) {
         return client.applyEdit(params);
       }
 
@@ -40,7 +41,8 @@ public final class ServerFactory implements LanguageServerFactory {
       }
 
       @Override
-      public CompletableFuture<MessageActionItem> showMessageRequest(ShowMessageRequestParams params) {
+      public CompletableFuture<MessageActionItem> showMessageRequest(
+          ShowMessageRequestParams params) {
         return client.showMessageRequest(params);
       }
     };
@@ -55,7 +57,8 @@ public final class ServerFactory implements LanguageServerFactory {
     /** Otherwise LSP4IJ tries a missing server twenty times, and then switches it off. */
     @Override
     public boolean isEnabled(VirtualFile file) {
-      return file.isInLocalFileSystem() && TacitProject.of(getProject()).assistant.server().isFound();
+      return file.isInLocalFileSystem()
+          && TacitProject.of(getProject()).assistant.server().isFound();
     }
 
     /** Chat and lessons work with no file open, and a suggestion outlives its editor. */

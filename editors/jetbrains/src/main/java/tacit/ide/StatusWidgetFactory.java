@@ -24,6 +24,11 @@ public final class StatusWidgetFactory implements StatusBarWidgetFactory {
   }
 
   @Override
+  public boolean isAvailable(Project project) {
+    return true;
+  }
+
+  @Override
   public StatusBarWidget createWidget(Project project) {
     return new Widget(TacitProject.of(project).assistant);
   }

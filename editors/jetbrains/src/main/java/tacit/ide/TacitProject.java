@@ -66,8 +66,8 @@ public final class TacitProject implements Ide, Disposable {
 
   @Override
   public String projectUri() {
-    String folder = Objects.requireNonNullElse(project.getBasePath(), System.getProperty("user.home"));
-    return Path.of(folder).toUri().toString();
+    String home = System.getProperty("user.home");
+    return Path.of(Objects.requireNonNullElse(project.getBasePath(), home)).toUri().toString();
   }
 
   @Override
@@ -92,7 +92,8 @@ public final class TacitProject implements Ide, Disposable {
 
   @Override
   public void open(String uri) {
-    Documents.file(uri).ifPresent(file -> FileEditorManager.getInstance(project).openFile(file, true));
+    Documents.file(uri)
+        .ifPresent(file -> FileEditorManager.getInstance(project).openFile(file, true));
   }
 
   @Override
@@ -125,7 +126,8 @@ public final class TacitProject implements Ide, Disposable {
   }
 
   @Override
-  public void show(boolean isProblem, String html, Map<String, Runnable> buttons, Runnable onClose) {
+  public void show(
+      boolean isProblem, String html, Map<String, Runnable> buttons, Runnable onClose) {
     var type = isProblem ? NotificationType.WARNING : NotificationType.INFORMATION;
     var notification = new Notification(NOTIFICATION_GROUP_ID, "Tacit", html, type);
     buttons.forEach((title, action) ->

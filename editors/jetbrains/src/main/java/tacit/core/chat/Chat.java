@@ -51,7 +51,12 @@ public final class Chat {
     turns.add(turn);
     changed.fire();
     running.whenComplete((answer, error) -> {
-      update(turn, error == null ? () -> finish(turn, answer) : () -> turn.failure = Failure.of(error));
+      if (error == null) {
+        finish(turn, answer);
+      } else {
+        turn.failure = Failure.of(error);
+      }
+      turn.changed.fire();
       changed.fire();
     });
   }
@@ -70,7 +75,7 @@ public final class Chat {
     running.cancel(true);
   }
 
-  /** Asks the last question again: about the same code if that is unchanged, or else at the caret. */
+  /** Asks the last question again: about the same code if unchanged, or else at the caret. */
   void retry() {
     Turn last = turns.remove(turns.size() - 1);
     Place place = last.place;

@@ -36,14 +36,13 @@ public final class ChatPanel {
   private final JPanel panel = new JPanel(new BorderLayout());
   private List<Turn> drawn = List.of();
   private boolean isAtTheEnd = true;
-  private int lastHeight;
+  private int lastPosition;
 
   public ChatPanel(Chat chat, Notices notices) {
     this.chat = chat;
     this.notices = notices;
     stop = Controls.button("Stop", chat::stop);
     retry = Controls.button("Retry", chat::retry);
-    Controls.onKey(box, "ESCAPE", chat::stop);
     var buttons = new Row(send, stop, retry, Controls.button("New Chat", chat::clear), withCode);
     JScrollPane scrolling = transcript.scrolling();
     BoundedRangeModel scroll = scrolling.getVerticalScrollBar().getModel();
@@ -91,13 +90,12 @@ public final class ChatPanel {
 
   /** Keeps the end of a growing reply in view, unless the user has scrolled up to read. */
   private void follow(BoundedRangeModel scroll) {
-    if (scroll.getMaximum() == lastHeight) {
-      isAtTheEnd = scroll.getValue() + scroll.getExtent() >= lastHeight;
-      return;
-    }
-    lastHeight = scroll.getMaximum();
-    if (isAtTheEnd) {
-      scroll.setValue(lastHeight);
+    int end = scroll.getMaximum() - scroll.getExtent();
+    if (scroll.getValue() != lastPosition) {
+      lastPosition = scroll.getValue();
+      isAtTheEnd = lastPosition >= end;
+    } else if (isAtTheEnd) {
+      scroll.setValue(end);
     }
   }
 }

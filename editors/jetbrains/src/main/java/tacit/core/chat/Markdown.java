@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import tacit.core.ui.Text.Emphasis;
 
 /**
- * The little Markdown that a reply needs: fences, headings, bullets, bold and inline code. All else,
- * HTML, links and images included, stays the text that it is.
+ * The little Markdown that a reply needs: fences, headings, bullets, bold and inline code. All
+ * else, HTML, links and images included, stays the text that it is.
  */
 final class Markdown {
   private static final Pattern FENCE = Pattern.compile("( *)(`{3,}(?=[^`]*$)|~{3,})(.*)");

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import javax.swing.JButton;
 import javax.swing.JComponent;
+import javax.swing.Timer;
 import tacit.core.Failure;
 import tacit.core.Notices;
 import tacit.core.ui.Card;
@@ -14,6 +15,9 @@ import tacit.core.ui.Text;
 
 /** A message and its reply, as that is written. */
 final class TurnPanel {
+  /** A fast model writes more words a second than are worth laying out one by one. */
+  private static final int REDRAW_MILLISECONDS = 60;
+
   private final Chat chat;
   private final Notices notices;
   private final Turn turn;
@@ -29,9 +33,18 @@ final class TurnPanel {
     this.notices = notices;
     this.turn = turn;
     Text about = Text.quiet(turn.place == null ? "" : turn.place.describe());
-    panel.addAll(
-        new Card(Card.BLUE).addAll(Text.plain(turn.message), about), reply, warnings, state, remedies);
-    turn.changed.listen(this::update);
+    Column message = new Card(Card.BLUE).addAll(Text.plain(turn.message), about);
+    panel.addAll(message, reply, warnings, state, remedies);
+    var soon = new Timer(REDRAW_MILLISECONDS, event -> update());
+    soon.setRepeats(false);
+    turn.changed.listen(() -> {
+      if (turn.isOver()) {
+        soon.stop();
+        update();
+      } else if (!soon.isRunning()) {
+        soon.start();
+      }
+    });
     update();
   }
 

@@ -46,11 +46,12 @@ public final class LessonsPanel {
     this.ide = ide;
     this.server = server;
     this.notices = notices;
-    Controls.onKey(note, "ENTER", this::addNote);
+    note.addActionListener(event -> addNote());
     var buttons = new Row(
         Controls.button("Add Note", this::addNote), Controls.button("Refresh", this::refresh));
     panel.add(list.scrolling());
-    panel.add(new Column(6).padded(8).addAll(state, remedies, note, buttons), BorderLayout.PAGE_END);
+    Column below = new Column(6).padded(8).addAll(state, remedies, note, buttons);
+    panel.add(below, BorderLayout.PAGE_END);
     server.learned.listen(this::refresh);
     // `tacit lessons` may have run in a terminal meanwhile.
     panel.addHierarchyListener(event -> {
@@ -81,7 +82,7 @@ public final class LessonsPanel {
   }
 
   private void act(Lesson lesson, String action) {
-    CompletableFuture<?> done = ask(uri, action, Command.named("tacit.lessons").with("id", lesson.id()));
+    var done = ask(uri, action, Command.named("tacit.lessons").with("id", lesson.id()));
     if (action.equals("share")) {
       done.thenRun(() -> notices.tell(SHARED));
     }

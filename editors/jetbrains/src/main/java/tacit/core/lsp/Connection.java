@@ -8,6 +8,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.eclipse.lsp4j.ExecuteCommandParams;
 import org.eclipse.lsp4j.jsonrpc.MessageConsumer;
 import org.eclipse.lsp4j.jsonrpc.messages.Either;
@@ -21,20 +22,22 @@ public final class Connection {
   /** The params of {@code tacit/delta}, or of {@code $/progress}. */
   private record News(String token, String text, Report value) {}
 
-  private record Running(Watcher watcher, CompletableFuture<?> answer) {}
+  private record Running(String name, Watcher watcher, CompletableFuture<?> answer) {}
 
   final KnownTexts texts = new KnownTexts();
   final CompletableFuture<Void> initialized = new CompletableFuture<>();
 
   private final Process process;
   private final Runnable onLessonsChanged;
+  private final Consumer<Suggestion> onUnasked;
   private final Map<String, Running> running = new ConcurrentHashMap<>();
   private volatile LanguageServer remote;
   private volatile boolean isMeantToStop;
 
-  Connection(Process process, Runnable onLessonsChanged) {
+  Connection(Process process, Runnable onLessonsChanged, Consumer<Suggestion> onUnasked) {
     this.process = process;
     this.onLessonsChanged = onLessonsChanged;
+    this.onUnasked = onUnasked;
     // LSP4J would wait for their answers for ever.
     onExit(() -> running.values().forEach(each -> each.answer().completeExceptionally(stopped())));
   }
@@ -91,7 +94,7 @@ public final class Connection {
     // Under the lock, so that no news of it is taken for a stranger's.
     synchronized (running) {
       CompletableFuture<Object> answer = remote.getWorkspaceService().executeCommand(params);
-      running.put(token, new Running(watcher, answer));
+      running.put(token, new Running(command.name(), watcher, answer));
       answer.whenComplete((result, error) -> running.remove(token));
       if (!isAlive()) {
         answer.completeExceptionally(stopped());
@@ -105,13 +108,24 @@ public final class Connection {
       case "initialized" -> initialized.complete(null);
       case "exit" -> isMeantToStop = true;
       case "tacit/lessonsChanged" -> onLessonsChanged.run();
+      case "tacit/suggestion" -> notice(Json.read(params, Suggestion.class));
       case "tacit/delta", "$/progress" -> {
         return tell(Json.read(params, News.class)) || method.startsWith("tacit/");
       }
       default -> {}
     }
-    // That includes tacit/suggestion: each is also the answer to a command of ours.
     return method.startsWith("tacit/");
+  }
+
+  /** One that a command of ours brings about comes again as that command's answer. */
+  private void notice(Suggestion suggestion) {
+    boolean mayBeOurs;
+    synchronized (running) {
+      mayBeOurs = running.values().stream().anyMatch(each -> !each.name().equals("tacit.status"));
+    }
+    if (!mayBeOurs && suggestion.state().equals("pending")) {
+      onUnasked.accept(suggestion);
+    }
   }
 
   private boolean tell(News news) {

@@ -5,10 +5,11 @@ import com.google.gson.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 import org.eclipse.lsp4j.CodeAction;
+import org.eclipse.lsp4j.CodeLens;
 import org.eclipse.lsp4j.jsonrpc.messages.Either;
 import tacit.core.Place;
 
-/** The command of one of the server's code actions. */
+/** The command of one of the server's code actions or lenses. */
 public record Offer(String command, JsonObject argument) {
   /** The id of the IDE's action that takes offers, with the command's name and its argument. */
   public static final String ACTION = "Tacit.Offer";
@@ -26,6 +27,8 @@ public record Offer(String command, JsonObject argument) {
     for (Object item : items) {
       if (item instanceof Either<?, ?> either && either.getRight() instanceof CodeAction action) {
         redirect(action.getCommand());
+      } else if (item instanceof CodeLens lens) {
+        redirect(lens.getCommand());
       }
     }
   }
@@ -42,9 +45,16 @@ public record Offer(String command, JsonObject argument) {
     return field("instruction").isEmpty();
   }
 
-  /** The offer's own range wins: it may be about other lines than those at the caret. */
-  public Command at(Place place) {
-    return new Command(command, argument, place.uri(), place.text());
+  public Command toCommand(Place caret) {
+    return new Command(command, argument, caret.uri(), caret.text());
+  }
+
+  /** It may be about other lines than those at the caret. */
+  public Place place(Place caret) {
+    Range range = Json.read(argument.get("range"), Range.class);
+    int start = range.start().offsetIn(caret.text());
+    int end = range.end().offsetIn(caret.text());
+    return new Place(caret.uri(), caret.text(), start, end, caret.problems());
   }
 
   private static void redirect(org.eclipse.lsp4j.Command command) {

@@ -54,8 +54,8 @@ final class Request<T> {
   }
 
   private void send(Connection connection) {
-    var onUiThread = new Watcher(whileRunning(watcher.onText()), whileRunning(watcher.onProgress()));
-    CompletableFuture<Object> answer = connection.execute(command, onUiThread);
+    CompletableFuture<Object> answer = connection.execute(
+        command, new Watcher(whileRunning(watcher.onText()), whileRunning(watcher.onProgress())));
     result.whenComplete((value, error) -> {
       if (result.isCancelled()) {
         answer.cancel(true);

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import tacit.core.Failure;
 import tacit.core.Ide;
 import tacit.core.Notices;
@@ -30,6 +31,7 @@ public final class Server {
   private Status status;
   private Failure problem;
   private int waitingForTheModel;
+  private Consumer<Suggestion> unasked = suggestion -> {};
 
   public Server(Ide ide, Installation installation, Notices notices) {
     this.ide = ide;
@@ -47,6 +49,11 @@ public final class Server {
 
   public boolean isBusy() {
     return waitingForTheModel > 0;
+  }
+
+  /** For a suggestion that answers a command which LSP4IJ sent, such as a chat file's. */
+  public void onUnasked(Consumer<Suggestion> listener) {
+    unasked = listener;
   }
 
   /** Whether there is a program to launch. On any thread. */
@@ -79,7 +86,10 @@ public final class Server {
     Connection connection;
     try {
       Path program = Optional.ofNullable(executable).orElseThrow(Connection::stopped);
-      connection = new Connection(installation.launch(program), () -> ide.later(learned::fire));
+      connection = new Connection(
+          installation.launch(program),
+          () -> ide.later(learned::fire),
+          suggestion -> ide.later(() -> unasked.accept(suggestion)));
     } catch (Failure failure) {
       ide.later(() -> fail(failure));
       throw failure;

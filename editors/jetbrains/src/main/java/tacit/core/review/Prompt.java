@@ -18,7 +18,7 @@ import tacit.core.ui.Controls;
 import tacit.core.ui.Row;
 import tacit.core.ui.Text;
 
-/** The popup at the caret: it takes an instruction, and shows the model at work. Closing stops it. */
+/** The popup at the caret: it takes an instruction, and shows the model at work until closed. */
 public final class Prompt {
   private final Ide ide;
   private final Server server;
@@ -43,7 +43,7 @@ public final class Prompt {
 
   /** The command is made at Enter, so that it is about the file as it is then. */
   public void ask(Function<String, Command> command) {
-    Controls.onKey(instruction, "ENTER", () -> {
+    instruction.addActionListener(event -> {
       String text = instruction.getText().strip();
       if (!text.isEmpty() && running.isDone()) {
         send(() -> command.apply(text));
@@ -63,7 +63,8 @@ public final class Prompt {
   private void send(Supplier<Command> command) {
     linesWritten = 0;
     try {
-      running = server.send(command.get(), Suggestion.class, new Watcher(this::count, this::report));
+      var watcher = new Watcher(this::count, this::report);
+      running = server.send(command.get(), Suggestion.class, watcher);
     } catch (Failure failure) {
       running = CompletableFuture.failedFuture(failure);
     }

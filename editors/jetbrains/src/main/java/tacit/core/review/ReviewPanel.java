@@ -37,7 +37,8 @@ final class ReviewPanel {
     accept.setMnemonic(KeyEvent.VK_A);
     reject.setMnemonic(KeyEvent.VK_J);
     refine.setMnemonic(KeyEvent.VK_R);
-    Controls.onKey(words, "ENTER", this::refine);
+    // Not a key binding: the IDE removes those when the dialog closes, and it may open again.
+    words.addActionListener(event -> refine());
     decisions = List.of(accept, reject, refine);
     stop = Controls.button("Stop", review::stop);
     panel.addAll(remarks, words, new Row(accept, reject, refine, stop), state, remedies);

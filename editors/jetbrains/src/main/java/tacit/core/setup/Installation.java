@@ -30,7 +30,8 @@ public final class Installation {
   }
 
   /** {@code variables} are those of the user's shell. Asking for them may wait. */
-  public Installation(Path folder, Preferences.Store store, Supplier<Map<String, String>> variables) {
+  public Installation(
+      Path folder, Preferences.Store store, Supplier<Map<String, String>> variables) {
     this.store = store;
     programs = new Programs(variables);
     environment = new Environment(folder, programs);
@@ -84,7 +85,16 @@ public final class Installation {
       arguments.add("--key-stdin");
     }
     arguments.addAll(List.of("--", address));
-    return setUp(job, arguments, key);
+    try {
+      return setUp(job, arguments, key);
+    } catch (Failure failure) {
+      if (!failure.getMessage().contains("TACIT_API_KEY")) {
+        throw failure;
+      }
+      // Its own advice is for a terminal.
+      String what = key.isEmpty() ? "wants an API key. Enter it" : "refused that API key. Check it";
+      throw new Failure("bad_key", "The server " + what + " in Tacit's settings, and try again.");
+    }
   }
 
   String useEmbeddedModel(Job job) {

@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import tacit.core.Failure;
 
-/** Slow work with other programs, on a thread of its own. It reports its steps and can be stopped. */
+/** Slow work with other programs, on a thread of its own. It reports steps and can be stopped. */
 public final class Job {
   private final Consumer<String> onStep;
   private Process process;

@@ -38,7 +38,8 @@ final class Programs {
   static Optional<Path> executable(String first, String... more) {
     try {
       return Optional.of(Path.of(first, more))
-          .filter(file -> file.isAbsolute() && Files.isRegularFile(file) && Files.isExecutable(file));
+          .filter(Path::isAbsolute)
+          .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file));
     } catch (InvalidPathException malformed) {
       return Optional.empty();
     }
@@ -47,7 +48,7 @@ final class Programs {
   Optional<Path> find(String name) {
     String[] onPath = environment.get().getOrDefault("PATH", "").split(File.pathSeparator);
     // An IDE started from a dock can lack the shell's PATH, and with it pipx's and Homebrew's.
-    var usual = Stream.of(HOME.resolve(".local/bin").toString(), "/opt/homebrew/bin", "/usr/local/bin");
+    var usual = Stream.of(HOME + "/.local/bin", "/opt/homebrew/bin", "/usr/local/bin");
     return Stream.concat(Stream.of(onPath), usual)
         .flatMap(folder -> executable(folder, name + EXE).stream())
         .findFirst();

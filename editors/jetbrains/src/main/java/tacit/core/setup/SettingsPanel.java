@@ -17,7 +17,7 @@ import tacit.core.ui.Controls;
 import tacit.core.ui.Row;
 import tacit.core.ui.Text;
 
-/** The settings page. The model goes through {@code tacit setup}, and into no setting of the IDE. */
+/** The settings page. The model goes through {@code tacit setup}, into no setting of the IDE. */
 public final class SettingsPanel {
   private final Installation installation;
   private final Server server;
@@ -34,7 +34,7 @@ public final class SettingsPanel {
   private final JButton useUv;
   private final List<JButton> starters;
   private final Column page = new Column(6);
-  /** The address and model that need no trying. */
+  /** The address, model and key that need no trying. */
   private List<String> settled = List.of();
   private Job job;
 
@@ -108,7 +108,8 @@ public final class SettingsPanel {
   }
 
   private List<String> entered() {
-    return List.of(address.getText().strip(), model.getText().strip(), new String(key.getPassword()));
+    String secret = new String(key.getPassword()).strip();
+    return List.of(address.getText().strip(), model.getText().strip(), secret);
   }
 
   private boolean hasUntriedModel() {

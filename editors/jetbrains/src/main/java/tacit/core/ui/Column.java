@@ -9,21 +9,21 @@ import javax.swing.Box;
 import javax.swing.JPanel;
 import javax.swing.JScrollPane;
 import javax.swing.JViewport;
-import javax.swing.Scrollable;
 import javax.swing.ScrollPaneConstants;
+import javax.swing.Scrollable;
 import javax.swing.SwingUtilities;
 
 /**
  * Parts one below the other, each as wide as the column and as high as it then needs to be. Swing's
  * layouts ask for a height without giving a width, and so cut off wrapped text.
  */
-@SuppressWarnings("serial")
+@SuppressWarnings({"serial", "this-escape"})
 public class Column extends JPanel implements Scrollable, Wrapping {
   private static final int USUAL_WIDTH = 480;
   private static final int SCROLL_STEP = 16;
 
   private final int spacing;
-  private int heightAskedFor;
+  private int lastWidth;
 
   public Column(int spacing) {
     super(null);
@@ -65,18 +65,18 @@ public class Column extends JPanel implements Scrollable, Wrapping {
 
   @Override
   public void doLayout() {
-    boolean wasMisjudged = arrange(getWidth(), true) != heightAskedFor;
-    if (wasMisjudged && !(getParent() instanceof Column)) {
-      heightAskedFor = heightFor(getWidth());
+    arrange(getWidth(), true);
+    if (getWidth() != lastWidth && !(getParent() instanceof Column)) {
+      // The parent chose a height, and whether to have a scroll bar, for the width before.
       SwingUtilities.invokeLater(this::revalidate);
     }
+    lastWidth = getWidth();
   }
 
   @Override
   public Dimension getPreferredSize() {
     int width = getParent() instanceof JViewport viewport ? viewport.getWidth() : getWidth();
-    heightAskedFor = heightFor(width > 0 ? width : USUAL_WIDTH);
-    return new Dimension(USUAL_WIDTH, heightAskedFor);
+    return new Dimension(USUAL_WIDTH, heightFor(width > 0 ? width : USUAL_WIDTH));
   }
 
   @Override

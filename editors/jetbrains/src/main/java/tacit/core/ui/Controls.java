@@ -81,7 +81,7 @@ public final class Controls {
     return line;
   }
 
-  public static void onKey(JComponent component, String key, Runnable action) {
+  private static void onKey(JComponent component, String key, Runnable action) {
     component.getInputMap().put(KeyStroke.getKeyStroke(key), key);
     component.getActionMap().put(key, new AbstractAction() {
       @Override
@@ -101,7 +101,8 @@ public final class Controls {
     canvas.setColor(HINT);
     FontMetrics metrics = canvas.getFontMetrics();
     Insets insets = field.getInsets();
-    int top = field instanceof JTextField ? (field.getHeight() - metrics.getHeight()) / 2 : insets.top;
+    int centred = (field.getHeight() - metrics.getHeight()) / 2;
+    int top = field instanceof JTextField ? centred : insets.top;
     canvas.drawString(hint, insets.left + 2, top + metrics.getAscent());
     canvas.dispose();
   }
