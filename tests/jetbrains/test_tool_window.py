@@ -43,8 +43,11 @@ def test_a_stopped_reply_keeps_its_words_in_order_and_half_a_block_cannot_be_app
     words = " ".join(map(str, range(600)))
     pieces = [f"{word} " for word in words.split()] + ["\n```\ndef half(\n"]
     model.will_reply(events=[{"choices": [{"delta": {"content": each}}]} for each in pieces])
+    ide.perform("CHAT")
+    ide.use_theme("dark")
     ide.say("Count.")
     ide.until_shown("Chat", "[Retry]")
+    ide.until(lambda: ide.is_scrolled_to_the_end("Chat"))
     assert f"{words}\ndef half(\n[Copy]" in ide.read("Chat")
 
     ide.click("Chat", "New Chat")

@@ -128,6 +128,7 @@ final class Driver implements Preferences.Store {
       case "cut_off" -> ide.windows.cutOff(with[0]);
       case "has_lens" -> ide.lsp.lenses(ide.current.uri)
           .thenApply(lenses -> lenses.stream().anyMatch(each -> each.getTitle().contains(with[0])));
+      case "is_scrolled_to_the_end" -> ide.windows.isScrolledToTheEnd(with[0]);
       case "windows" -> ide.windows.names();
       case "notices" -> ide.notices.stream().map(FakeIde.Notice::html).toList();
       case "status" -> StatusLine.of(ide.assistant.server()).text();

@@ -109,6 +109,13 @@ final class Windows {
     return Stream.concat(bars, words).toList();
   }
 
+  boolean isScrolledToTheEnd(String name) {
+    JViewport port = parts(name).filter(JViewport.class::isInstance)
+        .map(JViewport.class::cast).findFirst().orElseThrow();
+    int top = port.getViewPosition().y;
+    return top > 0 && top + port.getHeight() == port.getView().getHeight();
+  }
+
   void resize(String name, int width, int height) {
     JFrame frame = open.get(name).frame();
     frame.setSize(width, height);
