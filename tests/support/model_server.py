@@ -3,6 +3,7 @@
 import json
 import select
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -35,10 +36,12 @@ class ModelServer:
         self.pages = {}
         self.key = None
         self.embed = None
+        self.has_ollamas_api = True
         self.scripts = deque()
         self.requests = []
         self.headers = []
         self.paths = []
+        self.busy_from = self.busy_until = 0
         self.asked = threading.Event()
         self.hung_up = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -64,12 +67,19 @@ class ModelServer:
     def prompt(self):
         return prompt_of(self.requests[-1])
 
+    @property
+    def seconds_busy(self):
+        """For benchmarks: from the last request's arrival to the first piece of its reply."""
+        return self.busy_until - self.busy_from
+
     def close(self):
         self._http.shutdown()
         self._http.server_close()
 
 
 def prompt_of(request):
+    if "prompt" in request:
+        return request["prompt"]
     return "\n".join(message["content"] for message in request["messages"])
 
 
@@ -90,6 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(404, {"detail": "Not Found"})
 
     def do_POST(self):
+        self.server.model.busy_from = time.perf_counter()
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model = self._admit()
         if model is None:
@@ -106,8 +117,14 @@ class _Handler(BaseHTTPRequestHandler):
             )
             return
         model.requests.append(request)
-        asked = true_token_count(prompt_of(request)) + request["max_tokens"]
-        if asked > model.window:
+        most = request["options"]["num_predict"] if "options" in request else request["max_tokens"]
+        asked = true_token_count(prompt_of(request)) + most
+        is_ollama = "/api/ps" in model.pages
+        if self.path == "/api/generate" and not model.has_ollamas_api:
+            self._send(404, {"detail": "Not Found"})
+        elif len(request.get("stop", ())) > 4 or ("suffix" in request and not is_ollama):
+            self._send(400, {"error": {"message": "Too many stops, or suffix is not supported."}})
+        elif asked > model.window:
             message = f"This model's maximum context length is {model.window} tokens, not {asked}."
             self._send(400, {"error": {"message": message}})
         elif not model.scripts:
@@ -139,23 +156,32 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, model, script, request):
         text = script.text(prompt_of(request)) if callable(script.text) else script.text
+        is_ollamas = self.path == "/api/generate"
+
+        def event(piece, finish=None):
+            if is_ollamas:
+                return {"response": piece, "done": bool(finish), "done_reason": finish}
+            content = {"text": piece} if "prompt" in request else {"delta": {"content": piece}}
+            return {"choices": [content | {"finish_reason": finish}]}
+
         events = script.events or [
-            *(
-                {"choices": [{"delta": {"content": text[at : at + 7]}}]}
-                for at in range(0, len(text), 7)
-            ),
-            *(
-                [{"choices": [{"delta": {}, "finish_reason": script.finish}]}, "[DONE]"]
-                if script.finish
-                else []
-            ),
+            *(event(text[at : at + 7]) for at in range(0, len(text), 7)),
+            *([event("", script.finish)] if script.finish else []),
+            *(["[DONE]"] if script.finish and not is_ollamas else []),
         ]
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header(
+            "Content-Type", "application/x-ndjson" if is_ollamas else "text/event-stream"
+        )
         self.end_headers()
-        for event in events:
-            data = event if isinstance(event, str) else json.dumps(event, ensure_ascii=False)
-            self.wfile.write(f"data: {data}\n\n".encode())
+        model.busy_until = time.perf_counter()
+        for each in events:
+            data = each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)
+            try:
+                self.wfile.write((f"{data}\n" if is_ollamas else f"data: {data}\n\n").encode())
+            except ConnectionError:
+                model.hung_up.set()
+                return
             model.asked.set()
             while script.gate and not script.gate.is_set():
                 if select.select([self.connection], [], [], 0.01)[0]:

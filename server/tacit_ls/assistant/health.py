@@ -14,6 +14,7 @@ from tacit_ls.listener import Listener
 from tacit_ls.memory.store import Store
 from tacit_ls.model.client import ModelClient
 from tacit_ls.model.embeddings import Embedder, is_available
+from tacit_ls.model.filling import Filler, Gap
 from tacit_ls.model.messages import Model
 from tacit_ls.model.rendezvous import DEFAULT_MODEL, EMBEDDING_MODEL
 from tacit_ls.settings.keys import save_key
@@ -78,6 +79,7 @@ async def examine(folder: Path) -> AsyncIterator[Finding]:
             yield Finding("note", "Settings", warning)
         for finding in await _examine_model(loaded, home):
             yield finding
+        yield await _examine_completions(loaded.settings, home)
         yield await _examine_embeddings(loaded.settings, home)
         if not loaded.settings.learn:
             yield Finding("note", "Lessons", "Learning is paused. `learn = true` resumes it.")
@@ -119,6 +121,21 @@ async def _examine_model(loaded: Loaded, home: Home) -> list[Finding]:
         text = "The server does not tell its window. If it is longer, set TACIT_CONTEXT_WINDOW."
         found.append(Finding("note", "Model", text))
     return found
+
+
+async def _examine_completions(settings: Settings, home: Home) -> Finding:
+    if settings.completions == "off":
+        return Finding("note", "Completions", 'off. `completions = "auto"` turns them on.')
+    try:
+        async with aclosing(Filler(settings, home)) as filler:
+            model, family = await filler.model()
+            async with aclosing(filler.fill(model, family, Gap("total = ", "\n", 4))) as replies:
+                await anext(replies, None)
+    except TacitError as error:
+        # A fault of the server that also edits has been reported already.
+        is_apart = settings.completions_url or settings.completions_model
+        return Finding("problem" if is_apart else "note", "Completions", f"off. {error.message}")
+    return Finding("ok", "Completions", f"{_describe(model)} fills in, as {family.name}.")
 
 
 async def _examine_embeddings(settings: Settings, home: Home) -> Finding:

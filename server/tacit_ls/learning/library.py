@@ -17,6 +17,7 @@ from tacit_ls.learning.given import Given
 from tacit_ls.learning.learner import KINDS, Learner
 from tacit_ls.learning.lesson import Lesson, listing
 from tacit_ls.learning.recall import MOST, Query, recall, unembedded
+from tacit_ls.learning.uptake import INTENT, MOST_COUNTED, Uptake, uptakes
 from tacit_ls.memory.index import Entries, Index
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
@@ -72,6 +73,10 @@ class Library:
         book = self.catch_up()
         with self._entries() as entries:
             return listing(book, entries, id)
+
+    def uptakes(self) -> list[Uptake]:
+        keys = self._repository.checkout().keys
+        return uptakes(self._store.outcomes(keys, INTENT, MOST_COUNTED))
 
     def has_more_than_a_prompt_holds(self) -> bool:
         with self._entries(is_known=True) as entries:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from tacit_ls.learning.uptake import INTENT
 from tacit_ls.memory.observation import Observation
 from tacit_ls.text.likeness import distance
 
@@ -43,9 +44,12 @@ class _Life:
 
 
 def periods(observations: Iterable[Observation]) -> list[Period]:
-    """By day, or once there are three weeks of them by week. Each Suggestion counts once."""
+    """By day, or once there are three weeks of them by week. Each Suggestion counts once.
+
+    Completions are left out: nobody asks for them, and they would outnumber all else.
+    """
     lives: dict[str, _Life] = defaultdict(_Life)
-    for seen in (each for each in observations if each.suggestion):
+    for seen in (each for each in observations if each.suggestion and each.intent != INTENT):
         life = lives[seen.suggestion or ""]
         life.day = life.day or seen.time.astimezone().date()
         life.is_rewritten |= seen.kind == "suggested" and bool(seen.detail("written"))

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -54,6 +54,28 @@ class Store:
             )
             for row in connection.execute(query).mappings():
                 yield Observation.model_validate(dict(row))
+
+    def outcomes(self, keys: Sequence[str], intent: str, most: int) -> list[Observation]:
+        """The latest with this intent, oldest first, without their code."""
+        names = ("id", "kind", "time", "intent", "language", "details")
+        with self.transaction(writes=False) as connection:
+            query = (
+                sql.select(*(observations.c[name] for name in names))
+                .where(observations.c.repository == _recognise(connection, keys))
+                .where(observations.c.intent == intent)
+                .order_by(observations.c.time.desc(), observations.c.sequence.desc())
+            )
+            rows = connection.execute(query.limit(most)).mappings().all()
+        return [Observation.model_validate(dict(row)) for row in reversed(rows)]
+
+    def stamp(self) -> tuple[tuple[int, int], ...]:
+        """Differs once any process has changed the store. This alone does not block."""
+        found = []
+        for file in (str(self.file), f"{self.file}-wal"):
+            with suppress(OSError):
+                status = Path(file).stat()
+                found.append((status.st_mtime_ns, status.st_size))
+        return tuple(found)
 
     def count(self, keys: Sequence[str]) -> int:
         with self.transaction(writes=False) as connection:

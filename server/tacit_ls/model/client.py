@@ -18,7 +18,7 @@ from tacit_ls.settings.schema import Settings
 
 # Left out, these come from the model's own config, and a penalty on repeating is a penalty on
 # copying the lines that should stay.
-_NO_PENALTY = {"vllm": {"repetition_penalty": 1.0}, "llama.cpp": {"repeat_penalty": 1.0}}
+NO_PENALTY = {"vllm": {"repetition_penalty": 1.0}, "llama.cpp": {"repeat_penalty": 1.0}}
 _MODEL_IS_FRESH_SECONDS = 30
 
 
@@ -80,7 +80,7 @@ class ModelClient:
             "max_tokens": max_tokens,
             "temperature": temperature,
             "stream": True,
-            **_NO_PENALTY.get(model.server, {}),
+            **NO_PENALTY.get(model.server, {}),
         }
         started = time.monotonic()
         try:

@@ -2,8 +2,10 @@
 
 import asyncio
 import ssl
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from importlib.util import find_spec
 from json import dumps
 from typing import Any
 
@@ -22,6 +24,11 @@ _LONGEST_PAUSE = 10.0
 _CONNECT_SECONDS = 10.0
 # vLLM and llama.cpp drop a connection that has been idle for 5 seconds.
 _KEEP_ALIVE_SECONDS = 4.0
+
+# httpcore tries to import this seven times a request. Unless its absence is noted, each try
+# searches the disk.
+if find_spec("sniffio") is None:
+    sys.modules["sniffio"] = None  # type: ignore[assignment]
 
 
 class Connection:
@@ -64,13 +71,16 @@ class Connection:
         raise failures.not_a_model_server(self.url, "something other than JSON")
 
     @asynccontextmanager
-    async def request(self, path: str, body: object = None) -> AsyncIterator[httpx.Response]:
+    async def request(
+        self, path: str, body: object = None, *, is_patient: bool = True
+    ) -> AsyncIterator[httpx.Response]:
         """GET, or POST with a body. Leaving the block hangs up, which stops the model.
 
-        `path` is below the API's base, or with a leading slash beside it.
+        `path` is below the API's base, or with a leading slash beside it. Only a patient request
+        waits for a busy or failing server and tries again.
         """
         try:
-            response = await self._send_with_retries(path, body)
+            response = await self._send_with_retries(path, body, is_patient=is_patient)
             try:
                 if not response.is_success:
                     await response.aread()
@@ -87,7 +97,9 @@ class Connection:
             said = said.replace(secret, "(key)")
         return failures.from_status(status, said[:400], self.url)
 
-    async def _send_with_retries(self, path: str, body: object) -> httpx.Response:
+    async def _send_with_retries(
+        self, path: str, body: object, *, is_patient: bool
+    ) -> httpx.Response:
         base = self._base.path
         full = base.removesuffix("/v1") + path if path.startswith("/") else f"{base}/{path}"
         request = self._http.build_request(
@@ -103,7 +115,7 @@ class Connection:
             except (httpx.RemoteProtocolError, httpx.ReadError):
                 log("model.retry", status=None)
                 continue
-            if response.status_code != 429 and response.status_code < 500:
+            if not is_patient or (response.status_code != 429 and response.status_code < 500):
                 return response
             with suppress(ValueError):
                 pause = max(pause, float(response.headers.get("Retry-After", "")))

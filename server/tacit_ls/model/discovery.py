@@ -31,7 +31,11 @@ async def discover(connection: Connection, name: str | None, window: int | None)
         if error.code != "not_a_model_server" or name is None:
             raise
         cards = [{"id": name}]  # Some gateways serve a model without listing it.
-    model = await _describe(connection, _choose(cards, name, connection.url), cards)
+    card = _choose(cards, name, connection.url)
+    base = next((each for each in cards if each["id"] == card.get("parent")), card)
+    names = (card.get("parent"), base.get("root"))
+    aliases = tuple(each for each in names if isinstance(each, str))
+    model = replace(await _describe(connection, card, base), aliases=aliases)
     if window is None:
         return model
     limit = window if model.window_is_guessed else min(window, model.window)
@@ -54,9 +58,8 @@ def _choose(cards: list[Card], name: str | None, url: str) -> Card:
     raise failures.unknown_model(name, url, [card["id"] for card in cards])
 
 
-async def _describe(connection: Connection, card: Card, cards: list[Card]) -> Model:
+async def _describe(connection: Connection, card: Card, base: Card) -> Model:
     name, owner = card["id"], card.get("owned_by")
-    base = next((each for each in cards if each["id"] == card.get("parent")), card)
     if window := _count(card, "max_model_len") or _count(base, "max_model_len"):
         return Model(name, window, "vllm" if owner in ("vllm", None) else "other")
     if window := _count(card, "meta", "n_ctx"):

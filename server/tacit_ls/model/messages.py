@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
 from tacit_ls.text.tokens import count_tokens
@@ -23,6 +23,8 @@ class Model:
     window: int
     server: Literal["vllm", "llama.cpp", "ollama", "embedded", "other"] = "other"
     window_is_guessed: bool = False
+    aliases: tuple[str, ...] = field(default=(), compare=False)
+    """What its server says that it was loaded from, or is an adapter of."""
 
     @property
     def is_tiny(self) -> bool:

@@ -1,7 +1,7 @@
-"""Reading a chat completion as it arrives."""
+"""Reading a model's reply as it arrives."""
 
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from typing import Any
 
 import httpx
@@ -21,45 +21,75 @@ async def read_stream(
     max_tokens: int,
     on_text: Callable[[str], None],
 ) -> Reply:
-    """Reasoning that the server sends apart from `content` is dropped."""
-    pieces: list[str] = []
-    finish, size = None, 0
+    texts, finish = [], None
+    async for piece in read_pieces(connection, response, max_tokens):
+        if piece.text:
+            texts.append(piece.text)
+            on_text(piece.text)
+        finish = piece.finish or finish
+    return Reply("".join(texts), finish)
+
+
+async def read_pieces(
+    connection: Connection, response: httpx.Response, max_tokens: int
+) -> AsyncGenerator[Reply]:
+    size = 0
     try:
         async for chunk in _chunks(connection, response):
             try:
-                choice = (chunk.get("choices") or [{}])[0]
-                text = "" + (
-                    (choice.get("delta") or choice.get("message") or {}).get("content") or ""
-                )
+                piece = _piece_in(chunk)
             except (AttributeError, LookupError, TypeError):
                 raise failures.not_a_model_server(connection.url, "a malformed reply") from None
-            if text:
-                pieces.append(text)
-                on_text(text)
-            finish = choice.get("finish_reason") or finish
-            if (size := size + len(text)) > max_tokens * _MOST_CHARACTERS_A_TOKEN:
-                return Reply("".join(pieces), "length")
+            if (size := size + len(piece.text)) > max_tokens * _MOST_CHARACTERS_A_TOKEN:
+                yield Reply(piece.text, "length")
+                return
+            yield piece
     except (httpx.RemoteProtocolError, httpx.ReadError):
         pass  # Whether the reply is whole depends on its finish reason alone.
-    return Reply("".join(pieces), finish)
+
+
+def _piece_in(chunk: dict[str, Any]) -> Reply:
+    """Reasoning that the server sends apart from `content` is dropped."""
+    if "response" in chunk:  # Ollama's own API.
+        finish = chunk.get("done_reason", "stop") if chunk.get("done") else None
+        return Reply("" + chunk["response"], finish)
+    choice = (chunk.get("choices") or [{}])[0]
+    message = choice.get("delta") or choice.get("message") or {}
+    text = message.get("content") or choice.get("text") or ""
+    return Reply("" + text, choice.get("finish_reason"))
 
 
 async def _chunks(
     connection: Connection, response: httpx.Response
 ) -> AsyncIterator[dict[str, Any]]:
-    if "text/event-stream" not in response.headers.get("Content-Type", ""):
+    kind = response.headers.get("Content-Type", "")
+    if "text/event-stream" in kind:
+        payloads = (event.data async for event in EventSource(response).aiter_sse())
+    elif "ndjson" in kind:
+        payloads = _json_lines(response)
+    else:
         yield _checked(connection, await connection.read_json(response))
         return
-    async for event in EventSource(response).aiter_sse():
-        if event.data.strip() == "[DONE]":
+    async for payload in payloads:
+        if payload.strip() == "[DONE]":
             return
-        if event.data.strip():
+        if payload.strip():
             try:
-                chunk = json.loads(event.data)
+                chunk = json.loads(payload)
             except ValueError:
                 # Skipping it would leave a hole in the code.
                 raise failures.not_a_model_server(connection.url, "a garbled stream") from None
             yield _checked(connection, chunk)
+
+
+async def _json_lines(response: httpx.Response) -> AsyncGenerator[str]:
+    """httpx's own lines also break at characters that JSON lets stand in a string."""
+    rest = ""
+    async for text in response.aiter_text():
+        *lines, rest = (rest + text).split("\n")
+        for line in lines:
+            yield line
+    yield rest
 
 
 def _checked(connection: Connection, chunk: object) -> dict[str, Any]:

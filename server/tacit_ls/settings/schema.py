@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 from tacit_ls.settings.url import normalise_url
 
 LessonKind = Literal["rewrites", "examples", "conventions", "notes"]
+CompletionMode = Literal["off", "manual", "auto"]
+"""From least to most."""
+FamilyName = Literal["qwen", "starcoder", "deepseek", "codellama", "codestral"]
 
 
 class Settings(BaseModel):
@@ -32,19 +35,26 @@ class Settings(BaseModel):
     embeddings: bool = True
     embeddings_url: str | None = Field(default=None, repr=False)
     embeddings_model: str | None = None
+    completions: CompletionMode = "auto"
+    completions_off: frozenset[str] = frozenset()
+    completions_delay: float = Field(default=0.1, ge=0, allow_inf_nan=False)
+    completions_url: str | None = Field(default=None, repr=False)
+    completions_model: str | None = None
+    completions_api_key: SecretStr | None = None
+    completions_family: FamilyName | None = None
 
     @property
     def secrets(self) -> list[str]:
         """Our own credentials, which the user's code may hold too."""
-        values = [self.api_key, *self.headers.values()]
+        values = [self.api_key, self.completions_api_key, *self.headers.values()]
         return [text for value in values if value and len(text := value.get_secret_value()) >= 8]
 
-    @field_validator("model_url", "embeddings_url")
+    @field_validator("model_url", "embeddings_url", "completions_url")
     @classmethod
     def _as_pasted(cls, url: str | None) -> str | None:
         return normalise_url(url) if url else None
 
-    @field_validator("syntax_errors", "device", mode="before")
+    @field_validator("syntax_errors", "device", "completions_family", mode="before")
     @classmethod
     def _in_any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
@@ -53,6 +63,20 @@ class Settings(BaseModel):
     @classmethod
     def _from_words(cls, kinds: object) -> object:
         return {*re.findall(r"\w+", kinds.lower())} - {"none"} if isinstance(kinds, str) else kinds
+
+    @field_validator("completions", mode="before")
+    @classmethod
+    def _as_a_switch_too(cls, mode: object) -> object:
+        word = str(mode).strip().lower()
+        return {"true": "auto", "on": "auto", "1": "auto", "false": "off", "0": "off"}.get(
+            word, word
+        )
+
+    @field_validator("completions_off", mode="before")
+    @classmethod
+    def _from_names(cls, names: object) -> object:
+        listed = re.findall(r"[^\s,]+", names) if isinstance(names, str) else names
+        return [str(each).lower() for each in listed] if isinstance(listed, list) else listed
 
     @field_validator("headers", mode="before")
     @classmethod
@@ -66,7 +90,7 @@ class Settings(BaseModel):
             raise ValueError('write it as `Name: value` or as {"Name": "value"}')
         return {name: value for name, _, value in pairs}
 
-    @field_validator("api_key", "headers")
+    @field_validator("api_key", "completions_api_key", "headers")
     @classmethod
     def _fit_for_a_header(cls, value: SecretStr | dict[str, SecretStr] | None) -> object:
         headers = value if isinstance(value, dict) else {"key": value or SecretStr("")}
@@ -80,4 +104,11 @@ class Settings(BaseModel):
 
 # A repository is not trusted, and nor are editor settings that may be stored in one. Any other
 # setting could send code elsewhere, start a download or write code to a log.
-HARMLESS = frozenset({"syntax_errors"})
+HARMLESS = frozenset({"syntax_errors", "completions", "completions_off"})
+
+
+def with_less(settings: Settings, asked: Settings) -> Settings:
+    """No more completions than either allows."""
+    mode = min(settings.completions, asked.completions, key=get_args(CompletionMode).index)
+    languages = settings.completions_off | asked.completions_off
+    return settings.model_copy(update={"completions": mode, "completions_off": languages})

@@ -14,7 +14,10 @@ from pydantic import ValidationError
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home, write_private
 from tacit_ls.settings.keys import load_key
-from tacit_ls.settings.schema import HARMLESS, Settings
+from tacit_ls.settings.schema import HARMLESS, Settings, with_less
+
+# An untrusted source can only turn these down, wherever it stands in the order.
+_ONLY_LESS = ("completions", "completions_off")
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,20 @@ def load_settings(
 
     values: dict[str, object] = {}
     origins: dict[str, str] = {}
+    limits: list[tuple[str, str, object]] = []
     for source in sources:
         for name, value in _usable(source, warnings):
-            if name not in values:
+            if name in _ONLY_LESS and not source.trusted:
+                limits.append((source.name, name, value))
+            elif name not in values:
                 values[name], origins[name] = value, source.name
     settings = _validate(values, origins)
     if settings.model_url and not settings.api_key and (key := load_key(home, settings.model_url)):
         values["api_key"], origins["api_key"] = key, "`tacit setup`"
         settings = _validate(values, origins)
+    for origin, name, value in limits:
+        if (less := with_less(settings, Settings.model_validate({name: value}))) != settings:
+            settings, origins[name] = less, origin
     return Loaded(settings, origins, tuple(warnings))
 
 

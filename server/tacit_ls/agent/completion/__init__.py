@@ -1,0 +1,1 @@
+"""A completion's prompt, and how much of the reply to offer. Nothing here does I/O."""

@@ -1,0 +1,73 @@
+"""Telling brackets from strings and comments.
+
+Code at the cursor is half written, and there a parser gives up where a scanner does not.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from tacit_ls.syntax.languages import Language
+
+COMMENT_ENDS = ("\n", "*/")
+_ONE_LINE = ('"', "'")
+_TRIPLE = {"python": "\"\"\"|'''", "java": '"""', "kotlin": '"""', "csharp": '"""'}
+_BACKTICKS = ("javascript", "typescript", "tsx", "go")
+_REGEX = r"(?:(?<=[(,=:!&|?])|(?<=[(,=:&|?] ))/(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\[\\\n])+/"
+# Literals that are skipped whole. In Rust a quote that starts no character starts a lifetime.
+_LITERALS = {
+    "rust": r"'(?:\\.|[^\\\n])'",
+    **dict.fromkeys(("javascript", "typescript", "tsx", "ruby"), _REGEX),
+}
+
+
+@dataclass(frozen=True)
+class Scan:
+    brackets: tuple[tuple[int, str], ...]
+    """Those in code, with their offsets."""
+    inside: str
+    """What would end the string or comment that the text ends in. Empty in code."""
+    left_at: int | None
+    """Where the string that the text began in is closed."""
+    broken: int
+    """How many strings a line's end cut short."""
+
+
+@lru_cache(maxsize=32)  # The code below the cursor is the same at each keystroke.
+def scan(text: str, language: Language | None, inside: str = "") -> Scan:
+    brackets: list[tuple[int, str]] = []
+    at, left_at, broken = 0, None, 0
+    while found := (_end_of(inside).match if inside else _marks(language).search)(text, at):
+        if inside:
+            is_closed = found["end"] == inside
+            broken += not is_closed
+            left_at = found.start("end") if at == 0 and is_closed else left_at
+            inside = ""
+        elif found.lastgroup == "bracket":
+            brackets.append((found.start(), found[0]))
+        elif found.lastgroup != "literal":
+            inside = {"line": "\n", "block": "*/"}.get(found.lastgroup or "", found[0])
+        at = found.end()
+    return Scan(tuple(brackets), inside, left_at, broken)
+
+
+@cache
+def _marks(language: Language | None) -> re.Pattern[str]:
+    # In prose an apostrophe opens nothing.
+    name = language.name if language else ""
+    quotes = [_TRIPLE.get(name), '"', "'" * (name not in ("", "rust")), "`" * (name in _BACKTICKS)]
+    marks = {"bracket": r"[()\[\]{}]", "quote": "|".join(filter(None, quotes))}
+    if name in _LITERALS:
+        marks["literal"] = _LITERALS[name]
+    if language and language.comment == "#":
+        marks["line"] = r"(?<![$\{])#" if name == "bash" else "#"
+    elif language:
+        marks |= {"line": "//", "block": r"/\*"}
+    return re.compile("|".join(f"(?P<{kind}>{mark})" for kind, mark in marks.items()))
+
+
+@cache
+def _end_of(inside: str) -> re.Pattern[str]:
+    end = re.escape(inside) + r"|\n" * (inside in _ONE_LINE)
+    body = "." if inside in COMMENT_ENDS else r"(?:\\.|[^\\])"
+    return re.compile(rf"{body}*?(?P<end>{end})", re.DOTALL)
