@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { newChat } from "./chat/history";
 import { ChatView } from "./chat/view";
 import { writeCommitMessage } from "./commit";
+import { Completions } from "./completions";
 import { Failure, showFailure } from "./failure";
 import { Installation } from "./installation";
 import { LessonsView } from "./lessons/view";
@@ -32,12 +33,17 @@ export function activate(context: vscode.ExtensionContext): void {
   const chat = new ChatView(context, server, reviews);
 
   const lessons = new LessonsView(server);
+  const completions = new Completions(server);
 
   const commands: Commands = {
     ...editingCommands(inline, prompt, reviews),
     ...reviewCommands(inline, reviews),
     ...chatCommands(chat),
     ...lessonCommands(lessons),
+    toggleCompletions: () => completions.toggle(),
+    toggleCompletionsForLanguage: () => completions.toggleLanguage(),
+    toggleManualCompletions: () => completions.toggleManual(),
+    complete: () => completions.ask(),
     commitMessage: (clicked?: vscode.SourceControl) => writeCommitMessage(server, clicked),
     install: () => setup.install(),
     setUp: () => setup.setUp(),
@@ -65,6 +71,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("tacit")) void server.pushSettings();
+      if (change.affectsConfiguration("tacit.completions")) void server.refresh();
       if (["tacit.path", "tacit.model"].some((name) => change.affectsConfiguration(name)))
         void server.restart();
     }),
@@ -77,6 +84,7 @@ export function activate(context: vscode.ExtensionContext): void {
       void vscode.commands.executeCommand("setContext", "tacit.ready", !!server.status?.window);
     }),
     showStatus(server),
+    completions,
     lessons,
     reviews,
     prompt,

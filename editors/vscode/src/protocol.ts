@@ -77,12 +77,21 @@ export interface Problem {
   message: string;
 }
 
+export interface CompletionStatus {
+  mode: "auto" | "manual" | "off";
+  reason: string | null;
+  model: string | null;
+  offLanguages: string[];
+  quiet: { language: string; situation: string }[];
+}
+
 export interface Status {
   model: string | null;
   models: string[];
   window: number | null;
   endpoint: string | null;
   problem: Problem | null;
+  completions: CompletionStatus;
 }
 
 export const CELL = "vscode-notebook-cell";

@@ -95,7 +95,14 @@ export class Server implements vscode.Disposable {
   async pushSettings(): Promise<void> {
     const settings = vscode.workspace.getConfiguration("tacit");
     const learn = settings.get("pauseLearning") ? false : undefined;
-    const params = { settings: { tacit: { syntaxErrors: settings.get("syntaxErrors"), learn } } };
+    const manual = settings.get("completions.manual") ? "manual" : undefined;
+    const tacit = {
+      syntaxErrors: settings.get("syntaxErrors"),
+      learn,
+      completions: settings.get("completions.enabled") ? manual : "off",
+      completionsOff: settings.get("completions.offLanguages"),
+    };
+    const params = { settings: { tacit } };
     if (this.client?.isRunning())
       await this.client.sendNotification("workspace/didChangeConfiguration", params);
   }
@@ -131,6 +138,7 @@ export class Server implements vscode.Disposable {
     client.onNotification("tacit/delta", ({ token, text }: { token: string; text: string }) => {
       this.watching.get(token)?.onText?.(text);
     });
+    client.onNotification("tacit/statusChanged", () => void this.refresh());
     client.onNotification("tacit/lessonsChanged", () => {
       this.learned.fire();
     });
