@@ -18,6 +18,7 @@ from benchmarks.rig import scripted_user
 from tests.support.completing import can_fill, shared_part
 
 LINES = 20_000
+_PAUSE = 0.03  # Faster than anyone types.
 _HEADER = "def summarise(orders, limit):\n    "
 _BODY = """total = 0
     for order in orders[:limit]:
@@ -31,8 +32,9 @@ _REPLY = "Z.weight(orders)\n    Z.finish()\n\n\ndef another():\n    pass\n"
 @dataclass(frozen=True)
 class Figures:
     added_ms: float
-    """p90 from a keystroke and its request to the answer, less the time in the model server."""
-    median_ms: float
+    """p90 from the request to its answer, less the time in the model server."""
+    with_keystroke_ms: float
+    """The same from the keystroke, where the request is sent right behind it."""
     shared: float
     """The mean of each prompt's common prefix with the one before, over its length."""
     least_shared: float
@@ -40,7 +42,8 @@ class Figures:
 
     def __str__(self) -> str:
         return (
-            f"Added to a completion: p90 {self.added_ms:.1f} ms, median {self.median_ms:.1f} ms "
+            f"Added to a completion: p90 {self.added_ms:.1f} ms, "
+            f"or {self.with_keystroke_ms:.1f} ms with its keystroke "
             f"({self.requests} requests)\nPrompt shared with the previous request: "
             f"mean {self.shared:.1%}, least {self.least_shared:.1%}"
         )
@@ -72,18 +75,21 @@ async def measure(
             "textDocument/didChange",
             {"textDocument": identifier | {"version": version}, "contentChanges": [change]},
         )
+        if version % 2:  # Every other request is timed without its keystroke.
+            await asyncio.sleep(_PAUSE)
+            started = time.perf_counter()
         # As if invoked, which leaves the debounce out.
         params = {"textDocument": identifier, "position": position, "context": {"triggerKind": 1}}
         await editor.request("textDocument/inlineCompletion", params)
         times.append((time.perf_counter() - started - model.seconds_busy) * 1000)
-        await asyncio.sleep(0.03)  # Faster than anyone types.
+        await asyncio.sleep(_PAUSE)
     editor.close()
     prompts = [each["prompt"] for each in model.requests[first:]]
     assert len(prompts) == len(times), "Some requests never reached the model."
     shares = [shared_part(*pair) for pair in pairwise(prompts)]
     return Figures(
-        statistics.quantiles(times, n=10)[-1],
-        statistics.median(times),
+        statistics.quantiles(times[1::2], n=10)[-1],
+        statistics.quantiles(times[::2], n=10)[-1],
         statistics.mean(shares),
         min(shares),
         len(times),

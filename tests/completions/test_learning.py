@@ -104,13 +104,24 @@ async def test_lessons_rewrite_all_of_a_completion_but_what_the_user_typed(edito
     assert item["insertText"] == "log.info(1)\n        log.info(2)"
     item = await offered(editor, model, "t(1)", "b.py", "def f():\n    prin$0\n")
     assert item["insertText"] == "t(1)"
-    item = await offered(
-        editor, model, "t(1) or f(\n        print(2))", "c.py", "def f():\n    prin$0\n"
-    )
-    assert item["insertText"].startswith("t(1)")
+    item = await offered(editor, model, "t(1):\n    print(2)", "c.py", "if prin$0\n")
+    assert item["insertText"] == "t(1):\n    log.info(2)"
 
     await editor.lessons("mute", id=lesson["id"])
     assert (await offered(editor, model, "print(1)", "d.py"))["insertText"] == "print(1)"
+
+
+async def test_a_rewrite_is_judged_by_what_becomes_of_it_in_a_completion(editor, model, user):
+    before = await user.teaches_logging()
+
+    take(editor, await offered(editor, model, "print(1)"))
+    editor.save()
+    take(editor, await offered(editor, model, "print(2)", "b.py"))
+    editor.replace("log.info", "print")
+    editor.save()
+
+    [after] = await user.rewrites()
+    assert (after["kept"], after["changed"]) == (before["kept"] + 1, before["changed"] + 1)
 
 
 async def test_typing_on_after_a_completion_or_undoing_it_corrects_nothing(editor, model, recorded):

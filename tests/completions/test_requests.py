@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tacit_ls.assistant.pacing import Pace
+from tacit_ls.assistant.completion.pacing import Pace
 from tacit_ls.errors import TacitError
 from tests.support.completing import ask, can_fill, complete, ghost_text, press, take
 from tests.support.editor import Refused

@@ -41,7 +41,8 @@ class ModelServer:
         self.requests = []
         self.headers = []
         self.paths = []
-        self.busy_from = self.busy_until = 0
+        self.seconds_busy = 0
+        """For benchmarks: from the last request's arrival to the first piece of its reply."""
         self.asked = threading.Event()
         self.hung_up = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -67,11 +68,6 @@ class ModelServer:
     def prompt(self):
         return prompt_of(self.requests[-1])
 
-    @property
-    def seconds_busy(self):
-        """For benchmarks: from the last request's arrival to the first piece of its reply."""
-        return self.busy_until - self.busy_from
-
     def close(self):
         self._http.shutdown()
         self._http.server_close()
@@ -87,6 +83,10 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def parse_request(self):
+        self.arrived = time.perf_counter()
+        return super().parse_request()
+
     def do_GET(self):
         model = self._admit()
         if model is None:
@@ -100,7 +100,6 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(404, {"detail": "Not Found"})
 
     def do_POST(self):
-        self.server.model.busy_from = time.perf_counter()
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model = self._admit()
         if model is None:
@@ -174,7 +173,7 @@ class _Handler(BaseHTTPRequestHandler):
             "Content-Type", "application/x-ndjson" if is_ollamas else "text/event-stream"
         )
         self.end_headers()
-        model.busy_until = time.perf_counter()
+        model.seconds_busy = time.perf_counter() - self.arrived
         for each in events:
             data = each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)
             try:

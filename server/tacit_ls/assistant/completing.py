@@ -3,35 +3,36 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from tacit_ls.agent.completion.asking import ask_for
 from tacit_ls.agent.completion.prompt import Cursor, build_prompt
 from tacit_ls.agent.completion.site import Site, line_break_near
-from tacit_ls.agent.completion.trimming import Ending, trim
-from tacit_ls.assistant.habits import Habits, rewritten
+from tacit_ls.agent.completion.trimming import trim
+from tacit_ls.assistant.completion.habits import Habits
+from tacit_ls.assistant.completion.pacing import Pace
+from tacit_ls.assistant.completion.requests import CompletionRequest, CompletionStatus
+from tacit_ls.assistant.completion.rewriting import rewritten
 from tacit_ls.assistant.models import Models
-from tacit_ls.assistant.pacing import Pace
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
-from tacit_ls.learning.uptake import INTENT, Uptake
+from tacit_ls.learning.uptake import INTENT
 from tacit_ls.listener import Listener
 from tacit_ls.logs import log, log_failure
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
-from tacit_ls.model.families import Family
-from tacit_ls.model.filling import Filler, Gap
-from tacit_ls.model.messages import Model, Reply
+from tacit_ls.model.filling import Filler
+from tacit_ls.model.messages import Model
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.ghost import Ghost
 from tacit_ls.review.ghosts import Ghosts
-from tacit_ls.settings.schema import CompletionMode, Settings
+from tacit_ls.settings.schema import Settings
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit, apply_edits
+from tacit_ls.text.edits import apply_edits
 from tacit_ls.text.uris import identity
 from tacit_ls.workspace.workspace import Workspace
 
@@ -39,28 +40,6 @@ Related = Callable[[Document, int], Sequence[Attachment]]
 
 _STATUS_SECONDS = 5
 _UNASKED_SECONDS = 15
-
-
-@dataclass(frozen=True)
-class CompletionRequest:
-    snapshot: Snapshot
-    line: int
-    offset: int
-    is_invoked: bool
-    """Whether the user asked, and did not merely type."""
-    selected: Edit | None = None
-    """The highlighted entry of the editor's own list, which the completion must continue."""
-
-
-@dataclass(frozen=True)
-class CompletionStatus:
-    mode: CompletionMode = "off"
-    reason: str | None = None
-    """Why they are off, or not as they should be, and what to do."""
-    model: str | None = None
-    family: str | None = None
-    off_languages: tuple[str, ...] = ()
-    quiet: tuple[Uptake, ...] = ()
 
 
 class Completer:
@@ -73,7 +52,7 @@ class Completer:
         self._habits = Habits(shaper, store, workspace.repository)
         self._pace = Pace()
         self._filler: Filler | None = None
-        self._earlier_fillers: list[Filler] = []
+        self._fillers: list[Filler] = []
         self._running: dict[str, asyncio.Task[str]] = {}
         self._window_starts: dict[str, int] = {}
 
@@ -144,7 +123,7 @@ class Completer:
             self._stop(key)
         self._ghosts.close()
         await self._habits.close()
-        for filler in filter(None, [self._filler, *self._earlier_fillers]):
+        for filler in self._fillers:
             await filler.aclose()
 
     def _stop(self, key: str) -> None:
@@ -152,15 +131,18 @@ class Completer:
             running.cancel()
 
     async def _complete(self, request: CompletionRequest) -> str:
-        source = self._workspace.source(request.snapshot.document)
+        source, uri = (
+            self._workspace.source(request.snapshot.document),
+            request.snapshot.document.uri,
+        )
         try:
             settings = (await self._models.settings(Listener())).settings
-            if not _is_wanted(settings, source, request) or self._is_private(source):
+            if not _is_wanted(settings, source, request) or self._workspace.is_private(uri):
                 return ""
             filler, cursor = self._filler_for(settings), self._cursor(request, source)
             if rest := self._typed_along(request, cursor):
                 return rest
-            self._ghosts.withdraw(source.document.uri)
+            self._ghosts.withdraw(uri)
             if not request.is_invoked and not await self._is_time(settings, source, cursor.site):
                 return ""
             return await self._ask(request, source, cursor, filler)
@@ -169,9 +151,6 @@ class Completer:
                 log("completion.refused", code=error.code)
                 self._pace.failed(error, time.monotonic())
             return ""
-
-    def _is_private(self, source: Source) -> bool:
-        return self._workspace.is_private(source.document.uri)
 
     def _cursor(self, request: CompletionRequest, source: Source) -> Cursor:
         text, offset = source.document.text, request.offset
@@ -213,7 +192,9 @@ class Completer:
             return ""
         self._window_starts[key] = prompt.start
         patience = settings.timeout if request.is_invoked else _UNASKED_SECONDS
-        written = await self._timed(_read(filler, model, family, prompt.gap, site, mask), patience)
+        written = await self._timed(
+            ask_for(filler, model, family, prompt.gap, site, mask), patience
+        )
         if settings.log_prompts:
             log(
                 "completion",
@@ -224,15 +205,6 @@ class Completer:
             return ""
         ours = replace(await asyncio.shield(advice), path=cursor.path)
         text, lessons = rewritten(ours, source, site, written)
-        origin = Observation(
-            kind="suggested",
-            source="lsp/completion",
-            intent=INTENT,
-            model=model.name,
-            path=cursor.path,
-            language=source.language_name,
-            details={"situation": site.situation, **({} if settings.learn else {"paused": True})},
-        )
         base = (
             Snapshot(replace(document, text=cursor.text)) if request.selected else request.snapshot
         )
@@ -244,7 +216,7 @@ class Completer:
             site.after,
             _in_the_files_breaks(text, cursor),
             written,
-            origin,
+            _origin(settings, model, source, cursor),
             mask,
             time.monotonic(),
             tuple(lessons),
@@ -269,30 +241,12 @@ class Completer:
 
     def _filler_for(self, settings: Settings) -> Filler:
         if self._filler is None or self._filler.settings != settings:
-            # An earlier one stays open: a request may still be streaming through it.
-            known = [*self._earlier_fillers, *filter(None, [self._filler])]
-            same = next((each for each in known if each.settings == settings), None)
-            self._filler, self._pace = same or Filler(settings, Home.find()), Pace()
-            self._earlier_fillers = [each for each in known if each is not same]
+            # Earlier ones stay open: a request may still be streaming through one.
+            if settings not in [each.settings for each in self._fillers]:
+                self._fillers.append(Filler(settings, Home.find()))
+            self._filler = next(each for each in self._fillers if each.settings == settings)
+            self._pace = Pace()
         return self._filler
-
-
-async def _read(
-    filler: Filler, model: Model, family: Family, gap: Gap, site: Site, mask: Mask
-) -> str:
-    """It hangs up as soon as more of the reply could not change the answer."""
-    reply, lines = Reply("", None), 0
-    async with aclosing(filler.fill(model, family, gap)) as replies:
-        async for reply in replies:
-            code, has_ended = family.read(reply.text)
-            if has_ended or reply.finish:
-                break
-            has_grown = lines < (lines := code.count("\n"))
-            if has_grown and (text := trim(site, mask.restore(code), "streaming")) is not None:
-                return text
-    code, has_ended = family.read(reply.text)
-    ending: Ending = "whole" if has_ended or reply.is_whole else "cut"
-    return trim(site, mask.restore(code), ending) or ""
 
 
 def _is_wanted(settings: Settings, source: Source, request: CompletionRequest) -> bool:
@@ -304,6 +258,19 @@ def _is_wanted(settings: Settings, source: Source, request: CompletionRequest) -
         return False
     return settings.completions == "auto" or (
         settings.completions == "manual" and request.is_invoked
+    )
+
+
+def _origin(settings: Settings, model: Model, source: Source, cursor: Cursor) -> Observation:
+    paused = {} if settings.learn else {"paused": True}
+    return Observation(
+        kind="suggested",
+        source="lsp/completion",
+        intent=INTENT,
+        model=model.name,
+        path=cursor.path,
+        language=source.language_name,
+        details={"situation": cursor.site.situation, **paused},
     )
 
 

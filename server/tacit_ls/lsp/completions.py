@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from tacit_ls.assistant.completing import CompletionRequest, CompletionStatus
+from tacit_ls.assistant.completion.requests import CompletionRequest, CompletionStatus
 from tacit_ls.lsp.shapes import Json, text_edit
 from tacit_ls.lsp.workspaces import Workspaces
 from tacit_ls.text.buffers import Snapshot

@@ -15,6 +15,8 @@ from tacit_ls.text.buffers import Snapshot
 # What an editor adds by itself after an opening bracket or quote.
 _CLOSERS = ")]}\"'`"
 _READING_SECONDS = 0.75
+# As far as a prompt reaches. Comparing all of a long file would slow each keystroke.
+_NEAR = 6000
 
 Fate = Literal["taken", "partly taken", "passed over", "ignored"]
 
@@ -44,11 +46,14 @@ class Ghost:
     """Whether any of that came faster than a key at a time."""
 
     def inserted_in(self, now: str) -> str | None:
-        """What has been put at its place. None if the file has changed anywhere else."""
+        """What has been put at its place. None if anything else near it has changed or moved."""
         then, at = self.base.document.text, self.offset
         end = at + len(now) - len(then)
-        is_only_there = end >= at and now.startswith(then[:at]) and now.endswith(then[at:])
-        return now[at:end] if is_only_there else None
+        first = max(at - _NEAR, 0)
+        around = (now[first:at], now[end : end + _NEAR])
+        return (
+            now[at:end] if end >= at and around == (then[first:at], then[at : at + _NEAR]) else None
+        )
 
     def rest(self, now: str, cursor: int) -> str | None:
         """What is left of it, if the user has only typed along it and is at `cursor`."""

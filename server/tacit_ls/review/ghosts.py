@@ -12,6 +12,7 @@ from tacit_ls.memory.store import Store
 from tacit_ls.review.ghost import Fate, Ghost
 from tacit_ls.review.ghost_watch import GhostWatch, watch_taken
 from tacit_ls.review.observer import Observer
+from tacit_ls.syntax.languages import is_code, language_called
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.uris import identity
 from tacit_ls.workspace.workspace import Workspace
@@ -138,10 +139,12 @@ def _observation(ghost: Ghost, fate: Fate) -> Observation:
 
 def _masked(ghost: Ghost, seen: Observation) -> Observation:
     """A value is known for a secret by the name in front of it, which the user may have typed."""
-    ghost.mask.study(ghost.before + ghost.text + ghost.after)
-    ghost.mask.study(ghost.before + ghost.arrived + ghost.after)
+    in_code = is_code(language_called(seen.language or ""))
+    for text in (ghost.text, ghost.written, ghost.arrived):
+        ghost.mask.study(ghost.before + text + ghost.after, is_code=in_code)
     if any(_ends_within(ghost, secret) for secret in ghost.mask.known):
-        seen = seen.model_copy(update={"shown_text": None, "final_text": None})
+        details = {name: each for name, each in seen.details.items() if name != "written"}
+        seen = seen.model_copy(update={"shown_text": None, "final_text": None, "details": details})
     return seen.masked(ghost.mask.hide)
 
 

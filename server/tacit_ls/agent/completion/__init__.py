@@ -1,1 +1,1 @@
-"""A completion's prompt, and how much of the reply to offer. Nothing here does I/O."""
+"""A completion's prompt, and how much of the reply to offer. Only `asking.py` does I/O."""
