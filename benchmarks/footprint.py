@@ -25,7 +25,9 @@ BARE = [
 class Server:
     def __init__(self, command: list[str]) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.request("initialize", {"capabilities": {}, "processId": None, "rootUri": None})
+        self.request(
+            "initialize", {"capabilities": {}, "initializationOptions": {"review": "client"}}
+        )
 
     def notify(self, method: str, params: object, **more: object) -> None:
         assert self.process.stdin

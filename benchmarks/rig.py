@@ -13,7 +13,9 @@ from tests.support.user import User
 
 
 @asynccontextmanager
-async def scripted_user(*, embeddings: bool = False) -> AsyncIterator[Any]:
+async def scripted_user(
+    *, embeddings: bool = False, root: Path | None = None
+) -> AsyncIterator[Any]:
     """The model writes what it is told, so whatever improves is Tacit's doing."""
     model = ModelServer()
     model.window = 100_000
@@ -24,7 +26,7 @@ async def scripted_user(*, embeddings: bool = False) -> AsyncIterator[Any]:
             TACIT_EMBEDDINGS=str(embeddings),
             TACIT_IDLE_SECONDS="30",
         )
-        editor = await Editor(Path(folder, "project")).start()
+        editor = await Editor(root or Path(folder, "project")).start()
         try:
             yield User(editor, model)
         finally:

@@ -52,6 +52,10 @@ class Home:
     def lessons_folder(self) -> Path:
         return self.cache / "lessons"
 
+    @property
+    def index_folder(self) -> Path:
+        return self.cache / "index"
+
 
 def make_private_folder(folder: Path) -> None:
     # `mkdir(parents=True)` gives the mode to the last folder only.

@@ -32,6 +32,7 @@ def check(name, text, instruction, result):
         ("a.md", "<!-- tacit: do it -->"),
         ("a.yaml", "# tacit: do it"),
         ("a.vim", '" tacit: do it'),
+        ("a.lua", "--[[ tacit: do it ]]"),
         ("a.py", "# tacit: do\r\n# tacit: it"),
     ],
 )
@@ -51,6 +52,18 @@ def test_the_target_is_the_definition_below():
 def test_in_a_body_it_is_the_statements_up_to_a_blank_line():
     text = "def f():\n    a = 1\n    # tacit: join\n    for x in y:\n        b()\n\n        c()\n    d()\n\n    e()\n"
     check("a.py", text, "join", "def f():\n    a = 1\nNEW\n\n    e()\n")
+
+
+def test_the_target_never_takes_the_end_of_what_holds_it():
+    check("a.html", "<body>\n<!-- tacit: x -->\n<p>a</p>\n</body>\n", "x", "<body>\nNEW\n</body>\n")
+    go = "func f() {\n\tswitch a {\n\t// tacit: x\n\tcase 1:\n\t\tb()\n\t}\n\treturn\n}\n"
+    check("a.go", go, "x", "func f() {\n\tswitch a {\nNEW\n\t}\n\treturn\n}\n")
+
+
+def test_an_unfinished_sentence_goes_on_in_the_next_comment():
+    check(
+        "a.py", "# tacit: sort,\n# in place\n# Why.\n\nb = 1\n", "sort, in place", "NEW\n\nb = 1\n"
+    )
 
 
 def test_at_the_end_of_a_line_it_is_that_statement():

@@ -42,7 +42,7 @@ class Terminal:
         }
         options = ["-d", "-x", "160", "-y", "40", "-c", self.project]
         self._tmux("new-session", *options, *self.command(name), env=environment)
-        self._tmux("set", "-s", "escape-time", "0")
+        self._tmux("set", "-s", "escape-time", "0", ";", "set", "remain-on-exit", "on")
         self.until(self._has_server, "the server to start")
 
     def stop(self):
@@ -120,6 +120,9 @@ class Neovim(Terminal):
     def save(self):
         self.type(":w\r")
 
+    def save_and_quit(self):
+        self.type(":wq\r")
+
 
 class Helix(Terminal):
     program = "hx"
@@ -156,6 +159,9 @@ class Helix(Terminal):
 
     def save(self):
         self.type(":w\r")
+
+    def save_and_quit(self):
+        self.type(":wq\r")
 
 
 class Emacs(Terminal):
@@ -198,3 +204,6 @@ class Emacs(Terminal):
 
     def save(self):
         self.press("C-x", "C-s")
+
+    def save_and_quit(self):
+        self.press("C-x", "C-s", "C-x", "C-c")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.editors.terminal import Helix, Neovim
+from tests.editors.terminal import Emacs, Helix, Neovim
 
 BEFORE = (
     'HELLO = "😀"\r\n\r\n\r\n# tacit: shout it\r\ndef greet(name):\r\n    return "😀é " + name\r\n'
@@ -59,6 +59,31 @@ def test_a_save_keeps_the_edit_and_an_undo_after_it_rejects(terminal, model, fil
     terminal.undo()
     recorded("suggested", "accepted", "rejected")
     save(terminal, file, BEFORE)
+
+
+def test_saving_and_quitting_at_once_loses_nothing(terminal, model, file, recorded):
+    obey_the_comment(terminal, model)
+
+    terminal.save_and_quit()
+
+    recorded("suggested", "accepted")
+
+
+@pytest.mark.parametrize("terminal", [Emacs], indirect=True)
+def test_emacs_keeps_the_line_breaks_of_a_file_that_it_opens(terminal, model, file, write):
+    tests = write("tests/test_greet.py", "from greet import greet\r\n")
+    model.will_write("def test_greet():\n    assert greet('a')")
+    terminal.start("greet.py")
+    terminal.go_to(5)
+
+    terminal.choose("Tacit: Write tests for greet")
+    terminal.shows("Proceed?")
+    terminal.type("y")
+    terminal.shows("Save to keep")
+    terminal.press("C-x", "s", "!")
+
+    terminal.until(lambda: tests.exists() and b"assert" in tests.read_bytes(), "the tests")
+    assert tests.read_bytes().endswith(b"def test_greet():\r\n    assert greet('a')\r\n")
 
 
 def test_the_undo_action_spares_what_was_typed_since(terminal, model, file, recorded):

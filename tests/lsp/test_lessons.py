@@ -10,6 +10,11 @@ def notices(editor):
     return [each["message"] for each in editor.sent("window/showMessage")]
 
 
+def taught(model):
+    """The rest of the prompt may show what was just typed in other files."""
+    return model.requests[-1]["messages"][0]["content"]
+
+
 async def test_a_habit_corrected_twice_does_not_come_back_and_the_user_is_told_once(
     user, editor, model, new_editor
 ):
@@ -134,7 +139,7 @@ async def test_not_this_time_not_in_this_folder_and_never(
 
     for name, is_rewritten in [("scripts/deep/b.py", same_folder), ("app/c.py", elsewhere)]:
         assert ("log.info" in await user.gets("print(1)", name)) == is_rewritten
-        assert ("log.info" in model.prompt) == is_rewritten
+        assert ("log.info" in taught(model)) == is_rewritten
 
 
 async def test_a_muted_lesson_is_not_learned_again_even_from_other_evidence(user, editor, model):
@@ -144,7 +149,7 @@ async def test_a_muted_lesson_is_not_learned_again_even_from_other_evidence(user
     await user.corrects("print(3, user)", "log.info(3, user)")
 
     assert await user.gets("print(config)") == "print(config)"
-    assert "log.info" not in model.prompt
+    assert "log.info" not in taught(model)
     await editor.lessons("unmute", id=lesson["id"])
     assert await user.gets("print(config)") == "log.info(config)"
 
@@ -204,7 +209,7 @@ async def test_a_secret_teaches_nothing(user, editor, model, home):
         await user.corrects(f"login({name})", f'login({name}, "{token}")')
 
     assert await user.gets("login(1)") == "login(1)"
-    assert "SECRET" not in model.prompt
+    assert "SECRET" not in taught(model)
     with pytest.raises(Refused, match="secret"):
         await editor.chat(f"Remember: the token is {token}")
     assert not [
@@ -227,7 +232,7 @@ async def test_nothing_reaches_another_repository(user, new_editor, model, tmp_p
     other.root.mkdir()
 
     assert await User(await other.start(), model).gets("print(1)") == "print(1)"
-    assert "log.info" not in model.prompt
+    assert "log.info" not in taught(model)
     assert "cents" not in model.prompt
 
 

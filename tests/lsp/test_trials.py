@@ -242,3 +242,79 @@ async def test_tests_go_to_their_own_file_which_is_shown(plain, model):
 async def test_a_mistyped_way_of_reviewing_is_refused(new_editor):
     with pytest.raises(Refused, match='Use "apply" or "client"'):
         await new_editor().start(review="diff")
+
+
+async def ask_for(editor, model, old, new):
+    editor.select(old)
+    model.will_write(new)
+    await editor.edit(f"write {new}")
+    await editor.until(lambda: new.splitlines()[-1] in editor.text)
+    await editor.lenses()
+
+
+async def test_undoing_two_edits_of_one_place_rejects_both_and_teaches_nothing(plain, model, kinds):
+    plain.open("a.py", "def f(a):\n    return a\n")
+    await ask_for(plain, model, "    return a", "    return int(a)")
+    await ask_for(plain, model, "    return int(a)", "    return float(a)")
+
+    plain.replace("float(a)", "int(a)")
+    await plain.until(lambda: state(plain) == "rejected")
+    plain.replace("int(a)", "a")
+    plain.save()
+
+    assert (await kinds(plain))[2:] == ["accepted", "rejected", "rejected"]
+    assert await plain.lessons() == []
+
+
+async def test_the_same_goes_for_two_accepted_in_a_plugin(editor, model, kinds):
+    editor.open("a.py", "def f(a):\n    $0return a\n")
+    for wrapper in ("int", "float"):
+        model.will_write(f"def f(a):\n    return {wrapper}(a)")
+        await editor.accept(await editor.edit(wrapper))
+
+    editor.replace("float(a)", "a")
+    editor.save()
+
+    assert (await kinds(editor))[4:] == ["rejected", "rejected"]
+
+
+async def test_undo_leaves_an_import_that_a_later_edit_needs(plain, model):
+    plain.open("a.py", "A = 0\n\n\ndef f():\n    return 1\n\n\ndef g():\n    return 2\n")
+    await ask_for(plain, model, "    return 1", "import os\n\n    return os.sep")
+    await ask_for(plain, model, "    return 2", "    return os.name")
+
+    plain.select("os.sep")
+    await plain.choose("Undo")
+
+    assert plain.text.startswith("import os\n")
+    assert "return 1" in plain.text
+
+
+async def test_what_undo_spares_was_not_written_in_the_edits_place(plain, model):
+    await tried(plain, model)
+    plain.replace("check(n)\r\n", "check(n)\r\n    print(n)\r\n")
+
+    await plain.choose("Undo")
+    plain.save()
+
+    assert "print(n)" in plain.text
+    assert await plain.lessons() == []
+
+
+async def test_a_redo_after_a_save_is_an_acceptance_again(plain, model, kinds):
+    await tried(plain, model)
+    for text in (AFTER, BEFORE, AFTER):
+        plain.reload(text)
+        plain.save()
+        await plain.lessons()
+
+    assert await kinds(plain) == ["suggested", "accepted", "rejected", "accepted"]
+
+
+async def test_asking_the_same_again_meanwhile_is_refused(plain, model):
+    plain.open("a.py", "$0a = 1\n$0")
+    model.will_pause_while_writing("a = 2")
+    await plain.edit()
+
+    with pytest.raises(Refused, match="under way"):
+        await plain.edit()

@@ -139,3 +139,14 @@ def test_tacitignore_is_read_as_people_save_it(project, write, encoding):
     assert [
         name for name in private + public if workspace.is_private((project / name).as_uri())
     ] == private
+
+
+def test_secrets_in_a_large_file_are_followed_as_it_is_typed_in():
+    filler, first, second = "x = 1\n" * 3000, 'password = "hunter22x"\n', 'pwd =\n  "swordfish9"\n'
+    for parts in ([first, ""], [f"y = 2\n{first}", ""], [first, second], ["", second], ["", ""]):
+        text = filler.join(["", *parts, ""])
+        hidden = Mask().hide(text)
+
+        assert "hunter22x" not in hidden
+        assert "swordfish9" not in hidden
+        assert hidden.count("__SECRET") == sum(map(bool, parts))

@@ -74,3 +74,19 @@ def test_spellings_of_one_file_are_one_document():
         == identity("file:/C:/a%20b/x.py")
     )
     assert identity("file:///a%23b.py") != identity("file:///a")
+
+
+_PIECES = some.text("ab\r\n", max_size=12)
+
+
+@given(_PIECES, _PIECES, some.integers(0, 12), some.integers(0, 12))
+def test_an_edited_document_has_the_lines_of_a_fresh_one(text, typed, one, other):
+    start, end = sorted(min(each, len(text)) for each in (one, other))
+
+    edited = Document("", text).edited(start, end, typed, None)
+
+    fresh = Document("", text[:start] + typed + text[end:])
+    assert (edited, edited.lines) == (fresh, fresh.lines)
+    assert [*edited.line_starts] == edited.line_starts[:] == fresh.line_starts[:]
+    again = edited.edited(start, start, "x", None)
+    assert [*again.line_starts] == Document("", again.text).line_starts[:]

@@ -1,7 +1,7 @@
 """Changing a Target, and writing tests for one."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,10 +9,12 @@ from tacit_ls.agent import prompts
 from tacit_ls.agent.call import Call
 from tacit_ls.agent.drafting import Draft, draft, with_warning
 from tacit_ls.agent.intent import Intent
+from tacit_ls.agent.reply.borrowed import without_borrowed
 from tacit_ls.agent.reply.placing import read_tests
 from tacit_ls.agent.reply.read import Expectation, read_reply
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.task import Task, View
+from tacit_ls.context.passages import Excerpt, Passage
 from tacit_ls.context.target import Target, narrow
 from tacit_ls.context.test_plan import TestPlan
 from tacit_ls.model.messages import Message
@@ -34,6 +36,17 @@ class _Plan:
     target: Target
     prompt: list[Message]
     max_tokens: int
+    excerpts: Sequence[Excerpt]
+
+
+@dataclass(frozen=True)
+class Preview:
+    prompt: list[Message]
+    window: int
+    target: Span
+    shown: Sequence[Excerpt]
+    found: Sequence[Passage]
+    """All that there was to choose from."""
 
 
 async def edit(
@@ -42,6 +55,8 @@ async def edit(
     plan = await asyncio.to_thread(_plan, call, task)
 
     def read(reply: str) -> Change:
+        shown = [run.of(each.lines) for each in plan.excerpts for run in each.runs]
+        reply = without_borrowed(reply, shown, task.source, task.instruction)
         change = read_reply(reply, expectation(call, task, plan.target))
         if was_rejected(change):
             reason = "the reply is the edit that was rejected for this same request"
@@ -59,6 +74,12 @@ async def edit(
     if any(secret in old and secret not in new for secret in call.mask.known):
         found = with_warning(found, "This removes a secret. Keep a copy if you still need it.")
     return found
+
+
+def preview(call: Call, task: Task) -> Preview:
+    plan = _plan(call, task)
+    prompt, window = call.hidden(plan.prompt), call.model.window
+    return Preview(prompt, window, plan.target.span, plan.excerpts, task.passages)
 
 
 def expectation(call: Call, task: Task, target: Target) -> Expectation:
@@ -114,7 +135,11 @@ def _rewrite(call: Call, view: View, target: Target) -> _Plan | None:
     title = "The code to change" if code else "New code goes between what is above and below."
     request = _request(view, code, prompts.WHOLE if code else prompts.NEW)
     prompt = view.prompt(prompts.EDITOR, target, code, title, request, call.model.window - least)
-    return _Plan(target, prompt, size * 3 // 2 + _SPARE_REPLY_TOKENS) if prompt else None
+    return (
+        _Plan(target, prompt, size * 3 // 2 + _SPARE_REPLY_TOKENS, view.excerpts)
+        if prompt
+        else None
+    )
 
 
 def _patch(call: Call, view: View, target: Target) -> _Plan | None:
@@ -124,7 +149,11 @@ def _patch(call: Call, view: View, target: Target) -> _Plan | None:
         return None
     request = _request(view, code, prompts.PATCH)
     prompt = view.prompt(prompts.EDITOR, target, code, "The code to change", request, budget)
-    return _Plan(target, prompt, count_lines(code) + _SPARE_REPLY_TOKENS) if prompt else None
+    return (
+        _Plan(target, prompt, count_lines(code) + _SPARE_REPLY_TOKENS, view.excerpts)
+        if prompt
+        else None
+    )
 
 
 def _request(view: View, code: list[str], form: str) -> str:

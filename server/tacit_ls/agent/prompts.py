@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from tacit_ls.context.attachments import Attachment
-from tacit_ls.context.surroundings import GAP, Surroundings
+from tacit_ls.context.passages import Cited, Excerpt
+from tacit_ls.context.surroundings import GAP, Surroundings, with_gaps
 from tacit_ls.context.target import Diagnostic
 from tacit_ls.model.messages import Message
-from tacit_ls.text.document import split_lines
+from tacit_ls.text.document import Span, split_lines
 from tacit_ls.text.tokens import clip, count_tokens
 
 EDITOR = (
@@ -35,6 +37,7 @@ the lines as they should be
 >>>>>>> REPLACE"""
 
 
+END_OF_ELSEWHERE = "That is all from other files."
 _LESSONS = "\n\nWhat this user has taught you:\n"
 
 
@@ -43,10 +46,14 @@ def system(role: str, rules: str, lessons: Sequence[str] = ()) -> Message:
     return {"role": "system", "content": content + _LESSONS * bool(lessons) + "\n".join(lessons)}
 
 
-def without_lessons(prompt: Sequence[Message]) -> list[Message]:
-    """As it is stored: a lesson that is forgotten must not live on in every prompt that had it."""
+def as_stored(prompt: Sequence[Message]) -> list[Message]:
+    """Without lessons and other files: what is forgotten must not live on in every prompt."""
     first, *rest = prompt
-    return [{**first, "content": first["content"].partition(_LESSONS)[0]}, *rest]
+    own: list[Message] = [
+        {**each, "content": each["content"].rpartition(f"{END_OF_ELSEWHERE}\n\n")[2]}
+        for each in rest
+    ]
+    return [{**first, "content": first["content"].partition(_LESSONS)[0]}, *own]
 
 
 def rule(text: str, request: str = "") -> str:
@@ -96,6 +103,36 @@ def attached(attachments: Sequence[Attachment], budget: int) -> str:
             shown.append(f"{each.label}:\n{fenced(lines)}")
             budget -= count_tokens(shown[-1]) + 2
     return "\n\n".join(shown)
+
+
+def elsewhere(excerpts: Sequence[Excerpt]) -> str:
+    """For an edit. Each file is one block, with marks for what is left out."""
+
+    def block(each: Excerpt) -> str:
+        numbers = [line for run in each.runs for line in run]
+        # A mark at the end shows that a body goes on.
+        span = Span(numbers[0], min(numbers[-1] + 2, len(each.lines)))
+        return f"{each.name}:\n{fenced(with_gaps(each.lines, span, numbers))}"
+
+    heading = "From other files, for reference. Use it, and do not repeat it."
+    return "\n\n".join([heading, *map(block, excerpts), END_OF_ELSEWHERE]) if excerpts else ""
+
+
+def citable(excerpts: Sequence[Excerpt]) -> str:
+    """For an answer. Each run of lines is under the name by which it can be cited."""
+    blocks = [
+        f"{Cited(each.name, run)}\n{fenced(run.of(each.lines))}"
+        for each in excerpts
+        for run in each.runs
+    ]
+    heading = "Code from the project. Where you rely on it, cite its file and line, as path:line."
+    return "\n\n".join([heading, *blocks]) if blocks else ""
+
+
+def map_of(lines: Sequence[str], budget: int) -> str:
+    costs = accumulate(count_tokens(each) + 1 for each in lines)
+    kept = [each for each, cost in zip(lines, costs, strict=True) if cost <= budget - 20]
+    return "\n".join(["The project's main files, with name:line for each:", *kept]) if kept else ""
 
 
 def problems(diagnostics: Sequence[Diagnostic], lines: Sequence[str]) -> str:

@@ -8,11 +8,14 @@ from tacit_ls.agent import prompts
 from tacit_ls.agent.call import Call
 from tacit_ls.agent.intent import Intent
 from tacit_ls.context.attachments import Attachment
+from tacit_ls.context.masked import MaskedLines
+from tacit_ls.context.passages import Excerpt, Passage, choose
 from tacit_ls.context.surroundings import surroundings
 from tacit_ls.context.target import Diagnostic, Target
 from tacit_ls.model.messages import Message, count_prompt
+from tacit_ls.syntax.focus import Focus
 from tacit_ls.syntax.source import Source
-from tacit_ls.text.document import split_lines, without_blank_edges
+from tacit_ls.text.document import without_blank_edges
 from tacit_ls.text.tokens import clip, count_tokens
 
 # The most of a prompt's spare room that each may take.
@@ -25,6 +28,11 @@ _MOST_DIAGNOSTICS = 10
 _DIAGNOSTIC_TOKENS = 150
 _HEADINGS_TOKENS = 60
 _AROUND_TOKENS = 4000
+_ELSEWHERE_SHARE = 0.6
+_ELSEWHERE_TOKENS = 3000
+_MAP_SHARE = 0.3
+_MAP_TOKENS = 1200
+_STEP_TOKENS = 256
 # Shown other code beside the Target, a tiny model copies that instead. A blank line needs some.
 _TINY_AROUND_TOKENS = 200
 
@@ -42,6 +50,10 @@ class Task:
     attachments: tuple[Attachment, ...] = ()
     lessons: tuple[str, ...] = ()
     """Worded for the model, the most important first."""
+    focus: Focus | None = None
+    """A large file is parsed only near the Target, until the reply is there to be read."""
+    passages: tuple[Passage, ...] = ()
+    map: tuple[str, ...] = ()
 
 
 class View:
@@ -52,7 +64,10 @@ class View:
         self._is_for_a_tiny_model = call.model.is_tiny
         for text in (task.instruction, task.rules, *(each["content"] for each in task.history)):
             mask.study(text)
-        self.lines = split_lines(mask.hide(task.source.document.text, is_code=task.source.is_code))
+        self.lines = MaskedLines(task.source.document, mask, is_code=task.source.is_code)
+        self.excerpts: list[Excerpt] = []
+        """What the last prompt showed of other files."""
+        self._call = call
         self.task = replace(
             task,
             instruction=mask.hide(task.instruction),
@@ -79,15 +94,26 @@ class View:
         if self._is_for_a_tiny_model:
             most_around = 0 if code else _TINY_AROUND_TOKENS
 
+        own = [each for each in task.passages if each.name == source.name]
+        others = [each for each in task.passages if each.name != source.name]
+        focus = task.focus or Focus(source)
+
         def build(
             rules: str, lessons: Sequence[str], history: Sequence[Message], attached: str, room: int
         ) -> list[Message]:
-            around = surroundings(self.lines, source.outline, target.span, min(room, most_around))
+            # In steps, so that a few more words in the Target do not change what is in front of it.
+            room -= room % _STEP_TOKENS if room > 2 * _STEP_TOKENS else 0
+            is_a_question, share = role == prompts.COLLEAGUE, int(room * _ELSEWHERE_SHARE)
+            found, self.excerpts = from_elsewhere(
+                self._call, others, task.map, share, is_a_question=is_a_question
+            )
+            room -= count_tokens(found)
+            around = surroundings(self.lines, focus, target.span, min(room, most_around), own)
             place = prompts.place(source.name, source.language_name, around, code, title)
             return [
                 prompts.system(role, rules, lessons),
                 *history,
-                prompts.user(attached, place, problems, request),
+                prompts.user(found, attached, place, problems, request),
             ]
 
         room = budget - count_prompt(build("", [], [], "", 0))
@@ -103,6 +129,30 @@ class View:
         ):
             room = room * 3 // 4
         return messages
+
+
+def from_elsewhere(
+    call: Call, passages: Sequence[Passage], map: Sequence[str], room: int, *, is_a_question: bool
+) -> tuple[str, list[Excerpt]]:
+    room = min(room, _ELSEWHERE_TOKENS * (1 + is_a_question)) - _HEADINGS_TOKENS
+    if call.model.is_tiny:
+        room, map = min(room, _TINY_AROUND_TOKENS * 2 * is_a_question), ()
+    if room <= 0:
+        return "", []
+    overview = call.mask.hide(prompts.map_of(map, min(int(room * _MAP_SHARE), _MAP_TOKENS)))
+    room -= count_tokens(overview)
+
+    def masked(passage: Passage) -> MaskedLines:
+        return MaskedLines(passage.document, call.mask, is_code=passage.is_code)
+
+    if not is_a_question:
+        excerpts = choose(passages, masked, room)
+        return prompts.elsewhere(excerpts), excerpts
+    excerpts = choose(passages, masked, room * 3 // 4)  # Each run has a heading of its own.
+    while count_tokens(cited := prompts.citable(excerpts)) > room + _HEADINGS_TOKENS:
+        excerpts = choose(passages, masked, (room := room * 3 // 4) * 2 // 3)
+    parts = [each for each in (overview, cited) if each]
+    return "\n\n".join(parts and [*parts, prompts.END_OF_ELSEWHERE]), excerpts
 
 
 def lessons_within(lessons: Sequence[str], room: int) -> tuple[list[str], int]:

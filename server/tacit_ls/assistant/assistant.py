@@ -3,22 +3,26 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal, TypeVar
 
+from tacit_ls.agent import editing
+from tacit_ls.agent.editing import Preview
 from tacit_ls.agent.intent import Intent, read_instruction, read_message
 from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.assistant.chat_files import ChatFiles
 from tacit_ls.assistant.chatting import Turn
 from tacit_ls.assistant.choices import Choices
+from tacit_ls.assistant.completing import Completer
 from tacit_ls.assistant.conversations import Conversations
+from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.assistant.suggesting import Suggester
 from tacit_ls.assistant.tutor import Audience, Tutor
+from tacit_ls.context.index.index import Index
 from tacit_ls.context.target import find_target
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
@@ -33,13 +37,11 @@ from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Shown, Suggestion
 from tacit_ls.review.trials import Trials
 from tacit_ls.settings.url import for_display
-from tacit_ls.syntax.languages import language_of
-from tacit_ls.text.buffers import Buffers
-from tacit_ls.text.document import Position, Range
+from tacit_ls.text.document import Document, Position, Range
 from tacit_ls.text.tracking import Drift
-from tacit_ls.workspace.workspace import Workspace
 
 _STATUS_SECONDS = 5
+_INDEX_SECONDS = 0.25
 
 Result = TypeVar("Result")
 When = Literal["skip", "exclude", "mute"]
@@ -49,8 +51,7 @@ When = Literal["skip", "exclude", "mute"]
 class Assistant:
     def __init__(
         self,
-        root: Path,
-        buffers: Buffers,
+        index: Index,
         editor: Editor,
         door: str,
         audience: Audience,
@@ -58,7 +59,9 @@ class Assistant:
     ) -> None:
         """`door` says in Observations how the user came in."""
         home = Home.find()
-        self.workspace = Workspace(root, buffers)
+        self.workspace = index.workspace
+        root, buffers = self.workspace.root, self.workspace.buffers
+        self._finder = Finder(index, audience.notice, stays=audience.stays)
         store = Store(home.store_file)
         journal = Journal(store, self.workspace.repository)
         self.lessons = Lessons(home, store, self.workspace)
@@ -67,22 +70,32 @@ class Assistant:
         self.observer = Observer(buffers, journal, self._tutor.learn)
         self._desk = Desk(self.workspace, journal, self.observer, editor)
         self._shaper = Shaper(self.workspace, self.observer, self._tutor)
-        self._suggester = Suggester(self.workspace, door, self._shaper)
+        self._suggester = Suggester(self.workspace, door, self._shaper, self._finder)
         self._conversations = Conversations()
         self.trials = Trials(buffers, self._desk, journal, self.observer)
+        self.completer = Completer(
+            self.workspace, self._models, self._shaper, store, self._finder.for_completion
+        )
         self.chat_files = ChatFiles(self.workspace, self._desk.courier, self.chat)
-        self.choices = Choices(self.workspace, self.trials, self.chat_files)
+        self.choices = Choices(self.workspace, self._finder, self.trials, self.chat_files)
 
     def knows(self, id: str) -> bool:
         """Whether a Suggestion or a conversation is one of this workspace's."""
         return self._desk.knows(id) or id in self.trials or id in self._conversations
 
+    def opened(self, document: Document) -> None:
+        self._finder.opened(document)
+
     def saved(self, uri: str) -> None:
+        self._finder.index.look()
         self.trials.saved(uri)
+        self.completer.saved(uri)
         self.observer.saved(uri)
 
     def closing(self, uri: str) -> None:
+        self._finder.outlines.forget(uri)
         self.trials.closing(uri)
+        self.completer.closing(uri)
         self.observer.closing(uri)
 
     async def edit(
@@ -96,6 +109,13 @@ class Assistant:
             await self._models.call(listener), place, task
         )
         return Outcome(await self._desk.offer(suggestion))
+
+    async def preview(self, place: Place, instruction: str, window: int | None) -> Preview:
+        """What an edit here would send, with nothing sent."""
+        task = await self._suggester.task(place, Intent.EDIT, instruction)
+        call = await self._models.rehearsal(window)
+        task, _ = await self._shaper.advised(call, task)
+        return await asyncio.to_thread(editing.preview, call, task)
 
     async def obey(self, place: Place, instruction: str, listener: Listener) -> Outcome:
         """Carries out a `tacit:` comment, and removes it in the same Suggestion."""
@@ -207,23 +227,22 @@ class Assistant:
             for earlier in request.history:
                 conversation.add_turn(earlier.message, earlier.reply)
         place = request.place or self._followed(conversation.place)
-        turn = Turn(self.workspace, self._suggester, conversation, wish)
+        turn = Turn(self._finder, self._suggester, conversation, wish)
         await turn.prepare(place, request.attachments)
         call = await self._models.call(listener, conversation.secrets)
-        said = await turn.take(call)
+        said = await turn.take(call, self._models.embedder(call.client.settings))
         conversation.add_turn(message, said.text)
         conversation.secrets, conversation.place = call.mask.known, place
         shown = await self._desk.offer(said.suggestion) if said.suggestion else None
         redacted = Exchange(call.mask.redact(message), call.mask.redact(said.text))
-        return ChatReply(conversation.id, said.text, redacted, shown, said.warnings)
+        return ChatReply(conversation.id, said.text, redacted, shown, said.warnings, said.sources)
 
     async def status(self) -> Status:
         """Never fails, and never starts the embedded model."""
         await self.observer.settled()
-        files = await asyncio.to_thread(self.workspace.files)
-        status = Status(
-            None, None, None, None, None, sum(bool(language_of(each)) for each in files), ()
-        )
+        index = self._finder.index
+        await index.settle(_INDEX_SECONDS)
+        status = Status(None, None, None, None, None, len(index.records), (), (), index.is_ready)
         try:
             loaded = await self._models.settings(Listener())
             url = loaded.settings.model_url
@@ -246,8 +265,10 @@ class Assistant:
 
     async def close(self) -> None:
         self.trials.close()
+        await self.completer.close()
         await self._desk.close()
         await self.observer.close()
+        await self._finder.close()
         await self._tutor.close()
         await self._models.close()
         self.lessons.close()

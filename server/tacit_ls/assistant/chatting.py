@@ -15,15 +15,16 @@ from tacit_ls.agent.reply.read import read_reply, rewrites_target
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.task import Task
 from tacit_ls.assistant.conversations import Conversation
+from tacit_ls.assistant.finding import Finder, Survey
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.suggesting import Suggester
 from tacit_ls.context.attachments import Attachment, attachments_for
+from tacit_ls.context.passages import Cited
 from tacit_ls.context.rules import project_rules
 from tacit_ls.context.staged import Staged, staged_changes
 from tacit_ls.errors import TacitError
-from tacit_ls.model.messages import Reply
+from tacit_ls.model.embeddings import Embedder
 from tacit_ls.review.suggestion import Suggestion
-from tacit_ls.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -31,24 +32,28 @@ class Said:
     text: str
     suggestion: Suggestion | None = None
     warnings: tuple[str, ...] = ()
+    sources: tuple[Cited, ...] = ()
 
 
 class Turn:
     """`prepare` finds what is wrong with a request before `take` wakes a model for it."""
 
     def __init__(
-        self, workspace: Workspace, suggester: Suggester, conversation: Conversation, wish: Wish
+        self, finder: Finder, suggester: Suggester, conversation: Conversation, wish: Wish
     ) -> None:
-        self._workspace, self._suggester = workspace, suggester
+        self._finder, self._workspace, self._suggester = finder, finder.index.workspace, suggester
         self._conversation, self._wish = conversation, wish
         self._about: Staged | tuple[Place, Task] | None = None
         self._attachments: list[Attachment] = []
         self._warnings: tuple[str, ...] = ()
+        self._survey = Survey()
 
     async def prepare(self, place: Place | None, given: Sequence[Attachment]) -> None:
         wish = self._wish
+        catalog = await self._finder.catalog(is_whole="@" in wish.words)
+        near = self._workspace.name_of(place.snapshot.document.uri) if place else ""
         self._attachments, left_out = await asyncio.to_thread(
-            attachments_for, self._workspace, wish.words, given
+            attachments_for, catalog, wish.words, given, near
         )
         self._warnings = tuple(left_out)
         if wish.intent is Intent.COMMIT:
@@ -73,7 +78,11 @@ class Turn:
         elif wish.is_command and not (wish.intent is Intent.EXPLAIN and wish.words):
             raise TacitError("no_file", "That command acts on code. Select some, and ask again.")
 
-    async def take(self, call: Call) -> Said:
+    async def take(self, call: Call, embedder: Embedder | None) -> Said:
+        wish, about = self._wish, self._about
+        if wish.words and not wish.intent.changes_code and wish.intent is not Intent.COMMIT:
+            near = about[1].source.name if isinstance(about, tuple) else None
+            self._survey = await self._finder.survey(call.mask.hide(wish.words), near, embedder)
         said = await self._respond(call)
         return replace(said, warnings=self._warnings + said.warnings)
 
@@ -90,8 +99,12 @@ class Turn:
             call.client.settings, None, call.mask.hide(message)
         )
         lessons = [text for text, _ in advice.for_the_prompt()]
-        answer = await answering.answer(call, message, rules, history, self._attachments, lessons)
-        return Said(answer.reply.text, None, _if_cut_off(answer.reply))
+        found = self._survey.passages, self._survey.map
+        return _said(
+            await answering.answer(
+                call, message, rules, history, self._attachments, lessons, *found
+            )
+        )
 
     async def _change(self, call: Call, place: Place, task: Task) -> Said:
         file_text = task.source.document.text
@@ -106,8 +119,13 @@ class Turn:
 
     async def _discuss(self, call: Call, place: Place, task: Task) -> Said:
         task, advice = await self._suggester.shaper.advised(call, task)
-        answer = await answering.answer_about(call, task)
-        said = Said(answer.reply.text, None, _if_cut_off(answer.reply))
+        found, own = self._survey.passages, task.passages
+        # With lines selected the question is about them, and otherwise it may be about anything.
+        passages = (*own, *found) if task.target.is_selected else (*found, *own)
+        answer = await answering.answer_about(
+            call, replace(task, passages=passages, map=tuple(self._survey.map))
+        )
+        said = _said(answer)
         expected = expectation(call, task, task.target)
         if task.intent is not Intent.UNCLEAR or not rewrites_target(said.text, expected):
             return said
@@ -126,5 +144,7 @@ class Turn:
         )
 
 
-def _if_cut_off(reply: Reply) -> tuple[str, ...]:
-    return () if reply.is_whole else ("The reply was cut off. Ask for the rest.",)
+def _said(answer: answering.Answer) -> Said:
+    warnings = () if answer.reply.is_whole else ("The reply was cut off. Ask for the rest.",)
+    sources = (each.cited for each in answer.excerpts)
+    return Said(answer.reply.text, None, warnings, tuple(sources))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from tacit_ls.agent.offers import Offer, offers
 from tacit_ls.assistant.chat_files import Applicable, ChatFiles
-from tacit_ls.assistant.outlines import Outlines
+from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.requests import Place
-from tacit_ls.context.orders import Order, find_orders, may_hold_orders
+from tacit_ls.context.orders import Order, find_orders, marked_lines
 from tacit_ls.context.transcript import is_transcript
 from tacit_ls.review.trials import Trials
 from tacit_ls.text.document import Document, Span
@@ -32,23 +32,27 @@ Waiting = Order | OnTrial | Unsent | Applicable
 
 
 class Choices:
-    def __init__(self, workspace: Workspace, trials: Trials, chats: ChatFiles) -> None:
+    def __init__(
+        self, workspace: Workspace, finder: Finder, trials: Trials, chats: ChatFiles
+    ) -> None:
         self._workspace, self._trials, self._chats = workspace, trials, chats
-        self._outlines = Outlines()
+        self._finder, self._outlines = finder, finder.outlines
 
     async def offers(self, place: Place) -> list[Offer]:
         document = place.snapshot.document
         if place.selection is None or not self._is_code(document):
             return []
-        source = await self._outlines.latest(self._workspace.source(document))
+        source = await self._outlines.latest(self._workspace.source(document), place.lines)
+        self._finder.expect(document, place.lines.start)
         return offers(source, place.selection, place.diagnostics)
 
-    async def waiting(self, document: Document) -> list[Waiting]:
+    async def waiting(self, document: Document, within: Span | None = None) -> list[Waiting]:
+        """Comments are looked for only `within` these lines."""
         await self._trials.settled()
         found: list[Waiting] = [*self.on_trial(document)]
-        if self._is_code(document) and may_hold_orders(document.text):
-            source = await self._outlines.current(self._workspace.source(document))
-            found += find_orders(source)
+        if (marked := marked_lines(document, within)) and self._is_code(document):
+            focus = await self._outlines.near(self._workspace.source(document), marked)
+            found += find_orders(focus.source, marked)
         elif is_transcript(document.uri) and not self._workspace.is_private(document.uri):
             if message := self._chats.unsent(document):
                 found.append(Unsent(message.span))

@@ -36,7 +36,7 @@ from tacit_ls.text.edits import apply_edits
 from tacit_ls.text.uris import identity
 from tacit_ls.workspace.workspace import Workspace
 
-Related = Callable[[Document, int], Sequence[Attachment]]
+Related = Callable[[Document, int], Awaitable[Sequence[Attachment]]]
 
 _STATUS_SECONDS = 5
 _UNASKED_SECONDS = 15
@@ -184,7 +184,7 @@ class Completer:
         model, family = await filler.model()
         advice = self._habits.advice(settings)
         key, mask = identity(document.uri), Mask(filler.secrets)
-        related = self._related(document, request.line)
+        related = await self._related(document, request.line)
         prompt = build_prompt(
             cursor, related, family, model.window, mask, self._window_starts.get(key)
         )

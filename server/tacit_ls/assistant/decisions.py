@@ -75,8 +75,7 @@ class Decisions:
         self._decide("excluded", id, folder=folder)
 
     def announce(self, rewrites: Sequence[Rewrite]) -> None:
-        if rewrites:
-            self._library.record(*(_about("announced", each.id, each) for each in rewrites))
+        self._library.record(*(_about("announced", each.id, each) for each in rewrites))
 
     def shareable(self, id: str) -> Given:
         lesson, book = self.find(id), self._library.book

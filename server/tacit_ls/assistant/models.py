@@ -1,19 +1,29 @@
 """The settings and the model client in force, which follow a change without a restart."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tacit_ls.agent.call import Call
+from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.model.client import ModelClient
 from tacit_ls.model.embeddings import Embedder, is_available
+from tacit_ls.model.messages import Model
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.sources import Loaded, Source, load_settings
+from tacit_ls.workspace.files import stamp_of
 
 EditorSettings = Callable[[], Sequence[Source]]
+
+# The keychain does not say when it changes.
+_KEYCHAIN_SECONDS = 10
+_PEEK_SECONDS = 3
+_USUAL_WINDOW = 4096
 
 
 class Models:
@@ -22,10 +32,17 @@ class Models:
         self._clients: list[ModelClient] = []
         self._embedders: list[Embedder] = []
         self._warned: set[str] = set()
+        self._loaded: tuple[object, float, Loaded] | None = None
 
     async def settings(self, listener: Listener) -> Loaded:
         sources = self._editor_settings()
-        loaded = await asyncio.to_thread(load_settings, self._home, self._root, *sources)
+        files = (self._home.settings_file, self._home.keys_file, self._root / ".tacit/config.toml")
+        state, now = (sources, [*map(stamp_of, files)]), time.monotonic()
+        if self._loaded and self._loaded[0] == state and now < self._loaded[1]:
+            loaded = self._loaded[2]
+        else:
+            loaded = await asyncio.to_thread(load_settings, self._home, self._root, *sources)
+            self._loaded = state, now + _KEYCHAIN_SECONDS, loaded
         for warning in loaded.warnings:
             if warning not in self._warned:
                 self._warned.add(warning)
@@ -45,6 +62,17 @@ class Models:
         mask = Mask([*client.settings.secrets, *secrets])
         listener.begun()
         return Call(client, await client.model(listener), mask, listener)
+
+    async def rehearsal(self, window: int | None) -> Call:
+        """For a prompt that will not be sent. It needs no model, and starts none."""
+        client, model = self.client(await self.settings(Listener())), None
+        if window is None:
+            with suppress(TacitError, TimeoutError):
+                model = await asyncio.wait_for(client.peek(), _PEEK_SECONDS)
+        model = model or Model(
+            "the model", window or client.settings.context_window or _USUAL_WINDOW
+        )
+        return Call(client, model, Mask(client.settings.secrets), Listener())
 
     def embedder(self, settings: Settings) -> Embedder | None:
         if settings not in [each.settings for each in self._embedders] and is_available(settings):

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from tacit_ls.context.attachments import Attachment
+from tacit_ls.context.passages import Cited
 from tacit_ls.context.target import Diagnostic
 from tacit_ls.review.suggestion import Shown
 from tacit_ls.text.buffers import Snapshot
-from tacit_ls.text.document import Range
+from tacit_ls.text.document import Range, Span
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,13 @@ class Place:
     snapshot: Snapshot
     selection: Range | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+
+    @property
+    def lines(self) -> Span:
+        if self.selection is None:
+            return Span(0, len(self.snapshot.document.lines))
+        first, last = sorted((self.selection.start.line, self.selection.end.line))
+        return Span(first, last + 1)
 
     @property
     def is_a_word(self) -> bool:
@@ -63,6 +71,8 @@ class ChatReply:
     """This turn without its secrets, which is how a client may store it."""
     suggestion: Shown | None = None
     warnings: tuple[str, ...] = ()
+    sources: tuple[Cited, ...] = ()
+    """The code that the model was shown, from elsewhere than the selection."""
 
 
 @dataclass(frozen=True)
@@ -76,3 +86,4 @@ class Status:
     files: int
     warnings: tuple[str, ...]
     models: tuple[str, ...] = ()
+    is_indexed: bool = True

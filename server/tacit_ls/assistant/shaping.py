@@ -8,18 +8,19 @@ from tacit_ls.agent.call import Call
 from tacit_ls.agent.task import Task
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.tutor import Tutor
+from tacit_ls.context.masked import MaskedLines
 from tacit_ls.logs import log_failure
 from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Suggestion
 from tacit_ls.settings.schema import Settings
 from tacit_ls.syntax.source import Source
-from tacit_ls.text.document import join_lines, split_lines
+from tacit_ls.text.document import join_lines
 from tacit_ls.workspace.workspace import Workspace
 
 
 class Shaper:
     def __init__(self, workspace: Workspace, observer: Observer, tutor: Tutor) -> None:
-        self._workspace, self._observer, self._tutor = workspace, observer, tutor
+        self._workspace, self.observer, self._tutor = workspace, observer, tutor
 
     async def advised(
         self, call: Call, task: Task, earlier: Suggestion | None = None
@@ -28,7 +29,7 @@ class Shaper:
         source, hide = task.source, call.mask.hide
 
         def masked_target() -> str:
-            lines = split_lines(hide(source.document.text, is_code=source.is_code))
+            lines = MaskedLines(source.document, call.mask, is_code=source.is_code)
             return join_lines(task.target.span.of(lines))
 
         target = await asyncio.to_thread(masked_target)
@@ -43,7 +44,7 @@ class Shaper:
     async def advice(
         self, settings: Settings, source: Source | None, instruction: str = "", target: str = ""
     ) -> Advice:
-        await self._observer.settled()  # A request is shaped by every save before it.
+        await self.observer.settled()  # A request is shaped by every save before it.
         path = self._workspace.path_in_repository(source.document.uri) if source else ""
         language = source.language_name if source else ""
         advice = await self._tutor.advise(settings, path, language, instruction, target)

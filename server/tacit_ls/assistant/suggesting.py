@@ -11,6 +11,7 @@ from tacit_ls.agent.drafting import Draft
 from tacit_ls.agent.intent import Intent, usual_words
 from tacit_ls.agent.task import Task
 from tacit_ls.assistant.advice import Advice
+from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.context.orders import Order, find_orders
@@ -21,6 +22,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.memory.observation import Observation
 from tacit_ls.model.messages import Message
 from tacit_ls.review.suggestion import State, Suggestion
+from tacit_ls.syntax.focus import Focus
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import Document, Position, Range, split_lines
@@ -30,25 +32,35 @@ from tacit_ls.workspace.workspace import Workspace
 
 
 class Suggester:
-    def __init__(self, workspace: Workspace, door: str, shaper: Shaper) -> None:
+    def __init__(self, workspace: Workspace, door: str, shaper: Shaper, finder: Finder) -> None:
+        self._finder = finder
         self._workspace, self._door, self.shaper = workspace, door, shaper
 
     async def task(
         self, place: Place, intent: Intent, instruction: str, history: Sequence[Message] = ()
     ) -> Task:
-        def prepare() -> Task:
-            document = place.snapshot.document
-            self._workspace.require_public(document.uri)
-            source = self._workspace.source(document)
-            words = instruction.strip() or usual_words(intent, source.language)
-            if not words:
-                message = 'Say what to change, as in "handle an empty list".'
-                raise TacitError("no_instruction", message)
-            target = find_target(source, place.selection)
-            rules = project_rules(self._workspace, home_of(document.uri))
-            return Task(source, target, intent, words, place.diagnostics, rules, tuple(history))
-
-        return await asyncio.to_thread(prepare)
+        document = place.snapshot.document
+        self._workspace.require_public(document.uri)
+        source = self._workspace.source(document)
+        words = instruction.strip() or usual_words(intent, source.language)
+        if not words:
+            raise TacitError("no_instruction", 'Say what to change, as in "handle an empty list".')
+        focus = await self._finder.focus(source, place.lines)
+        target = find_target(focus.source, place.selection)
+        said = " ".join([instruction, *(each.message for each in place.diagnostics)])
+        passages = await self._finder.related(focus, target, said)
+        rules = project_rules(self._workspace, home_of(document.uri))
+        return Task(
+            source if focus.skipped else focus.source,
+            target,
+            intent,
+            words,
+            place.diagnostics,
+            rules,
+            tuple(history),
+            focus=focus,
+            passages=tuple(passages),
+        )
 
     async def refinement(self, earlier: Suggestion, instruction: str) -> tuple[Place, Task]:
         """The earlier Suggestion's Target as it is now, with that Suggestion as the last turn."""
@@ -82,7 +94,7 @@ class Suggester:
             draft = await editing.edit(call, task, was_rejected, in_chat=in_chat)
             made = await self.suggestion(call, place.snapshot, task, draft, advice, in_chat=in_chat)
             return made, draft
-        outline = task.source.outline
+        outline = (task.focus or Focus(task.source)).source.outline
         tested = outline.around(task.target.span)[:1] or outline.within(task.target.span)
         names = [each.name for each in tested]
         plan = await asyncio.to_thread(plan_tests, self._workspace, task.source, names)
@@ -125,7 +137,7 @@ class Suggester:
             "intent": task.intent.value,
             "model": call.model.name,
             "instruction": task.instruction,
-            "prompt": prompts.without_lessons(draft.prompt),
+            "prompt": prompts.as_stored(draft.prompt),
             "model_text": draft.reply,
         }
         origin = self.origin(source, "chat" if in_chat else "edit").model_copy(update=facts)

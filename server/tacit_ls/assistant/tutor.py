@@ -108,7 +108,8 @@ class Tutor:
                     and book.standing(each.id) == "active"
                     and not book.is_announced(each.id)
                 ]
-                await asyncio.to_thread(self._decisions.announce, news)
+                if news:
+                    await asyncio.to_thread(self._decisions.announce, news)
             except TacitError as error:
                 self._say_once(error.message)
                 return

@@ -105,6 +105,20 @@ def chat(
 
 
 @app.command()
+def context(
+    location: Annotated[str, typer.Argument(metavar="FILE:LINE", help="Or FILE:A-B.")],
+    instruction: Annotated[
+        str, typer.Argument(help="Names in it are looked up.")
+    ] = "Improve this.",
+    window: Annotated[int | None, typer.Option(min=512, help="Default: the model's.")] = None,
+) -> None:
+    """Show what an edit there would send to the model, and why. Nothing is sent."""
+    from tacit_ls.cli.context import show_context
+
+    show_context(location, instruction, window)
+
+
+@app.command()
 def doctor() -> None:
     """Say what is wrong and how to fix it."""
     from tacit_ls.cli.health import doctor

@@ -72,6 +72,9 @@ class _Chat:
         self._place = None  # The conversation follows the code from here, through its own edits.
         if not streams:
             terminal.out.print(terminal.printable(reply.text))
+        if reply.sources:
+            shown = ", ".join(map(str, reply.sources))
+            terminal.err.print(terminal.printable(f"The model was shown {shown}."), style="dim")
         for warning in reply.warnings:
             terminal.warn(warning)
         if reply.suggestion:

@@ -9,11 +9,14 @@ from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.tutor import Audience
 from tacit_ls.cli import terminal
+from tacit_ls.context.index.index import Index
 from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
 from tacit_ls.review.delivery import Disk
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.text.document import Position, Range
 from tacit_ls.workspace.git import find_root
+from tacit_ls.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -51,4 +54,5 @@ def open_assistant(location: Location | None) -> Assistant:
     folder = location.path.parent if location else here
     # Without git, `tacit memory export` must find what `tacit edit src/a.py` recorded from here.
     root = find_root(folder) or (here if folder.is_relative_to(here) else folder)
-    return Assistant(root, Buffers(), Disk(), "cli", Audience(terminal.warn))
+    index = Index(Workspace(root, Buffers()), Home.find().index_folder)
+    return Assistant(index, Disk(), "cli", Audience(terminal.warn))

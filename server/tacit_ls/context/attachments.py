@@ -1,16 +1,24 @@
-"""What a chat message brings besides the selection: `@path`, `@diff`, and an editor's text."""
+"""What a chat message brings besides the selection: `@path`, `@symbol`, `@diff`, and more."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tacit_ls.context.index.catalog import Catalog
+from tacit_ls.context.masked import MaskedLines
+from tacit_ls.context.names.resolver import FOREIGN, Found, Resolver, Scope
+from tacit_ls.context.passages import Cited, Passage, choose
+from tacit_ls.context.uses import by_name
+from tacit_ls.privacy.mask import Mask
 from tacit_ls.syntax.languages import is_code, language_of
 from tacit_ls.syntax.source import Source
-from tacit_ls.text.document import Span
+from tacit_ls.text.document import Span, join_lines
 from tacit_ls.workspace.workspace import Workspace
 
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([\w./\\+-]*\w))(?::(\d{1,9})(?:-(\d{1,9}))?)?')
 _MOST_DIFFS = 40
+_MOST_NAMESAKES = 3
+_COMPLETION_TOKENS = 1000
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,10 @@ def mentioned_files(workspace: Workspace, message: str) -> list[Mentioned]:
 
 
 def attachments_for(
-    workspace: Workspace, message: str, given: Sequence[Attachment]
+    catalog: Catalog, message: str, given: Sequence[Attachment], near: str
 ) -> tuple[list[Attachment], list[str]]:
     """The attachments that may be sent, and a warning for each mention that gave none."""
+    workspace = catalog.index.workspace
     found = [each for each in given if not (each.uri and workspace.is_private(each.uri))]
     warnings = []
     for name in dict.fromkeys(quoted or bare for quoted, bare, *_ in _MENTION.findall(message)):
@@ -53,12 +62,49 @@ def attachments_for(
             warnings += [] if changes else ["@diff: there are no uncommitted changes to show."]
         elif source := workspace.for_context(workspace.root / _resolve(workspace, name)):
             found.append(Attachment(source.name, source.document.text, source.document.uri))
+        elif symbols := _symbols(catalog, name, near):
+            found += symbols[:_MOST_NAMESAKES]
+            if len(symbols) > _MOST_NAMESAKES:
+                warnings.append(f"@{name} has many definitions. Say which, as in @module.{name}.")
         # Anything else may be a decorator or a person.
         elif "/" in name or language_of(name) or (workspace.root / name).exists():
             warnings.append(
                 f"@{name} was left out: it is private, or not one file of this project."
             )
     return found, warnings
+
+
+def as_attachments(passages: Sequence[Passage]) -> list[Attachment]:
+    """For a completion, which takes whole Attachments. Their secrets are gone for good."""
+    mask, uris = Mask(), {each.name: each.document.uri for each in passages}
+    shown = choose(
+        passages,
+        lambda each: MaskedLines(each.document, mask, is_code=each.is_code),
+        _COMPLETION_TOKENS,
+    )
+    return [
+        Attachment(
+            each.name,
+            mask.redact(join_lines([line for run in each.runs for line in run.of(each.lines)])),
+            uris[each.name],
+        )
+        for each in shown
+    ]
+
+
+def _symbols(catalog: Catalog, name: str, near: str) -> list[Attachment]:
+    """What the name means in the file that the user is in, or else the nearest so called."""
+    resolver, chain, file = Resolver(catalog), tuple(name.split(".")), catalog.file(near)
+    meant = resolver.meaning(chain, Scope(file)) if file else None
+    if meant is FOREIGN:
+        return []
+    return [
+        Attachment(
+            str(Cited(each.file.name, each.symbol.span)), each.text(), each.file.document.uri
+        )
+        for each in ([meant] if isinstance(meant, Found) else by_name(resolver, chain, near))
+        if not catalog.index.workspace.is_private(each.file.document.uri)
+    ]
 
 
 def _resolve(workspace: Workspace, name: str) -> str:

@@ -1,6 +1,8 @@
 """An Order: a comment such as `# tacit: make this async`, for editors with no input box."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tacit_ls.syntax.source import Source
@@ -8,12 +10,15 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import Document, Span
 from tacit_ls.text.edits import LineEdit, apply_edits, apply_line_edits, diff_lines, to_edit
 from tacit_ls.text.indent import indent_of
+from tacit_ls.text.likeness import is_closer
 
 _MARK = re.compile(r"tacit ?[:：]", re.IGNORECASE)
+_QUICK_MARK = re.compile(r"[:：](?:(?<=acit.)|(?<=ACIT.)|(?<=acit .)|(?<=ACIT .))")
 _COMMENT = re.compile(
-    r"""(?:(?P<block>\{?/\*+|<!--|\(\*|\{[-#]|<\#)|\#+|//[/!]?|--+|;+|%+|^\s*["'])
+    r"""(?:(?P<block>\{?/\*+|<!--|\(\*|\{[-#]|<\#|--\[\[)
+    |\#+|//[/!]?|--+|;+|%+|!|REM\b|^\s*["'])
     [ \t]*tacit[ ]?[:：][ \t]*(?P<words>\S.*?)
-    (?(block)\s*(?:\*+/\}?|-->|\*\)|[-#]\}|\#>))\s*$""",
+    (?(block)\s*(?:\*+/\}?|-->|\*\)|[-#]\}|\#>|\]\]))\s*$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ASKS_FOR_NEW_CODE = re.compile(
@@ -22,6 +27,7 @@ _ASKS_FOR_NEW_CODE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LINE = 2000
+_MOST_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -69,15 +75,23 @@ class Order:
         return Change(Span(start, whole.end + gone), lines, imports, change.warnings)
 
 
-def may_hold_orders(text: str) -> bool:
-    """Quick enough to ask before parsing."""
-    return any(each in text for each in ("acit:", "ACIT:", "acit :", "acit："))
+def marked_lines(document: Document, within: Span | None) -> Span:
+    """From the first line that may hold an Order to the last. It needs no parse."""
+    start, end = 0, len(document.text)
+    if within:  # An Order that starts here may go on below.
+        start, end = document.start_of(within.start), document.start_of(within.end + _MOST_LINES)
+    marks = [each.start() for each in _QUICK_MARK.finditer(document.text, start, end)]
+    first, last = (
+        bisect_right(document.line_starts, each) for each in marks[:1] + marks[-1:] or (0, -1)
+    )
+    return Span(first - 1, last)
 
 
-def find_orders(source: Source) -> list[Order]:
+def find_orders(source: Source, within: Span | None = None) -> list[Order]:
     """Comments on lines that follow each other are one Order."""
     orders: list[Order] = []
-    for number, line in enumerate(source.lines):
+    for number in within or range(len(source.lines)):
+        line = source.lines[number]
         found = _MARK.search(line) and len(line) < _LONGEST_LINE and _COMMENT.search(line)
         if not found or not _is_comment(source, number, found):
             continue
@@ -85,8 +99,19 @@ def find_orders(source: Source) -> list[Order]:
         last = orders[-1] if orders else None
         if last and last.span.end == number and not code and not last.removal.lines:
             words, span = f"{last.instruction} {words}", Span(orders.pop().span.start, span.end)
+        while not code and (more := _continuation(words, found, source.document.line(span.end))):
+            words, span = f"{words} {more}", Span(span.start, span.end + 1)
         orders.append(Order(words, LineEdit(span, (code,) if code else ())))
     return [_with_room_for_new_code(each, source) for each in orders]
+
+
+def _continuation(words: str, found: re.Match[str], line: str) -> str | None:
+    """Any other comment below may be the code's own, which must stay."""
+    mark = found.string[: found.start("words")].lower().rpartition("tacit")[0].rstrip()
+    more = line[len(mark) :].strip()
+    goes_on = words.endswith(",") or re.match(r"(?:and|but|then|or) ", more)
+    is_alike = line.lower().startswith(mark) and not found["block"] and not _MARK.search(more)
+    return more if goes_on and is_alike else None
 
 
 def _is_comment(source: Source, number: int, found: re.Match[str]) -> bool:
@@ -105,10 +130,22 @@ def _with_room_for_new_code(order: Order, source: Source) -> Order:
         return order
     indent, below = indent_of(source.lines[order.span.start]), source.lines[order.span.end :]
     code = next((line for line in below if line.strip()), None)
-    is_last = code is None or len(indent_of(code)) < len(indent)
+    is_last = code is None or (len(indent_of(code)) < len(indent) and not _is_directive(code))
     if is_last or (code != below[0] and _ASKS_FOR_NEW_CODE.match(order.instruction)):
         return replace(order, removal=LineEdit(order.span, (indent,)))
     return order
+
+
+def _is_directive(line: str) -> bool:
+    return re.match(r"#(?:if|define|pragma)", line) is not None
+
+
+def _closes_more(above: Sequence[str], line: str) -> bool:
+    """Whether a line ends something that began before those above it."""
+    text = "".join(above)
+    if line.strip()[0] in ")]}":
+        return sum(map(text.count, "([{")) <= sum(map(text.count, ")]}"))
+    return is_closer(line) and indent_of(above[-1]) == indent_of(line)
 
 
 def _paragraph(source: Source, first: int) -> Span:
@@ -121,6 +158,8 @@ def _paragraph(source: Source, first: int) -> Span:
             break
         width = len(indent_of(lines[filled]))
         if width < depth or (width == depth and end > first and (filled > end or end in starts)):
+            break
+        if width == depth and end > first and _closes_more(lines[first:end], lines[filled]):
             break
         own = [each for each in source.outline.statements_at(filled) if each.start == filled]
         end = own[-1].end if own else filled + 1

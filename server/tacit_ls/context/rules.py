@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tacit_ls.text.document import join_lines
+from tacit_ls.workspace.files import stamp_of
 from tacit_ls.workspace.workspace import Workspace
 
 _NAMES = (
@@ -27,9 +28,10 @@ def project_rules(workspace: Workspace, file: Path | None) -> str:
 
 def _rules_in(workspace: Workspace, folder: Path) -> str:
     for name in _NAMES:
-        path = folder / name
-        for spelling in dict.fromkeys((path.name, path.name.lower(), path.name.capitalize())):
-            source = workspace.for_context(path.with_name(spelling))
+        above, slash, last = name.rpartition("/")
+        for spelling in dict.fromkeys((last, last.lower(), last.capitalize())):
+            file = f"{folder}/{above}{slash}{spelling}"
+            source = workspace.for_context(Path(file)) if stamp_of(file) else None
             if source and (text := join_lines(source.lines).strip()):
                 return text
     return ""

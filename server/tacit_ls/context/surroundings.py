@@ -1,9 +1,11 @@
 """Choosing which other lines of a file to show beside the Target."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from tacit_ls.syntax.outline import Outline
+from tacit_ls.context.passages import Passage
+from tacit_ls.syntax.focus import Focus
 from tacit_ls.text.document import Span, without_blank_edges
 from tacit_ls.text.indent import indent_of
 from tacit_ls.text.tokens import count_tokens
@@ -12,6 +14,7 @@ GAP = "⋮"
 _NEAR_LINES = 12
 # Further off, the outline says as much at a fraction of the cost.
 _FAR_LINES = 60
+_MOST_IMPORTS = 40
 
 
 @dataclass(frozen=True)
@@ -20,17 +23,21 @@ class Surroundings:
     below: list[str]
 
 
-def surroundings(lines: Sequence[str], outline: Outline, target: Span, budget: int) -> Surroundings:
-    """`lines` are the outline's lines with their secrets masked."""
+def surroundings(
+    lines: Sequence[str], focus: Focus, target: Span, budget: int, used: Sequence[Passage] = ()
+) -> Surroundings:
+    """`lines` are the file's, masked. `used` are its own definitions that the Target needs."""
+    if budget <= 0:
+        return Surroundings([], [])
     shown = set(target)
-    gap_cost = count_tokens(GAP) + 4
+    count, gap_cost = len(lines), count_tokens(GAP) + 4
     budget -= 2 * gap_cost
-    for group, share in _by_importance(outline, target):
+    for group, share in _by_importance(focus, target, used):
         allowance = int(budget * share)
         for number in group:
-            if number in shown or not 0 <= number < len(lines):
+            if number in shown or not 0 <= number < count:
                 continue
-            stands_alone = not {number - 1, number + 1} & shown
+            stands_alone = number - 1 not in shown and number + 1 not in shown
             cost = count_tokens(lines[number]) + 1 + gap_cost * stands_alone
             if cost <= allowance:
                 shown.add(number)
@@ -38,17 +45,22 @@ def surroundings(lines: Sequence[str], outline: Outline, target: Span, budget: i
             elif allowance < 4 * gap_cost:
                 break
     return Surroundings(
-        _with_gaps(lines, Span(0, target.start), shown),
-        _with_gaps(lines, Span(target.end, len(lines)), shown),
+        with_gaps(lines, Span(0, target.start), shown),
+        with_gaps(lines, Span(target.end, len(lines)), shown),
     )
 
 
-def _by_importance(outline: Outline, target: Span) -> Iterator[tuple[list[int], float]]:
+def _by_importance(
+    focus: Focus, target: Span, used: Sequence[Passage]
+) -> Iterator[tuple[list[int], float]]:
     """Groups of lines, each with the share that it may take of what is left."""
+    outline = focus.source.outline
     around = outline.around(target)
     yield [line for each in reversed(around) for line in range(each.code.start, each.head.end)], 0.5
-    yield [line for span in outline.imports for line in span], 0.4
+    yield [line for each in used for line in each.core], 0.4
+    yield [line for span in focus.imports[:_MOST_IMPORTS] for line in span], 0.4
     yield _nearby(target, _NEAR_LINES), 0.6
+    yield [line for each in used for line in each.rest], 0.4
     visible = [each for each in outline.definitions if each.parent in (None, *around)]
     members = [child for each in visible if each.statements for child in each.children]
     nearest_first = sorted(visible, key=lambda each: abs(each.head.start - target.start))
@@ -62,13 +74,15 @@ def _nearby(target: Span, distance: int) -> list[int]:
     return [line for pair in zip(above, below, strict=True) for line in pair]
 
 
-def _with_gaps(lines: Sequence[str], span: Span, shown: set[int]) -> list[str]:
-    if not any(number in shown for number in span):
-        return []
+def with_gaps(lines: Sequence[str], span: Span, shown: Iterable[int]) -> list[str]:
     result: list[str] = []
-    for number in span:
-        if number in shown:
+    done = span.start
+    numbers = sorted(each for each in shown if span.start <= each < span.end)
+    for number in [*numbers, span.end] if numbers else ():
+        if done < number:
+            left_out = (line for each in range(done, number) if (line := lines[each]).strip())
+            result += [indent_of(first)[:16] + GAP for first in islice(left_out, 1)]
+        if number < span.end:
             result.append(lines[number])
-        elif lines[number].strip() and (not result or result[-1].strip() != GAP):
-            result.append(indent_of(lines[number])[:16] + GAP)
+        done = number + 1
     return without_blank_edges(result)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath as Name
 
 from tacit_ls.syntax.languages import language_of
@@ -26,6 +27,7 @@ _USUAL = {
 }
 
 
+@lru_cache(maxsize=4096)
 def is_test_file(name: str) -> bool:
     path = Name(name)
     in_a_test_folder = any(map(_TEST_FOLDER.fullmatch, path.parent.parts))

@@ -44,12 +44,14 @@ class Library:
     def catch_up(self, on_progress: Progress = lambda *_: None) -> Book:
         with self._learning:
             files = self._files()
-            if self._id and not self._store.last(self._id):  # A restore may give it another id.
+            last = self._store.last(self._id) if self._id else None
+            if last == "":  # A restore may give it another id.
                 self.close()
                 self._index = None
             with self._entries() as entries:
                 facts = entries.facts() if entries else {}
-            if self._index and self._id and facts.get("cursor", "") != self._store.last(self._id):
+            last = last or (self._store.last(self._id) if self._id else "")
+            if self._index and self._id and facts.get("cursor", "") != last:
                 with self._index.open(writes=True) as entries:
                     self._learn(entries, self._id, on_progress)
                     facts = entries.facts()

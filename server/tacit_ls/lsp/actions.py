@@ -13,6 +13,7 @@ from tacit_ls.lsp.shapes import Json, lines_range
 from tacit_ls.lsp.workspaces import Workspaces
 from tacit_ls.text.document import Span
 
+_REWRITE = "refactor.rewrite"
 _KINDS = {Intent.FIX: "quickfix", Intent.TEST: "refactor", Intent.EXPLAIN: "refactor"}
 # From the code below a comment, its Order is still within reach.
 _ORDER_REACH = 20
@@ -26,18 +27,20 @@ async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -
     ]
     where = Where.model_validate({"range": asked["range"], "diagnostics": diagnostics})
     assistant = workspaces.for_uri(uri)
+    lines = Span(params.range.start.line, params.range.end.line + 1)
+    reach = Span(max(lines.start - _ORDER_REACH, 0), lines.end)
     try:
         place = where.place(assistant.workspace.snapshot(uri), session.abilities.columns)
         if not (session.abilities.has_bare_cursor or session.abilities.reviews) and place.is_a_word:
             asked["range"]["end"], place = asked["range"]["start"], place.at_start()
         offers = await assistant.choices.offers(place)
-        waiting = await assistant.choices.waiting(place.snapshot.document)
+        waiting = await assistant.choices.waiting(place.snapshot.document, reach)
     except TacitError:
         return []  # Editors ask on every move of the cursor, and would show each failure.
-    lines = Span(params.range.start.line, params.range.end.line + 1)
     commands = [command for each in _near(waiting, lines) for command in _commands(each, uri)]
     commands += [_command("Stop Tacit", "tacit.stop", {})] * bool(session.jobs)
-    actions = [{"title": each["title"], "kind": "quickfix", "command": each} for each in commands]
+    # Not `quickfix`, which LSP4IJ lists only with a diagnostic.
+    actions = [{"title": each["title"], "kind": _REWRITE, "command": each} for each in commands]
     actions += [
         _action(offer, {"uri": uri, "range": asked["range"]}, diagnostics)
         for offer in offers
@@ -95,7 +98,7 @@ def _commands(waiting: Waiting, uri: str) -> list[Json]:
 
 
 def _action(offer: Offer, where: Json, diagnostics: list[Json]) -> Json:
-    action: Json = {"title": offer.title, "kind": _KINDS.get(offer.intent, "refactor.rewrite")}
+    action: Json = {"title": offer.title, "kind": _KINDS.get(offer.intent, _REWRITE)}
     command = "tacit.edit"
     argument = where | {"instruction": offer.instruction, "intent": offer.intent.value}
     if offer.intent is Intent.EXPLAIN:

@@ -39,6 +39,10 @@ class Abilities:
     shows_long_messages: bool = True
     has_bare_cursor: bool = True
     """For a cursor, Helix sends the character under it, and eglot the word."""
+    draws_progress: bool = False
+    """Neovim takes it, and shows it only with a plugin."""
+    is_emacs: bool = False
+    """Its buffers hold no CRLF, and it asks the user before it edits a file that is not open."""
     adds_last_break: bool = False
     """Neovim ends the file itself, so a break after appended text makes a blank line."""
 
@@ -51,6 +55,7 @@ class Abilities:
             raise JsonRpcInvalidParams(message, data={"code": "bad_request"})
         lenses = (client.workspace and client.workspace.code_lens) or None
         documents = (client.window and client.window.show_document) or None
+        shows_progress = bool(client.window and client.window.work_done_progress)
         # Eglot 1.9 gives no name, and an empty `experimental`.
         nameless = "eglot" if client.experimental == {} else ""
         name = params.client_info.name.lower() if params.client_info else nameless
@@ -63,13 +68,15 @@ class Abilities:
             # Neovim checks versions without saying so. Its file operations give it away.
             versioned_edits=bool(edits and edits.document_changes) or bool(operations),
             creates_files=types.ResourceOperationKind.Create in operations,
-            shows_progress=bool(client.window and client.window.work_done_progress),
+            shows_progress=shows_progress,
             reviews=str(review).strip().lower() == "client",
             shows_lenses=bool(lenses and lenses.refresh_support),
             shows_documents=bool(documents and documents.support),
             shows_failures=name != "helix",
             has_bare_cursor=name not in ("helix", "eglot"),
             shows_long_messages=name != "helix",
+            draws_progress=shows_progress and name != "neovim",
+            is_emacs=name == "eglot",
             adds_last_break=name == "neovim",
         )
 
@@ -85,6 +92,7 @@ def server_capabilities(abilities: Abilities) -> types.ServerCapabilities:
             code_action_kinds=[kinds.QuickFix, kinds.RefactorRewrite, kinds.Refactor]
         ),
         code_lens_provider=types.CodeLensOptions(),
+        inline_completion_provider=types.InlineCompletionOptions(),
         execute_command_provider=types.ExecuteCommandOptions(COMMANDS, work_done_progress=True),
         workspace=types.WorkspaceOptions(
             types.WorkspaceFoldersServerCapabilities(supported=True, change_notifications=True)

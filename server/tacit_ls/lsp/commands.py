@@ -1,5 +1,6 @@
 """`workspace/executeCommand`: each handler converts, calls the Assistant, and converts back."""
 
+import asyncio
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
@@ -23,6 +24,7 @@ from tacit_ls.lsp.arguments import (
     SendArguments,
     Where,
 )
+from tacit_ls.lsp.completions import status_shape
 from tacit_ls.lsp.jobs import bug
 from tacit_ls.lsp.request import Request
 from tacit_ls.lsp.shapes import Json
@@ -104,6 +106,7 @@ async def _send(request: Request) -> Json:
 async def _stop(request: Request) -> Json:
     count = len(request.session.jobs)
     request.session.stop_jobs()
+    request.session.show("Stopped." if count else "Nothing is under way.")
     return {"stopped": count}
 
 
@@ -142,7 +145,8 @@ _LESSON_ACTS: dict[str, Callable[[Lessons, str], object]] = {
 
 
 async def _status(request: Request) -> Json:
-    status = await request.workspaces.for_uri(Where.model_validate(request.argument).uri).status()
+    assistant = request.workspaces.for_uri(Where.model_validate(request.argument).uri)
+    status, completions = await asyncio.gather(assistant.status(), assistant.completer.status())
     return {
         "model": status.model,
         "models": list(status.models),
@@ -150,7 +154,8 @@ async def _status(request: Request) -> Json:
         "endpoint": status.endpoint,
         "problem": status.problem and {"code": status.problem_code, "message": status.problem},
         "warnings": list(status.warnings),
-        "index": {"state": "ready", "files": status.files},
+        "completions": status_shape(completions),
+        "index": {"state": "ready" if status.is_indexed else "building", "files": status.files},
     }
 
 

@@ -11,7 +11,9 @@ from tacit_ls.text.edits import Edit
 def did_open(session: Session, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     language_id = getattr(item.language_id, "value", item.language_id)
-    session.buffers.open(Document(item.uri, item.text, item.version, language_id))
+    session.buffers.open(document := Document(item.uri, item.text, item.version, language_id))
+    if session.loaded:
+        session.loaded.for_uri(item.uri).opened(document)
     log("lsp.opened", characters=len(item.text))
 
 
@@ -35,6 +37,11 @@ def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> N
 def did_save(session: Session, params: types.DidSaveTextDocumentParams) -> None:
     for assistant in session.assistants():
         assistant.saved(params.text_document.uri)
+
+
+def did_change_files(session: Session, _: types.DidChangeWatchedFilesParams) -> None:
+    for index in session.indexes.values():
+        index.look()
 
 
 def did_close(session: Session, params: types.DidCloseTextDocumentParams) -> None:

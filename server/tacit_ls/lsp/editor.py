@@ -14,6 +14,7 @@ from tacit_ls.text.uris import path_of
 from tacit_ls.workspace.files import create_file
 
 _APPLY_SECONDS = 30
+_ASKING_SECONDS = 3600
 
 
 class LspEditor:
@@ -28,10 +29,12 @@ class LspEditor:
             "label": "Tacit",
             "edit": shapes.workspace_edit(document, edits, abilities, create=create),
         }
+        may_ask = abilities.is_emacs and document.version is None
+        seconds = _ASKING_SECONDS if may_ask else _APPLY_SECONDS
         try:
-            result = await self._session.ask(types.WORKSPACE_APPLY_EDIT, params, _APPLY_SECONDS)
+            result = await self._session.ask(types.WORKSPACE_APPLY_EDIT, params, seconds)
         except TimeoutError:
-            reason = f"no answer in {_APPLY_SECONDS} seconds"
+            reason = f"no answer in {seconds} seconds"
         except JsonRpcException as error:
             reason = error.message
         else:

@@ -1,7 +1,8 @@
 """Commands that go on after their answer, for clients that block or time out while they wait."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TypeVar
 
@@ -26,33 +27,24 @@ def bug(error: Exception) -> TacitError:
 
 async def detach(
     session: Session,
+    asked: object,
     text_token: int | str | None,
     work: Callable[[Listener], Awaitable[Result]],
     present: Callable[[Result], Awaitable[object]],
 ) -> None:
     """Returns when the slow part begins. A failure before that is raised, and a later one shown."""
-    loop = asyncio.get_running_loop()
-    begun = loop.create_future()
+    if asked in session.jobs.values():
+        raise TacitError("busy", "That is under way already. Wait for it, or choose Stop Tacit.")
+    begun = asyncio.get_running_loop().create_future()
 
     def on_begun() -> None:
         if not begun.done():
             begun.set_result(None)
 
-    async def with_progress() -> Result:
-        bar = Bar(session, None)  # The editor's own token lasts only until the answer.
-        in_its_place = loop.call_later(_NOTICEABLE_SECONDS, session.show, "Working on it.")
-        if session.abilities.shows_progress:
-            in_its_place.cancel()
-        try:
-            with listening(session, bar, text_token) as listener:
-                return await work(replace(listener, begun=on_begun))
-        finally:
-            in_its_place.cancel()
-            await bar.gone()  # As it goes, Helix wipes the line that messages appear in.
-
     async def run() -> None:
         try:
-            result = await with_progress()
+            async with _progress(session, text_token) as listener:
+                result = await work(replace(listener, begun=on_begun))
             on_begun()
             await present(result)
         except Exception as error:
@@ -64,15 +56,30 @@ async def detach(
             session.show(failure.message, is_error=True)
 
     def on_done(job: "asyncio.Task[None]") -> None:
-        session.jobs.discard(job)
+        del session.jobs[job]
         session.refresh_lenses()
         on_begun()
 
     job = session.background.start(run())
-    session.jobs.add(job)
+    session.jobs[job] = asked
     job.add_done_callback(on_done)
     try:
         await begun
     except asyncio.CancelledError:
         job.cancel()
         raise
+
+
+@asynccontextmanager
+async def _progress(session: Session, text_token: int | str | None) -> AsyncIterator[Listener]:
+    bar = Bar(session, None)  # The editor's own token lasts only until the answer.
+    later = asyncio.get_running_loop().call_later
+    in_its_place = later(_NOTICEABLE_SECONDS, session.show, "Working on it.")
+    if session.abilities.draws_progress:
+        in_its_place.cancel()
+    try:
+        with listening(session, bar, text_token) as listener:
+            yield listener
+    finally:
+        in_its_place.cancel()
+        await bar.gone()  # As it goes, Helix wipes the line that messages appear in.

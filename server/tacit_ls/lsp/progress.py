@@ -30,8 +30,10 @@ def listening(session: Session, bar: "Bar", text_token: int | str | None) -> Ite
 class Bar:
     """It appears with the first report. Work never waits for the editor to make room for it."""
 
-    def __init__(self, session: Session, token: int | str | None) -> None:
-        self._session, self._task = session, asyncio.current_task()
+    def __init__(
+        self, session: Session, token: int | str | None, *, may_be_cancelled: bool = True
+    ) -> None:
+        self._session, self._task = session, asyncio.current_task() if may_be_cancelled else None
         self._is_the_editors = token is not None
         self._token = str(uuid.uuid4()) if token is None else token
         self._latest: dict[str, object] | None = None
@@ -70,7 +72,9 @@ class Bar:
         self._has_begun = True
         if self._task:
             self._session.cancellable[self._token] = self._task
-        self._send(kind="begin", title="Tacit", cancellable=True, **(self._latest or {}))
+        self._send(
+            kind="begin", title="Tacit", cancellable=bool(self._task), **(self._latest or {})
+        )
 
     def _send(self, **value: object) -> None:
         self._session.protocol.notify(types.PROGRESS, {"token": self._token, "value": value})

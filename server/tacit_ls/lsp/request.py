@@ -55,7 +55,7 @@ class Request:
     ) -> Json:
         """A plugin waits for the result. A plain client is answered at once."""
         if not self.session.abilities.reviews:
-            await detach(self.session, asked.token, work, present)
+            await detach(self.session, asked, asked.token, work, present)
             return {"state": "started"}
         with listening(
             self.session, Bar(self.session, self.progress_token), asked.token
@@ -79,6 +79,14 @@ class Request:
             "reply": reply.text,
             "redacted": asdict(reply.redacted),
             "warnings": list(reply.warnings),
+            "sources": [
+                {
+                    "uri": (assistant.workspace.root / each.name).as_uri(),
+                    "range": shapes.lines_range(each.lines),
+                    "label": str(each),
+                }
+                for each in reply.sources
+            ],
         }
         if reply.warnings and not self.session.abilities.reviews:
             self.session.show(" ".join(reply.warnings))

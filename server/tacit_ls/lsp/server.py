@@ -24,6 +24,16 @@ from tacit_ls.lsp import documents, lifecycle
 from tacit_ls.lsp.protocol import Protocol
 from tacit_ls.lsp.session import Session
 
+# After `:wq`, the save may still be in the pipe when the editor is gone.
+_LAST_WORDS_SECONDS = 0.1
+
+
+class _Output(StdoutWriter):
+    def write(self, data: bytes) -> None:
+        """That nobody listens any more must not keep their last save from being recorded."""
+        with suppress(BrokenPipeError):
+            super().write(data)
+
 
 async def _code_action(session: Session, params: types.CodeActionParams) -> object:
     workspaces = await session.workspaces()
@@ -37,6 +47,14 @@ async def _code_lens(session: Session, params: types.CodeLensParams) -> object:
     from tacit_ls.lsp.actions import code_lenses
 
     return await code_lenses(workspaces, params)
+
+
+async def _inline_completion(session: Session, params: types.InlineCompletionParams) -> object:
+    snapshot = session.buffers.get(params.text_document.uri)
+    workspaces = await session.workspaces()
+    from tacit_ls.lsp.completions import inline_completions
+
+    return await inline_completions(workspaces, snapshot, params)
 
 
 async def _execute_command(session: Session, params: types.ExecuteCommandParams) -> object:
@@ -54,6 +72,7 @@ _HANDLERS: dict[str, Callable[[Session, Any], object]] = {
     types.EXIT: lifecycle.exit,
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: lifecycle.did_change_configuration,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: lifecycle.did_change_folders,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: documents.did_change_files,
     types.WINDOW_WORK_DONE_PROGRESS_CANCEL: lifecycle.cancel_progress,
     types.TEXT_DOCUMENT_DID_OPEN: documents.did_open,
     types.TEXT_DOCUMENT_DID_CHANGE: documents.did_change,
@@ -61,6 +80,7 @@ _HANDLERS: dict[str, Callable[[Session, Any], object]] = {
     types.TEXT_DOCUMENT_DID_CLOSE: documents.did_close,
     types.TEXT_DOCUMENT_CODE_ACTION: _code_action,
     types.TEXT_DOCUMENT_CODE_LENS: _code_lens,
+    types.TEXT_DOCUMENT_INLINE_COMPLETION: _inline_completion,
     types.WORKSPACE_EXECUTE_COMMAND: _execute_command,
 }
 
@@ -83,15 +103,17 @@ def main() -> None:
     # Whatever a library prints must not land in the middle of the protocol.
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.setswitchinterval(0.001)  # A keystroke waits this long for a thread that is parsing.
     asyncio.run(_serve(sys.stdin.buffer, output))
 
 
 async def _serve(input: BinaryIO, output: BinaryIO) -> None:
     session = build_session()
     protocol = session.protocol
-    protocol.set_writer(StdoutWriter(output))
+    protocol.set_writer(_Output(output))
     with suppress(NotImplementedError):
-        for number in (signal.SIGTERM, signal.SIGINT):
+        # Emacs hangs up on its processes as it exits.
+        for number in (signal.SIGTERM, signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT)):
             asyncio.get_running_loop().add_signal_handler(number, session.is_over.set)
 
     def on_error(error: Exception, _: object) -> None:
@@ -106,6 +128,7 @@ async def _serve(input: BinaryIO, output: BinaryIO) -> None:
     reading.add_done_callback(lambda _: session.is_over.set())
     await session.is_over.wait()
     try:
+        await asyncio.wait([reading], timeout=_LAST_WORDS_SECONDS)
         await asyncio.wait_for(session.close(), timeout=5)
     finally:
         log("lsp.exit")

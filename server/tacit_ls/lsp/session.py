@@ -10,16 +10,19 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tacit_ls.background import Background
+from tacit_ls.heap import settle_in
 from tacit_ls.lsp.capabilities import Abilities
 from tacit_ls.lsp.protocol import Protocol
 from tacit_ls.text.buffers import Buffers
 
 if TYPE_CHECKING:
     from tacit_ls.assistant.assistant import Assistant
+    from tacit_ls.context.index.index import Index
     from tacit_ls.lsp.workspaces import Workspaces
 
 _APPROVAL_SECONDS = 600
 _REFRESH_SECONDS = 2
+_LISTING_SECONDS = 1
 
 
 class Session:
@@ -28,26 +31,35 @@ class Session:
         self.buffers = Buffers()
         self.abilities = Abilities()
         self.folders: list[Path] = []
+        self.indexes: dict[Path, Index] = {}
         self.startup_settings: dict[str, Any] = {}
         self.pushed_settings: dict[str, Any] = {}
         self.cancellable: dict[int | str, asyncio.Task[Any]] = {}
         """The task behind each progress bar."""
-        self.jobs: set[asyncio.Task[Any]] = set()
-        """Commands that have answered, and are still at work."""
+        self.jobs: dict[asyncio.Task[Any], object] = {}
+        """Commands that have answered, and are still at work, each with its argument."""
         self.is_over = asyncio.Event()
         self.background = Background("lsp.background_failed")
         self._loading: asyncio.Task[Workspaces] | None = None
-        self._is_closing = False
+        self._closing: asyncio.Task[None] | None = None
 
     def start_loading(self) -> "asyncio.Task[Workspaces]":
         """Everything heavy is imported here, after `initialize` and off the event loop."""
 
         async def load() -> "Workspaces":
+            indexes = await asyncio.to_thread(importlib.import_module, "tacit_ls.lsp.indexes")
+            # Beside the imports, each look at a file would wait its turn at the GIL.
+            for folder in self.folders:
+                await indexes.start_index(self, folder).catch_up(_LISTING_SECONDS)
             for module in ("tacit_ls.lsp.actions", "tacit_ls.lsp.commands"):
                 await asyncio.to_thread(importlib.import_module, module)
             from tacit_ls.lsp.workspaces import Workspaces
 
-            return Workspaces(self)
+            settle_in()
+            workspaces = Workspaces(self)
+            for document in self.buffers.documents():
+                workspaces.for_uri(document.uri).opened(document)
+            return workspaces
 
         self._loading = self._loading or asyncio.create_task(load())
         return self._loading
@@ -55,9 +67,13 @@ class Session:
     async def workspaces(self) -> "Workspaces":
         return await asyncio.shield(self.start_loading())
 
+    @property
+    def loaded(self) -> "Workspaces | None":
+        return self._loading.result() if self._loading and self._loading.done() else None
+
     def assistants(self) -> "list[Assistant]":
         """Those that exist so far."""
-        return self._loading.result().assistants if self._loading and self._loading.done() else []
+        return self.loaded.assistants if self.loaded else []
 
     def show(self, text: str, *, is_error: bool = False) -> None:
         kind = types.MessageType.Error if is_error else types.MessageType.Info
@@ -70,7 +86,7 @@ class Session:
             with suppress(TimeoutError, JsonRpcException):
                 await self.ask(types.WORKSPACE_CODE_LENS_REFRESH, None, _REFRESH_SECONDS)
 
-        if self.abilities.shows_lenses and not self._is_closing:
+        if self.abilities.shows_lenses and not self._closing:
             self.background.start(refresh())
 
     def stop_jobs(self) -> None:
@@ -92,12 +108,19 @@ class Session:
         return await asyncio.wait_for(self.protocol.send_request_async(method, params), seconds)
 
     async def close(self) -> None:
-        self._is_closing = True
+        """An editor may ask for it and then die, so the second caller waits for the first."""
+        if self._closing is None:
+            self.protocol.cancel_requests()
+            self._closing = asyncio.create_task(self._close())
+        await asyncio.shield(self._closing)
+
+    async def _close(self) -> None:
         self.stop_jobs()
-        self.protocol.cancel_requests()
         await self.background.finish(3)
-        if self._loading and self._loading.done():
-            await self._loading.result().close()
+        if self.loaded:
+            await self.loaded.close()
+        for index in self.indexes.values():
+            await index.close()
 
 
 def _message(text: str) -> str:

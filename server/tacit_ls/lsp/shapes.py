@@ -1,7 +1,7 @@
 """Our values as the JSON that an editor expects."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from tacit_ls.lsp.capabilities import Abilities
@@ -40,6 +40,8 @@ def suggestion(shown: Shown, abilities: Abilities) -> Json:
 def workspace_edit(
     document: Document, edits: Iterable[Edit], abilities: Abilities, *, create: bool
 ) -> Json:
+    if abilities.is_emacs and document.version is None:
+        edits = [replace(each, text=each.text.replace("\r\n", "\n")) for each in edits]
     if abilities.adds_last_break:
         edits = [_before_last_break(document, each) for each in edits]
     text_edits = [text_edit(document, each, abilities.columns) for each in edits]

@@ -7,6 +7,7 @@ from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.assistant.tutor import Audience
 from tacit_ls.lsp import shapes
 from tacit_ls.lsp.editor import LspEditor
+from tacit_ls.lsp.indexes import start_index
 from tacit_ls.lsp.marks import Marks
 from tacit_ls.lsp.plain import PlainDisplay
 from tacit_ls.lsp.session import Session
@@ -34,7 +35,7 @@ class Workspaces:
             changed = partial(session.protocol.notify, "tacit/lessonsChanged", {})
             audience = Audience(session.show, changed, session.approves, stays=True)
             assistant = self._assistants[root] = Assistant(
-                root, session.buffers, LspEditor(session), "lsp", audience, self._settings
+                start_index(session, root), LspEditor(session), "lsp", audience, self._settings
             )
             assistant.trials.on_change = partial(self._on_trial, assistant)
         return self._assistants[root]

@@ -2,10 +2,8 @@
 
 import asyncio
 import ssl
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from importlib.util import find_spec
 from json import dumps
 from typing import Any
 
@@ -24,11 +22,6 @@ _LONGEST_PAUSE = 10.0
 _CONNECT_SECONDS = 10.0
 # vLLM and llama.cpp drop a connection that has been idle for 5 seconds.
 _KEEP_ALIVE_SECONDS = 4.0
-
-# httpcore tries to import this seven times a request. Unless its absence is noted, each try
-# searches the disk.
-if find_spec("sniffio") is None:
-    sys.modules["sniffio"] = None  # type: ignore[assignment]
 
 
 class Connection:

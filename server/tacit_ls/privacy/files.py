@@ -1,6 +1,7 @@
 """Files that hold secrets by their very name."""
 
-from fnmatch import fnmatchcase
+import re
+from fnmatch import translate
 from pathlib import PurePath
 
 _NAMES = """
@@ -11,12 +12,18 @@ _NAMES = """
     credentials credentials.json service-account*.json client_secret*.json
     secrets.json secrets.toml secrets.yaml secrets.yml *.tfvars *.tfstate *.tfstate.backup
 """.split()  # noqa: SIM905
+_ANY_NAME = re.compile("|".join(map(translate, _NAMES)))
 _FOLDERS = {".git", ".ssh", ".gnupg", ".aws", ".kube"}
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 
 
 def is_secret_file(path: PurePath) -> bool:
-    *folders, name = (part.lower() for part in path.parts or [""])
+    return is_secret_name(path.as_posix())
+
+
+def is_secret_name(path: str) -> bool:
+    """`path` has forward slashes."""
+    *folders, name = path.lower().split("/")
     if name == ".git" or _FOLDERS.intersection(folders):
         return True
-    return not name.endswith(_TEMPLATES) and any(fnmatchcase(name, each) for each in _NAMES)
+    return not name.endswith(_TEMPLATES) and _ANY_NAME.match(name) is not None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from tacit_ls.privacy.secrets import find_secrets, merge
+from tacit_ls.privacy.secrets import find_secrets, holds, merge
 
 PLACEHOLDER = re.compile(r"__SECRET_\d+__")
 _REDACTED = "__SECRET_0__"
@@ -22,14 +22,17 @@ class Mask:
         """Learn the secrets in `text`, to hide them even where nothing marks them as secret."""
         spans = list(find_secrets(text, is_code=is_code))
         self.known.update(text[start:end] for start, end in spans)
-        self._in_the_source.update(
-            set(PLACEHOLDER.findall(text)) - {_REDACTED, *self._placeholders.values()}
-        )
+        if holds(text, "__SECRET_"):
+            ours = {_REDACTED, *self._placeholders.values()}
+            self._in_the_source.update(set(PLACEHOLDER.findall(text)) - ours)
         return spans
 
     def hide(self, text: str, *, is_code: bool = True) -> str:
-        spans = self.study(text, is_code=is_code)
-        for value in self.known:
+        return self.cover(text, self.study(text, is_code=is_code))
+
+    def cover(self, text: str, spans: list[tuple[int, int]]) -> str:
+        """Hides these parts of a text that has been studied, and every known secret."""
+        for value in [*self.known]:
             if value in text:
                 spans += [match.span() for match in re.finditer(_anywhere(value), text)]
         pieces, done = [], 0

@@ -1,8 +1,12 @@
 """Finding tokens, keys and passwords in text."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+
+from tacit_ls.privacy.clues import Clues, changed_part, lines_around
 
 _ISSUED_TOKEN = re.compile(
     r"""(?<![A-Za-z0-9])(?P<value>
@@ -16,36 +20,51 @@ _ISSUED_TOKEN = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
-_IN_CONTEXT = [
-    _ISSUED_TOKEN,
-    re.compile(r"://[^\s:/@\"']{0,200}:(?P<value>[^\s/\"']{1,200})@[\w\[$%{]"),
-    re.compile(r"\b(?i:bearer|basic|token) (?P<value>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{12,}=*)"),
-    re.compile(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<value>[\w/-]{16,})"),
+_ISSUERS = """
+    akia asia agpa aida aroa ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- sk- k_live_
+    k_test_ whsec_ xox xapp- aiza ya29. gocspx- hf_ npm_ gsk_ r8_ dop_v1_ shpat_ shpss_ pypi-
+    hvs. sg. age-secret :aa eyj
+"""
+# Each pattern has clues, one of which is in any match. It is tried only near those.
+_IN_CONTEXT = {
+    _ISSUED_TOKEN: _ISSUERS,
+    re.compile(r"://[^\s:/@\"']{0,200}:(?P<value>[^\s/\"']{1,200})@[\w\[$%{]"): "://",
+    re.compile(
+        r"\b(?i:bearer|basic|token) (?P<value>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{12,}=*)"
+    ): "bearer basic token",
+    re.compile(
+        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<value>[\w/-]{16,})"
+    ): "hooks",
     # In a connection string, a query or a command line.
     re.compile(
         r"(?:[;?&\"']|--|\w=\S{1,80} )(?i:password|pwd|accountkey|(?:api|access)[_-]?(?:key|token)"
         r"|token|(?:client_)?secret)=(?P<value>[^\s,;&\"'{$%(]{4,})(?=[;&\"']|\s+(?:-|\w+=))"
-    ),
+    ): "password= pwd= key= token= secret=",
     re.compile(
         r"(?:\b[A-Z_]*(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|API_KEY)(?:=|:-)|--password[= ]"
         r"|\bcurl .{0,200}?(?:-u|--user) [\"']?\w+:|\bmysql\w* .{0,200}? -p)"
         r"(?P<value>[^\s\"'`$({<,;-][^\s\"'`(){},;]{3,})(?![^\s\"'};])"
-    ),
+    ): "password passwd _pass secret token api_key curl mysql",
     re.compile(
         r"(?i:auth)\w*\s*[=(]+\s*[\"'][^\"'\n]*[\"'],\s*[\"'](?P<value>[^\"'\n]{4,})[\"']\)"
-    ),
+    ): "auth",
     # A name and a value that are two fields, as in Kubernetes and .NET.
     re.compile(
         r"\b(?:name|key)[=:] ?[\"']?[\w.]*(?i:password|secret|token|api_?key)[\"']?\s{1,40}"
         r"value[=:] ?[\"']?(?P<value>[^\s\"']{4,})"
-    ),
-    re.compile(r"<(?i:password|secret|token|api_?key)>(?P<value>[^<\n]{4,200})</"),
+    ): "password secret token apikey api_key",
+    re.compile(
+        r"<(?i:password|secret|token|api_?key)>(?P<value>[^<\n]{4,200})</"
+    ): "password> secret> token> key>",
     re.compile(
         r"\b(?i:password|passphrase|token|key) is [\"'`]?(?P<value>(?=\S*\d)[^\s\"'`,]{6,})"
-    ),
-    re.compile(r"\b(?i:identified by|with password) '(?P<value>[^'\n]{4,})'"),
-]
+    ): "password passphrase token key",
+    re.compile(
+        r"\b(?i:identified by|with password) '(?P<value>[^'\n]{4,})'"
+    ): "identified password",
+}
 
+_NAME_CLUES = "pass pwd secret token credential auth key"
 _SECRET_NAME = r"""(?P<name>(?:
     pass(?:word|wd|phrase)? | pwd | secret | token | credentials? | authorization | auth
   | (?:api|access|private|secret|signing|encryption|auth|license|master|account|app)[_-]?key
@@ -83,16 +102,34 @@ _NOT_A_VALUE = re.compile(
 )
 
 
-@lru_cache(maxsize=16)  # One file is masked for its prompt, and again for each Observation.
-def find_secrets(text: str, *, is_code: bool = True) -> tuple[tuple[int, int], ...]:
+Spans = tuple[tuple[int, int], ...]
+
+_LARGE = 20_000
+_last_held: dict[str, tuple[str, bool]] = {}
+_last_large: dict[bool, deque[tuple[str, Spans]]] = defaultdict(lambda: deque(maxlen=4))
+
+
+def find_secrets(text: str, *, is_code: bool = True) -> Spans:
     """Offsets of each secret, in order. None spans lines, so masking keeps line numbers.
 
     In code a word without quotes is a name. In configuration it is the value itself.
     """
-    found = [match.span("value") for match in _matches(text, is_code)]
-    for key in _PRIVATE_KEY.finditer(text):
+    found = [*(_in_large(text, is_code) if len(text) > _LARGE else _in_small(text, is_code))]
+    for key in _PRIVATE_KEY.finditer(text) if holds(text, "PRIVATE KEY") else ():
         found += [line.span(1) for line in _KEY_LINE.finditer(text, *key.span(1))]
     return tuple(merge(found))
+
+
+def holds(text: str, part: str) -> bool:
+    """A large text that lacked it last time is searched only where it has changed."""
+    if len(text) <= _LARGE:
+        return part in text
+    seen, answer = _last_held.get(part, ("", False))
+    if seen is not text:
+        start, end = (0, len(text)) if answer else changed_part(seen, text)
+        answer = text.find(part, max(start - len(part), 0), end + len(part)) >= 0
+        _last_held[part] = text, answer
+    return answer
 
 
 def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -105,15 +142,46 @@ def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return merged
 
 
+@lru_cache(maxsize=256)  # One file is masked for its prompt, and again for each Observation.
+def _in_small(text: str, is_code: bool) -> Spans:
+    return tuple(match.span("value") for match in _matches(text, is_code))
+
+
+def _in_large(text: str, is_code: bool) -> Spans:
+    """A file that is being typed in is searched again only where it has changed."""
+    recent = _last_large[is_code]
+    kin = (
+        each for each in [*recent] if text[:200] == each[0][:200] or text[-200:] == each[0][-200:]
+    )
+    entry = next(kin, None)
+    earlier, known = entry or ("", ())
+    if earlier == text:
+        return known
+    start, end = lines_around(text, *changed_part(earlier, text))
+    first, last = lines_around(text, start, end)
+    growth = len(text) - len(earlier)
+    fresh = (match.span("value") for match in _matches(text[first:last], is_code))
+    found = (
+        *(each for each in known if each[0] < start),
+        *((a + first, b + first) for a, b in fresh if start <= a + first < end),
+        *((a + growth, b + growth) for a, b in known if a + growth >= end),
+    )
+    with suppress(ValueError):  # Or one file's versions would push all the others out.
+        recent.remove(entry or ("", ()))
+    recent.appendleft((text, found))
+    return found
+
+
 def _matches(text: str, is_code: bool) -> Iterator[re.Match[str]]:
-    for pattern in _IN_CONTEXT:
-        yield from (m for m in pattern.finditer(text) if not _NOT_A_VALUE.fullmatch(m["value"]))
-    for match in _QUOTED.finditer(text):
+    near = Clues(text).matches
+    for pattern, clues in _IN_CONTEXT.items():
+        yield from (m for m in near(pattern, clues) if not _NOT_A_VALUE.fullmatch(m["value"]))
+    for match in near(_QUOTED, _NAME_CLUES):
         # After a comma or a space the string may be the next item, not this name's value.
         is_given = _GIVES_A_VALUE.search(text, max(match.start() - 40, 0), match.start())
         if _is_secret(match, surely_its_value=match["sign"] not in ",( " or bool(is_given)):
             yield match
-    for match in _UNQUOTED.finditer(text):
+    for match in near(_UNQUOTED, _NAME_CLUES):
         is_a_name = re.fullmatch(r"[A-Za-z_]*[_.][\w.]*|[A-Za-z]+|.*[,;:]", match["value"])
         if not (is_code and is_a_name) and _is_secret(match, surely_its_value=True):
             yield match

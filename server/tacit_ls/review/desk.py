@@ -60,22 +60,24 @@ class Desk:
             if text is not None:
                 hunks = _as_edited(suggestion, text)
             drift, edits = await self._apply(suggestion, hunks)
+            of_code = _without_imports(hunks, edits)
             if text is not None:
                 suggestion.hunks = hunks
             shown, branch = await self._settle(suggestion, hunks, State.ACCEPTED, None)
             version = suggestion.version(State.ACCEPTED) if text is None else as_offered
-            self._observer.overwritten(drift.now, edits, but=suggestion)
+            self._observer.overwritten(drift.now, of_code, but=suggestion)
             self._follow(watch_accepted(suggestion, version, drift, edits), branch)
             return shown
 
     async def apply_undecided(self, id: str) -> tuple[Watch, Document, list[LineEdit]]:
-        """Hands a Suggestion over to its trial. Returns the text before, and the edits to it."""
+        """Hands a Suggestion over to its trial. Returns the text before, and the edits of code."""
         async with self._deciding:
             suggestion = self.find(id)
             drift, edits = await self._apply(suggestion, suggestion.pending)
             del self._pending[id]
             version = suggestion.version(State.PENDING)
-            return watch_accepted(suggestion, version, drift, edits), drift.now, edits
+            watch = watch_accepted(suggestion, version, drift, edits)
+            return watch, drift.now, _without_imports(suggestion.pending, edits)
 
     async def reject(self, id: str, hunk_ids: Sequence[str] | None, reason: str | None) -> Shown:
         async with self._deciding:
@@ -180,6 +182,11 @@ class Desk:
 def unknown_suggestion(id: str) -> TacitError:
     message = f"There is no suggestion {id!r}: the server may have restarted. Ask again."
     return TacitError("unknown_suggestion", message)
+
+
+def _without_imports(hunks: Sequence[Hunk], edits: Sequence[LineEdit]) -> list[LineEdit]:
+    """An import among another Suggestion's lines takes nothing from it."""
+    return [edit for hunk, edit in zip(hunks, edits, strict=True) if not hunk.is_import]
 
 
 def _as_edited(suggestion: Suggestion, text: str) -> list[Hunk]:

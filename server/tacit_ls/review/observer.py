@@ -15,7 +15,7 @@ from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.document import Document
 from tacit_ls.text.edits import LineEdit
 from tacit_ls.text.uris import identity, path_of
-from tacit_ls.workspace.files import read_file
+from tacit_ls.workspace.files import read_file, stamp_of
 
 QUIET_SECONDS = 20
 # An undo arrives as several changes, and a save or a reload may be part of the same act.
@@ -30,7 +30,7 @@ _SAME_MOMENT_SECONDS = 0.8
 class _File:
     uri: str
     seen: Snapshot | None
-    stamp: tuple[int, int] | None
+    stamp: str | None
     watches: list[Watch] = field(default_factory=list)
     saved_text: str | None = None
     foreign: str | None = None
@@ -65,6 +65,7 @@ class Observer:
         uri, buffer = watch.suggestion.uri, self._buffers.get(watch.suggestion.uri)
         file = self._files.setdefault(identity(uri), _File(uri, buffer, _stamp(path_of(uri))))
         earlier = [each for each in file.watches if each.key != watch.key]
+        watch.pasts = [each.stale for each in earlier if each.stale]
         file.watches = [*earlier[-_MOST_WATCHES:], watch]
         if buffer is None:  # The disk has it already, which is as good as a save.
             self.in_turn(lambda: [watch.look(watch.then, self._journal, corrections_only=True)])
@@ -163,12 +164,8 @@ class Observer:
         self._last = asyncio.create_task(run())
 
 
-def _stamp(path: Path | None) -> tuple[int, int] | None:
-    try:
-        status = path.stat() if path else None
-    except OSError:
-        return None
-    return (status.st_mtime_ns, status.st_size) if status else None
+def _stamp(path: Path | None) -> str | None:
+    return stamp_of(path) if path else None
 
 
 def _text_of(path: Path) -> str | None:

@@ -1,8 +1,10 @@
 """Suggestions that are in the buffer before the user has decided, for editors with no diff view."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tacit_ls.errors import TacitError
@@ -11,15 +13,19 @@ from tacit_ls.review.desk import Desk
 from tacit_ls.review.journal import Journal
 from tacit_ls.review.observer import QUIET_SECONDS, UNDO_SECONDS, Observer
 from tacit_ls.review.suggestion import Shown, State, Suggestion
-from tacit_ls.review.watch import Watch, watch_rejected
+from tacit_ls.review.watch import Watch, touches, watch_rejected
+from tacit_ls.syntax.imports import bound_by
+from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.text.document import Document, Span
-from tacit_ls.text.edits import LineEdit
+from tacit_ls.text.edits import Edit, LineEdit, apply_edits, diff_lines, to_edit
 from tacit_ls.text.likeness import essence
 from tacit_ls.text.merge import taken_back
-from tacit_ls.text.uris import identity
+from tacit_ls.text.uris import identity, path_of
+from tacit_ls.workspace.files import remove_if_empty
 
 _MOST_TRIALS = 50
+_SETTLING_SECONDS = 1
 
 
 @dataclass(eq=False)
@@ -28,6 +34,8 @@ class _Trial:
     before: Document
     has_arrived: bool = False
     """Until the editor reports the edit, its absence is no undo."""
+    has_left: bool = False
+    """Nor is its presence a redo, until the editor reports that it was undone."""
 
     @property
     def suggestion(self) -> Suggestion:
@@ -42,7 +50,7 @@ class _Trial:
 
     def is_undone_in(self, now: Document) -> bool:
         watch = self.watch
-        return now.text == self.before.text or is_undone(
+        return now.lines == self.before.lines or is_undone(
             watch.then.lines, watch.span, watch.version, now.lines
         )
 
@@ -74,8 +82,9 @@ class Trials:
 
     async def settled(self) -> None:
         """An editor asks for lenses the moment that it has applied an edit."""
-        async with self._applying:
-            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SETTLING_SECONDS), self._applying:
+                return
 
     async def begin(self, id: str) -> None:
         suggestion = self._desk.find(id)
@@ -83,6 +92,7 @@ class Trials:
             await self._desk.courier.between_keystrokes(suggestion.base, partial(self._apply, id))
         except TacitError as error:
             await self._desk.ignore(id)
+            _leave_no_empty_file(suggestion)
             why = (
                 "the code was changed while the model wrote"
                 if error.code == "conflict"
@@ -110,7 +120,7 @@ class Trials:
             return self._desk.show(trial.suggestion)
         now = self._desk.now(trial.suggestion)
         is_done = trial.is_undone_in(now.document)
-        edits = [] if is_done else taken_back(trial.before, trial.watch.then, now.document)
+        edits = [] if is_done else _undoing(trial, now.document)
         if edits is None:
             raise TacitError(
                 "conflict",
@@ -121,10 +131,11 @@ class Trials:
         try:
             if edits:
                 await self._desk.courier.deliver(now, edits, is_awaited=True)
-        except TacitError:
+        finally:
             self._trials[id] = trial
-            raise
-        self._reject(trial, {}, reason)
+        undone = replace(now.document, text=apply_edits(now.document.text, edits))
+        self._reject(trial, undone, {}, reason)
+        self._on_typing()
         await self._observer.settled()
         return self._desk.show(trial.suggestion)
 
@@ -159,7 +170,7 @@ class Trials:
         """Whoever asks for more of the same lines has taken what is there."""
         for trial in self._in(before.uri):
             place = trial.place_in(before)
-            if any(place.overlaps(each.span) for each in edits):
+            if any(touches(place, each.span) for each in edits):
                 (self._keep if trial.is_open else self._drop)(trial)
         self._observer.overwritten(before, edits)
 
@@ -168,7 +179,7 @@ class Trials:
             timer.cancel()
         for trial in self._trials.values():
             if not trial.has_arrived and (now := self._buffers.get(trial.suggestion.uri)):
-                trial.has_arrived = now.document.text != trial.before.text
+                trial.has_arrived = now.document.lines != trial.before.lines
         if self._trials:
             later = asyncio.get_running_loop().call_later
             self._timers = [later(UNDO_SECONDS, self._look), later(QUIET_SECONDS, self._rest)]
@@ -187,12 +198,14 @@ class Trials:
                 continue
             now, is_settling = buffer.document, trial in self._in(keep_corrected or "")
             if trial.is_undone_in(now):
+                trial.has_left = True
                 if trial.is_open:
-                    self._reject(trial, {"undone": True}, None)
+                    self._reject(trial, now, {"undone": True}, None)
             elif not trial.is_untouched_in(now):
                 if trial.is_open and is_settling and essence(trial.place_in(now).of(now.lines)):
                     self._keep(trial)
-            elif not trial.is_open:
+            elif not trial.is_open and trial.has_left:
+                trial.has_left = False
                 trial.suggestion.reopen()
                 self.on_change(now.uri, None)
 
@@ -201,13 +214,16 @@ class Trials:
         final = trial.suggestion.text_with(State.PENDING)
         self._decide(trial.watch, State.ACCEPTED, {}, final_text=final)
 
-    def _reject(self, trial: _Trial, details: dict[str, object], reason: str | None) -> None:
-        watch = watch_rejected(trial.suggestion)
-        watch.is_over = trial.suggestion.creates_file
+    def _reject(
+        self, trial: _Trial, now: Document, details: dict[str, object], reason: str | None
+    ) -> None:
+        watch = watch_rejected(trial.suggestion, now)
+        watch.is_over |= trial.suggestion.creates_file
         self._decide(watch, State.REJECTED, details, reason=reason)
 
     def _drop(self, trial: _Trial) -> None:
         del self._trials[trial.suggestion.id]
+        _leave_no_empty_file(trial.suggestion)
         if trial.is_open:
             trial.watch.is_over = True
             self._decide(trial.watch, State.IGNORED, {})
@@ -226,3 +242,32 @@ class Trials:
         self._observer.in_turn(record)
         self._observer.watch(watch)
         self.on_change(suggestion.uri, self._desk.show(suggestion))
+
+
+def _undoing(trial: _Trial, now: Document) -> list[Edit] | None:
+    """An import that it added stays, if later code has come to need it."""
+    before, then = trial.before, trial.watch.then
+    edits = taken_back(before, then, now)
+    if edits is None or now.text == then.text:
+        return edits
+    rest = apply_edits(now.text, edits)
+    imports = Source(then, trial.suggestion.origin.path or "").outline.imports
+    names = (name for span in imports for name in bound_by("\n".join(span.of(then.lines))))
+    needed = {name for name in names if _uses(name, rest) > _uses(name, before.text)}
+    staying = [
+        to_edit(before, each)
+        for each in diff_lines(before.lines, then.lines)
+        if not each.span
+        and needed & bound_by("\n".join(each.lines))
+        and any(essence(each.lines) == essence(span.of(then.lines)) for span in imports)
+    ]
+    return taken_back(replace(before, text=apply_edits(before.text, staying)), then, now)
+
+
+def _uses(name: str, text: str) -> int:
+    return len(re.findall(rf"(?<![\w.]){re.escape(name)}\b", text))
+
+
+def _leave_no_empty_file(suggestion: Suggestion) -> None:
+    if suggestion.creates_file and (path := path_of(suggestion.uri)):
+        remove_if_empty(path)

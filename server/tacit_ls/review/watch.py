@@ -20,6 +20,7 @@ from tacit_ls.syntax.scope import scope_of
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Document, Span, join_lines, split_lines
 from tacit_ls.text.edits import LineEdit, apply_edits, minimal_edits, written_lines
+from tacit_ls.text.likeness import essence
 from tacit_ls.text.tracking import Drift
 
 
@@ -46,6 +47,10 @@ class Watch:
     began: float = field(default_factory=time.monotonic)
     since: datetime = field(default_factory=lambda: datetime.now(UTC))
     is_over: bool = False
+    is_covered: bool = False
+    """By a later Suggestion. Only an undo of both still says something about this one."""
+    pasts: Sequence[Document] = ()
+    """The file before earlier Suggestions. To go back to one of those is no correction."""
     _recorded: tuple[str, list[str]] | None = None
 
     @property
@@ -65,7 +70,11 @@ class Watch:
             return False
         source = self._masked(now)
         found = self._became(source)
+        if found and found.kind == "corrected" and self._is_a_past(now):
+            found = None if self.is_rejected else replace(found, kind="undone")
         if found is None or (corrections_only and found.kind != "corrected"):
+            return False
+        if self.is_covered and found.kind != "undone":
             return False
         state = (found.kind, found.span.of(source.lines) if found.kind == "corrected" else [])
         if state == self._recorded or not journal.knows(self.suggestion):
@@ -79,6 +88,10 @@ class Watch:
         if found.kind == "lost" or (is_reload and found.kind != "survived"):
             self.is_over = bool(is_reload)
             return False
+        if self._recorded and self._recorded[0] == "undone" and found.kind == "survived":
+            journal.write(
+                self.suggestion, "accepted", {}, final_text=join_lines(self.version.shown)
+            )
         self._recorded = state
         self._record(found, source, journal)
         return True
@@ -101,11 +114,17 @@ class Watch:
         _, place = follow(self.then.lines, span, before.lines)
         if self.is_rejected:
             place = Span(place.start - 1, place.end + 1)
-        if not any(place.overlaps(each.span) for each in edits):
+        if not any(touches(place, each.span) for each in edits):
             return False
         has_recorded = self.look(before, journal, corrections_only=True)
-        self.is_over = True
+        self.is_covered = True
         return has_recorded
+
+    def _is_a_past(self, now: Document) -> bool:
+        def place_in(document: Document) -> list[str]:
+            return essence(follow(self.then.lines, self.span, document.lines)[1].of(document.lines))
+
+        return any(place_in(each) == place_in(now) for each in self.pasts)
 
     def _became(self, now: Source) -> Became | None:
         then, hide = self._masked(self.then), self.suggestion.mask.hide
@@ -151,6 +170,11 @@ class Watch:
         return replace(source, document=replace(document, text=text))
 
 
+def touches(place: Span, edit: Span) -> bool:
+    """New lines at either edge of a place count."""
+    return place.overlaps(edit) if edit else place.start <= edit.start <= place.end
+
+
 def watch_accepted(
     suggestion: Suggestion, version: Version, drift: Drift, edits: Sequence[LineEdit]
 ) -> Watch:
@@ -172,8 +196,10 @@ def _in_the_file(suggestion: Suggestion) -> list[State]:
     return [State.PENDING if is_on_trial else State.ACCEPTED]
 
 
-def watch_rejected(suggestion: Suggestion) -> Watch:
-    version = (suggestion.first or suggestion).version(*State)
-    return Watch(
-        suggestion, suggestion.base.document, suggestion.change.span, version, is_rejected=True
-    )
+def watch_rejected(suggestion: Suggestion, since: Document | None = None) -> Watch:
+    """What was typed before `since` was not written in the Suggestion's place."""
+    version, base = (suggestion.first or suggestion).version(*State), suggestion.base.document
+    span, then = suggestion.change.span, since or base
+    place = follow(base.lines, span, then.lines)[1]
+    is_changed = place.of(then.lines) != span.of(base.lines)
+    return Watch(suggestion, then, place, version, is_rejected=True, is_over=is_changed)

@@ -20,7 +20,7 @@ _WRAPPERS = {
     "type_declaration",
     "variable_declaration",
 }
-_DECORATORS = {"attribute_item", "decorator"}
+DECORATORS = {"attribute_item", "decorator"}
 _ANONYMOUS = {"arrow_function", "function_expression"}
 _NAME_FIELDS = {
     "assignment_expression": "left",
@@ -84,7 +84,7 @@ def find_definitions(root: Node, language: Language, shift: int) -> list[Definit
 
 def _read(node: Node, kind: Kind, language: Language, shift: int) -> Definition | None:
     named = node.parent if node.type in _ANONYMOUS else node
-    name, body = _name_of(node), _body_of(node)
+    name, body = name_of(node), body_of(node)
     # `struct point p;` only mentions the type.
     if named is None or not name or (node.type.endswith("_specifier") and body is None):
         return None
@@ -120,7 +120,7 @@ def _is_group(wrapper: Node) -> bool:
     return is_declaration and wrapper.named_child_count > 1
 
 
-def _name_of(node: Node) -> str:
+def name_of(node: Node) -> str:
     if node.type in _ANONYMOUS:
         holder = node.parent
         if holder is None or holder.type not in _NAME_FIELDS:
@@ -160,7 +160,7 @@ def _role_of(node: Node, whole: Node) -> str:
     return "".join(f"{''.join(accessor)} " for accessor in accessors)
 
 
-def _body_of(node: Node) -> Node | None:
+def body_of(node: Node) -> Node | None:
     unlabelled = (each for each in node.named_children if each.type.endswith("_body"))
     return node.child_by_field_name("body") or next(unlabelled, None)
 
@@ -190,7 +190,7 @@ def _lines_above(whole: Node) -> tuple[int, int]:
     above = _before(whole)
     while above and span_of(above).end == start and not _shares_a_line(above):
         is_file_header = text_of(above).startswith(("#!", "//!"))
-        if is_file_header or not (is_comment(above) or above.type in _DECORATORS):
+        if is_file_header or not (is_comment(above) or above.type in DECORATORS):
             break
         start = above.start_point[0]
         if not is_comment(above):

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import PurePath
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,22 @@ class Language:
     optional_types: bool = False
     doc_style: str = "a doc comment"
 
+    @property
+    def family(self) -> str:
+        """Languages whose files import each other."""
+        return _FAMILIES.get(self.name, self.name)
+
     def is_called(self, name: str) -> bool:
         return name.lower() in f"{self.name} {self.extensions} {self.aliases}".split()
 
 
+_FAMILIES = {
+    "typescript": "javascript",
+    "tsx": "javascript",
+    "cpp": "c",
+    "java": "jvm",
+    "kotlin": "jvm",
+}
 _CLASS = ("class _ {", "}")
 _JS_FUNCTIONS = (
     "function_declaration generator_function_declaration method_definition "
@@ -222,6 +233,8 @@ LANGUAGES = (
     ),
 )
 
+EXTENSIONS = {each: language for language in LANGUAGES for each in language.extensions.split()}
+
 
 def is_code(language: Language | None) -> bool:
     """False where a value may stand without quotes, as in configuration and shell scripts."""
@@ -234,9 +247,8 @@ def language_called(name: str) -> Language | None:
 
 def language_of(name: str, language_id: str = "", first_line: str = "") -> Language | None:
     """By the file's extension, or else the editor's word, or else a `#!` line."""
-    extension = PurePath(name).suffix.removeprefix(".").lower()
-    for language in LANGUAGES:
-        if extension in language.extensions.split():
-            return language
+    stem, _, extension = name.rpartition("/")[2].rpartition(".")
+    if stem and extension.lower() in EXTENSIONS:
+        return EXTENSIONS[extension.lower()]
     interpreter = re.match(r"#!\S*?/(?:env (?:-\S+ )?)?([a-z]+)[\d.]*(?:\s|$)", first_line)
     return language_called(language_id) or (interpreter and language_called(interpreter[1])) or None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from tree_sitter import Language as Grammar
-from tree_sitter import Node, Parser, Query, QueryCursor, Tree
+from tree_sitter import Node, Parser, Query, QueryCursor, Range, Tree
 
 from tacit_ls.syntax.languages import Language
 from tacit_ls.text.document import Span, join_lines
@@ -30,7 +30,20 @@ def _query(language: Language, kinds: str) -> Query:
 
 def parse(lines: Sequence[str], language: Language) -> Tree:
     # Joined afresh, because tree-sitter does not count a lone `\r` as a line break.
-    return Parser(_grammar(language)).parse(join_lines(lines).encode("utf-8", "replace"))
+    return parse_bytes(join_lines(lines).encode("utf-8", "replace"), language)
+
+
+def parse_parts(lines: Sequence[str], parts: Sequence[Span], language: Language) -> Tree:
+    """As if the lines between the parts were blank."""
+    texts = {each: join_lines(each.of(lines)).encode("utf-8", "replace") for each in parts if each}
+    ranges, at = [], 0
+    for part, text in texts.items():
+        ranges.append(Range((part.start, 0), (part.end, 0), at, at := at + len(text)))
+    return Parser(_grammar(language), included_ranges=ranges).parse(b"".join(texts.values()))
+
+
+def parse_bytes(content: bytes, language: Language) -> Tree:
+    return Parser(_grammar(language)).parse(content)
 
 
 def find_all(root: Node, language: Language, kinds: str) -> list[Node]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from tacit_ls.syntax.blocks import Block, blocks_of
 from tacit_ls.syntax.definitions import Definition, find_definitions
 from tacit_ls.syntax.languages import PYTHON, Language
 from tacit_ls.syntax.nodes import (
@@ -16,9 +17,11 @@ from tacit_ls.syntax.nodes import (
     is_docstring,
     is_string,
     parse,
+    parse_parts,
     span_of,
     text_of,
 )
+from tacit_ls.syntax.symbols import Facts, facts_in
 from tacit_ls.text.document import Span
 from tacit_ls.text.indent import first_indent, indent_of, shift
 
@@ -27,14 +30,24 @@ class Outline:
     """Without a Language it is empty, and whatever uses it works by lines."""
 
     def __init__(
-        self, lines: Sequence[str], language: Language | None, shell: tuple[str, str] | None = None
+        self,
+        lines: Sequence[str],
+        language: Language | None,
+        shell: tuple[str, str] | None = None,
+        only: Sequence[Span] = (),
     ) -> None:
-        """`shell` is a line to parse above `lines` and one below, which answers leave out."""
+        """`shell` is a line to parse above `lines` and one below, which answers leave out.
+
+        With `only`, the other lines are not parsed.
+        """
         self.lines, self.language = lines, language
         self._shift = -1 if shell else 0
         self._in_class = bool(shell and shell[1])
         wrapped = [shell[0], *lines, shell[1]] if shell else lines
-        self._root = parse(wrapped, language).root_node if language else None
+        self._root = None
+        if language:
+            tree = parse_parts(lines, only, language) if only else parse(wrapped, language)
+            self._root = tree.root_node
 
     @classmethod
     def of_fragment(cls, lines: Sequence[str], language: Language | None) -> "Outline":
@@ -70,7 +83,15 @@ class Outline:
             self._take_comment_body(definition)
         return found
 
+    @cached_property
+    def facts(self) -> Facts:
+        return facts_in(self._root, self.language) if self._root and self.language else Facts()
+
     @property
+    def blocks(self) -> list[Block]:
+        return blocks_of(self._top_nodes, self.language) if self.language else []
+
+    @cached_property
     def top_level(self) -> list[Definition]:
         return [definition for definition in self.definitions if definition.parent is None]
 
@@ -89,11 +110,12 @@ class Outline:
         if language is None:
             return []
         kinds = language.imports.split()
-        pattern = re.compile(language.import_calls or "(?!)")
+        pattern = re.compile(language.import_calls)
         return [
             self._span(node)
             for node in self._top_nodes
-            if node.type in kinds or (len(span_of(node)) < 30 and pattern.match(text_of(node)))
+            if node.type in kinds
+            or (language.import_calls and len(span_of(node)) < 30 and pattern.match(text_of(node)))
         ]
 
     @cached_property

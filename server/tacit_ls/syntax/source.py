@@ -26,6 +26,11 @@ class Source:
     def outline(self) -> Outline:
         return Outline(self.lines, self.language)
 
+    def with_outline(self, outline: Outline) -> "Source":
+        copy = Source(self.document, self.name)
+        vars(copy)["outline"] = outline
+        return copy
+
     @property
     def extension(self) -> str:
         _, dot, extension = self.name.rpartition("/")[2].rpartition(".")

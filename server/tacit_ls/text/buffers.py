@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit, apply_edits, common_edges, diff_text, lines_with_breaks
+from tacit_ls.text.edits import Edit, common_edges, diff_text, lines_with_breaks
 from tacit_ls.text.uris import identity
 
 
@@ -40,6 +40,7 @@ class Snapshot:
 class Buffers:
     def __init__(self) -> None:
         self._open: dict[str, Snapshot] = {}
+        self._first: dict[str, Document] = {}
         self._watchers: list[Callable[[], None]] = []
 
     def watch(self, on_change: Callable[[], None]) -> None:
@@ -62,11 +63,20 @@ class Buffers:
     def get(self, uri: str) -> Snapshot | None:
         return self._open.get(identity(uri))
 
+    def documents(self) -> list[Document]:
+        """The one last opened or typed in comes first."""
+        return [each.document for each in reversed([*self._open.values()])]
+
+    def as_opened(self, uri: str) -> Document | None:
+        return self._first.get(identity(uri))
+
     def open(self, document: Document) -> None:
+        self._first[identity(document.uri)] = document
         self._open[identity(document.uri)] = Snapshot(document)
 
     def close(self, uri: str) -> None:
         self._open.pop(identity(uri), None)
+        self._first.pop(identity(uri), None)
 
     def change(self, uri: str, version: int, edit: Edit) -> None:
         before = self._open[identity(uri)]
@@ -81,7 +91,8 @@ class Buffers:
         moment.removed = "".join(removed[head : len(removed) - tail])
         moment.added = "".join(added[head : len(added) - tail])
         moment.next = _Moment()
-        after = replace(before.document, text=apply_edits(text, [edit]), version=version)
+        after = before.document.edited(edit.start, edit.end, edit.text, version)
+        del self._open[identity(uri)]
         self._open[identity(uri)] = Snapshot(after, moment.next)
         for watcher in self._watchers:
             watcher()

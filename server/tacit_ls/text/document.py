@@ -1,10 +1,13 @@
 """A file's text at one moment, and ways to point into it."""
 
 import re
-from collections import Counter
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
+
+from tacit_ls.text.starts import LineStarts
 
 # `str.splitlines` also breaks at form feed and U+2028, which editors do not.
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
@@ -66,14 +69,40 @@ class Document:
         return split_lines(self.text)
 
     @cached_property
-    def line_starts(self) -> list[int]:
+    def line_starts(self) -> LineStarts:
         """Offsets of every line, the empty one after a final line break included."""
-        return [0, *(match.end() for match in LINE_BREAK.finditer(self.text))]
+        if "\r" in self.text:
+            return LineStarts([0, *(match.end() for match in LINE_BREAK.finditer(self.text))])
+        return LineStarts([0, *accumulate(len(each) + 1 for each in self.text.split("\n")[:-1])])
 
     @cached_property
     def line_break(self) -> str:
-        counts = Counter(LINE_BREAK.findall(self.text))
-        return max(counts, key=counts.__getitem__, default="\n")
+        if "\r" not in self.text:
+            return "\n"
+        pairs = self.text.count("\r\n")
+        counts = {"\r\n": pairs, **{each: self.text.count(each) - pairs for each in "\n\r"}}
+        return max(counts, key=lambda each: (counts[each], -self.text.find(each)))
+
+    def edited(self, start: int, end: int, text: str, version: int | None) -> "Document":
+        """With these characters replaced. Only the lines around them are split afresh."""
+        after = Document(
+            self.uri, "".join((self.text[:start], text, self.text[end:])), version, self.language_id
+        )
+        starts, growth = self.line_starts, len(text) - (end - start)
+        # One more line above, since a `\n` typed after a `\r` joins it.
+        line, last = bisect_right(starts, start) - 1, bisect_right(starts, end)
+        first = max(line - 1, 0)
+        begin, stop = starts[first], self.start_of(last) + growth
+        inner = [match.end() for match in LINE_BREAK.finditer(after.text, begin, stop)]
+        moved = starts.grown(last - 1, growth)
+        if inner != [moved[each] for each in range(first + 1, min(last + 1, len(moved)))]:
+            every = moved[:]
+            every[first + 1 : last + 1] = inner
+            moved = LineStarts(every)
+        lines = self.lines.copy()
+        lines[first:last] = split_lines(after.text[begin:stop])
+        vars(after).update(line_starts=moved, lines=lines)
+        return after
 
     def start_of(self, line: int) -> int:
         return self.line_starts[line] if line < len(self.line_starts) else len(self.text)
@@ -95,12 +124,12 @@ class Document:
 
 
 def split_lines(text: str) -> list[str]:
-    lines = LINE_BREAK.split(text)
+    lines = LINE_BREAK.split(text) if "\r" in text else text.split("\n")
     return lines if lines[-1] else lines[:-1]
 
 
 def join_lines(lines: Sequence[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+    return "\n".join(lines) + "\n" if lines else ""
 
 
 def without_blank_edges(lines: Sequence[str]) -> list[str]:

@@ -1,10 +1,10 @@
 """Changes to text: by whole lines for people to review, by characters for editors to apply."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import accumulate, takewhile
+from itertools import accumulate
 
 from tacit_ls.text.document import Document, Span
 
@@ -120,15 +120,27 @@ def _trimmed(document: Document, edit: LineEdit) -> Iterator[Edit]:
 
 def common_edges(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """How many items the two share at the start, and how many more at the end."""
+    if type(old) is not type(new):  # Slices of a list and of a tuple are never equal.
+        old, new = list(old), list(new)
+    most, one, other = min(len(old), len(new)), len(old), len(new)
+    head = _longest(most, lambda start, end: old[start:end] == new[start:end])
+    tail = _longest(
+        most - head,
+        lambda start, end: old[one - end : one - start] == new[other - end : other - start],
+    )
+    return head, tail
 
-    def shared(left: Iterable[str], right: Iterable[str]) -> int:
-        return sum(takewhile(bool, map(str.__eq__, left, right)))
 
-    head = shared(old, new)
-    return head, shared(reversed(old[head:]), reversed(new[head:]))
+def _longest(most: int, is_same: Callable[[int, int], bool]) -> int:
+    """In strides, since comparing slices is far faster than comparing items."""
+    done = 0
+    for stride in (512, 16, 1):
+        while done + stride <= most and is_same(done, done + stride):
+            done += stride
+    return done
 
 
 def lines_with_breaks(text: str) -> list[str]:
-    starts = Document("", text).line_starts
+    starts = Document("", text).line_starts[:]
     lines = (text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True))
     return [line for line in lines if line]

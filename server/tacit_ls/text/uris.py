@@ -2,10 +2,12 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
 
+@lru_cache(maxsize=1024)
 def path_of(uri: str) -> Path | None:
     """The file that a URI names. An untitled buffer or a notebook cell names none."""
     # Not urlsplit: some clients leave `#` and `?` in a file's name unescaped.

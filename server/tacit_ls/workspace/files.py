@@ -1,6 +1,7 @@
 """Reading a file, and writing it back in the same form."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from tacit_ls.errors import TacitError
@@ -25,6 +26,18 @@ def read_file(path: Path) -> tuple[str, Encoding]:
     if decoded is None:
         raise TacitError("not_text", f"{path} is not a text file. Tacit edits only text.")
     return decoded
+
+
+def stamp_of(path: str | Path) -> str | None:
+    """It changes when the file or folder does. None if there is none."""
+    try:
+        return stamp_from(os.stat(path))  # noqa: PTH116 - making a Path takes longer than the call
+    except (OSError, ValueError):
+        return None
+
+
+def stamp_from(status: os.stat_result) -> str:
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
 def write_file(path: Path, text: str) -> None:
@@ -56,6 +69,12 @@ def create_file(path: Path) -> None:
         path.touch()
     except OSError as error:
         raise _unwritable(path, error) from error
+
+
+def remove_if_empty(path: Path) -> None:
+    with suppress(OSError):
+        if not path.stat().st_size:
+            path.unlink()
 
 
 def _unwritable(path: Path, error: OSError) -> TacitError:

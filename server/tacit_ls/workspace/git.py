@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 _SAFE_OPTIONS = (
@@ -37,7 +38,12 @@ def is_installed() -> bool:
 
 
 def find_root(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    return next((each for each, git in _places_for_git(folder) if os.access(git, os.F_OK)), None)
+
+
+@lru_cache(maxsize=256)  # Making the paths takes longer than looking, on every keystroke.
+def _places_for_git(folder: Path) -> list[tuple[Path, str]]:
+    return [(each, str(each / ".git")) for each in (folder, *folder.parents)]
 
 
 class Repository:
@@ -91,8 +97,8 @@ class Repository:
         names = self._git(*_UNCOMMITTED, "--name-only", "-z", environment=self._without_filters())
         return [name for name in (names or "").split("\0") if name]
 
-    def uncommitted_diff(self, name: str) -> str:
-        arguments = ("-C", str(self.root), *_UNCOMMITTED, "--", name)
+    def uncommitted_diff(self, name: str, context: int = 3) -> str:
+        arguments = ("-C", str(self.root), *_UNCOMMITTED, f"-U{context}", "--", name)
         return self._git(*arguments, environment=self._without_filters()) or ""
 
     def recent_subjects(self) -> list[str]:

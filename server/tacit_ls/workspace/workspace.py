@@ -1,8 +1,7 @@
 """One folder of the user's: its files as the editor has them, and which of them are private."""
 
 import os
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +11,11 @@ from tacit_ls.errors import TacitError
 from tacit_ls.privacy.files import is_secret_file
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Buffers, Snapshot
-from tacit_ls.text.document import Document, split_lines
+from tacit_ls.text.document import Document
 from tacit_ls.text.uris import home_of, identity, last_segment, path_of
 from tacit_ls.workspace.files import read_file
 from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.ignoring import GITIGNORE, git_patterns, is_ignored
 
 _NOT_THE_USERS = {"node_modules", "__pycache__", "venv", "site-packages", "target", "vendor"}
 _MAX_FILES_WITHOUT_GIT = 20_000
@@ -83,7 +83,7 @@ class Workspace:
             return is_secret_file(Path(last_segment(uri)))
         # A harmless name may be a link to a private file.
         spellings = {path, Path(os.path.realpath(path))}
-        return any(is_secret_file(each) or _is_ignored(each) for each in spellings)
+        return any(is_secret_file(each) or is_ignored(each) for each in spellings)
 
     def require_public(self, uri: str) -> None:
         if self.is_private(uri):
@@ -99,38 +99,23 @@ class Workspace:
         return list(islice(self._walk(), _MAX_FILES_WITHOUT_GIT)) if listed is None else listed
 
     def _walk(self) -> Iterator[str]:
+        rules: dict[str, list[tuple[str, GitIgnoreSpec]]] = {}
         for folder, folders, names in os.walk(self.root):
+            here = "".join(f"{each}/" for each in Path(folder).relative_to(self.root).parts)
+            own = git_patterns(Path(folder)) if GITIGNORE in names else None
+            above = rules.pop(here, []) + ([(here, own)] if own else [])
             folders[:] = sorted(
-                each for each in folders if each not in _NOT_THE_USERS and each[0] != "."
+                each
+                for each in folders
+                if each not in _NOT_THE_USERS
+                and each[0] != "."
+                and _is_wanted(f"{here}{each}/", above)
             )
-            here = Path(folder).relative_to(self.root)
-            yield from ((here / name).as_posix() for name in sorted(names))
+            rules |= {f"{here}{each}/": above for each in folders}
+            yield from (here + name for name in sorted(names) if _is_wanted(here + name, above))
 
 
-def _is_ignored(path: Path) -> bool:
-    """Any `.tacitignore` above a file can make it private, and no other can undo that."""
-    for folder in path.parents:
-        file = folder / ".tacitignore"
-        try:
-            status = file.stat()
-        except OSError:
-            continue
-        patterns = _patterns(file, status.st_mtime_ns, status.st_size)
-        if patterns.match_file(path.relative_to(folder).as_posix().lower()):
-            return True
-    return False
-
-
-@lru_cache(maxsize=64)
-def _patterns(file: Path, _modified: int, _size: int) -> GitIgnoreSpec:
-    """More forgiving than git about case, spaces and slashes: a missed pattern leaks a file."""
-    lines = [line.strip().lower().removeprefix("./") for line in split_lines(read_file(file)[0])]
-    usable = []
-    for line in lines:
-        for spelling in dict.fromkeys((line, line.replace("\\", "/").removeprefix("./"))):
-            try:
-                GitIgnoreSpec.from_lines([spelling])
-            except ValueError:
-                continue
-            usable.append(spelling)
-    return GitIgnoreSpec.from_lines(usable)
+def _is_wanted(name: str, rules: Sequence[tuple[str, GitIgnoreSpec]]) -> bool:
+    """The nearest `.gitignore` that speaks of a file decides."""
+    verdicts = (each.check_file(name[len(folder) :]).include for folder, each in reversed(rules))
+    return not next((each for each in verdicts if each is not None), False)

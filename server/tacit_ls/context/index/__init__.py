@@ -1,0 +1,1 @@
+"""What every file of a workspace defines, imports and mentions."""

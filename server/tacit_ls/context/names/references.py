@@ -1,0 +1,64 @@
+"""The names that some code uses, each with the chain that leads to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+Chain = tuple[str, ...]
+"""`a.b(x).c` is `("a", "b", "c")`. It starts with UNKNOWN after an expression that has no name."""
+UNKNOWN = "?"
+
+_TOKEN = re.compile(
+    r"(?P<name>@?[^\W\d]\w*|\$\w+)|(?P<dot>[?!&]*\.(?!\.)|::|(?<!\s)\??->|\\)|(?P<open>[(\[])|(?P<close>[)\]])|\S"
+)
+_STRING = r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`'''
+_NOT_CODE = {
+    "#": re.compile(rf"{_STRING}|#.*"),
+    "//": re.compile(rf"{_STRING}|//.*|/\*[\s\S]*?\*/"),
+    # In Rust a quote may start a lifetime.
+    "'": re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|//.*|/\*[\s\S]*?\*/"""),
+}
+_CALLED = re.compile(r"!?\s*(?:<[^()\n]{0,80}>\s*)?\(|\{")
+_DECLARING = {"def", "function", "func", "fn", "fun", "class", "struct", "interface"}
+
+
+@dataclass(frozen=True)
+class Reference:
+    chain: Chain
+    is_called: bool
+    line: int
+    """Within the text that was read."""
+
+
+def only_code(text: str, comment: str, language: str) -> str:
+    """Without comments, and of strings only what they interpolate. Lines keep their numbers."""
+
+    def blank(found: re.Match[str]) -> str:
+        is_string = found[0][0] in "\"'`"
+        inside = re.findall(r"\{([^{}\n]*)\}", found[0]) if is_string else []
+        return f'{" ".join(inside)} ""' * is_string + "\n" * found[0].count("\n")
+
+    return _NOT_CODE["'" if language == "rust" else comment].sub(blank, text)
+
+
+def references(code: str) -> Iterator[Reference]:
+    chain: Chain = ()
+    outer: list[Chain] = []
+    is_member, line, done = False, 0, 0
+    for token in _TOKEN.finditer(code):
+        kind = token.lastgroup
+        if kind == "name":
+            is_declared = len(chain) == 1 and chain[0] in _DECLARING and not is_member
+            name = token[0].removeprefix("@")
+            chain = (*(chain or (UNKNOWN,)), name) if is_member else (name,)
+            line, done = line + code.count("\n", done, token.start()), token.start()
+            if not is_declared:
+                yield Reference(chain, _CALLED.match(code, token.end()) is not None, line)
+        elif kind == "open":
+            outer.append(chain)
+            chain = ()
+        elif kind == "close":
+            chain = (outer.pop() if outer else ()) or chain  # `(await load()).name`
+        elif kind != "dot":
+            chain = ()
+        is_member = kind == "dot"
