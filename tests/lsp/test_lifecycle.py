@@ -12,7 +12,18 @@ from tests.support.profiles import PLAIN_CLIENTS
 async def test_the_server_says_what_it_offers(editor):
     assert editor.capabilities["experimental"] == {"tacit": {"protocol": 1}}
     assert editor.capabilities["textDocumentSync"]["change"] == 2
-    names = ["edit", "apply", "accept", "reject", "chat", "lessons", "status", "send", "stop"]
+    names = [
+        "edit",
+        "apply",
+        "accept",
+        "reject",
+        "chat",
+        "lessons",
+        "status",
+        "send",
+        "stop",
+        "repeat",
+    ]
     assert editor.capabilities["executeCommandProvider"]["commands"] == [
         f"tacit.{n}" for n in names
     ]

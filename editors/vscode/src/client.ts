@@ -31,10 +31,13 @@ export function createClient(
         // An action goes through the prompt, the review or the chat, not straight to the server.
         provideCodeActions: async (document, range, context, token, next) => {
           const actions = (await next(document, range, context, token)) ?? [];
-          for (const { command } of actions as CodeAction[]) {
-            if (command) command.command = command.command.replace("tacit.", "tacit.action.");
-          }
+          (actions as CodeAction[]).forEach(throughTheExtension);
           return actions;
+        },
+        provideCodeLenses: async (document, token, next) => {
+          const lenses = (await next(document, token)) ?? [];
+          lenses.forEach(throughTheExtension);
+          return lenses;
         },
       },
     },
@@ -43,4 +46,8 @@ export function createClient(
     if (newState !== State.Starting) onRunning(newState === State.Running);
   });
   return client;
+}
+
+function throughTheExtension({ command }: { command?: { command: string } }): void {
+  if (command) command.command = command.command.replace("tacit.", "tacit.action.");
 }

@@ -8,7 +8,16 @@ import { Completions } from "./completions";
 import { Failure, showFailure } from "./failure";
 import { Installation } from "./installation";
 import { LessonsView } from "./lessons/view";
-import { codeEditor, type EditRequest, here, type Lesson, type Where } from "./protocol";
+import {
+  type ChatResult,
+  codeEditor,
+  type EditRequest,
+  here,
+  type Lesson,
+  type Suggestion,
+  type Where,
+} from "./protocol";
+import { Repeats } from "./repeats";
 import { InlineChat } from "./review/inline";
 import { type Panel, Panels } from "./review/panels";
 import { Prompt } from "./review/prompt";
@@ -34,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const lessons = new LessonsView(server);
   const completions = new Completions(server);
+  const repeats = new Repeats(server);
 
   const commands: Commands = {
     ...editingCommands(inline, prompt, reviews),
@@ -44,6 +54,9 @@ export function activate(context: vscode.ExtensionContext): void {
     toggleCompletionsForLanguage: () => completions.toggleLanguage(),
     toggleManualCompletions: () => completions.toggleManual(),
     complete: () => completions.ask(),
+    nextEdit: () => repeats.next(),
+    "action.repeat": (request: Where & { reach: string }) => repeats.repeat(request),
+    ...chatFileCommands(server, reviews),
     commitMessage: (clicked?: vscode.SourceControl) => writeCommitMessage(server, clicked),
     install: () => setup.install(),
     setUp: () => setup.setUp(),
@@ -85,6 +98,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     showStatus(server),
     completions,
+    repeats,
     lessons,
     reviews,
     prompt,
@@ -158,7 +172,8 @@ function reviewCommands(inline: InlineChat, reviews: Reviews): Commands {
 }
 
 function chatCommands(chat: ChatView): Commands {
-  const explain = (where: Where) => Promise.all([chat.focus(), chat.send("/explain", where)]);
+  const explain = ({ message, ...where }: Where & { message?: string }) =>
+    Promise.all([chat.focus(), chat.send(message ?? "/explain", where)]);
   return {
     openChat: () => chat.focus(),
     newChat: () => chat.open(newChat()),
@@ -166,6 +181,18 @@ function chatCommands(chat: ChatView): Commands {
     explain: () => explain(here()),
     askAboutTerminal: () => chat.focus("@terminal "),
     "action.chat": explain,
+  };
+}
+
+/** The lenses of a `*.tacit.md` file. */
+function chatFileCommands(server: Server, reviews: Reviews): Commands {
+  return {
+    "action.send": async (where: Where) => {
+      const { suggestion } = await server.command<ChatResult>("tacit.send", where, {});
+      if (suggestion) await reviews.show(suggestion, "waiting");
+    },
+    "action.apply": async (block: Where) =>
+      reviews.show(await server.command<Suggestion>("tacit.apply", block, {}), "waiting"),
   };
 }
 

@@ -70,6 +70,12 @@ export interface ChatResult {
   redacted: Exchange;
   suggestion?: Suggestion;
   warnings: string[];
+  sources: { label: string }[];
+}
+
+export interface NextEdit {
+  title: string | null;
+  places: number;
 }
 
 export interface Problem {

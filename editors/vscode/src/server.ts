@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Client } from "./client";
 import { asFailure, Failure, remedyFor } from "./failure";
 import type { Installation } from "./installation";
-import type { Problem, Status } from "./protocol";
+import type { NextEdit, Problem, Status } from "./protocol";
 
 export interface Watching {
   onText?: (text: string) => void;
@@ -26,6 +26,8 @@ export class Server implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly stopped = new vscode.EventEmitter<void>();
   private readonly learned = new vscode.EventEmitter<void>();
+  private readonly offered = new vscode.EventEmitter<NextEdit>();
+  readonly onNextEdit = this.offered.event;
   readonly onDidLearn = this.learned.event;
   readonly onDidChange = this.changed.event;
   readonly onDidStop = this.stopped.event;
@@ -118,6 +120,7 @@ export class Server implements vscode.Disposable {
     this.changed.dispose();
     this.stopped.dispose();
     this.learned.dispose();
+    this.offered.dispose();
   }
 
   private async start(): Promise<void> {
@@ -139,6 +142,9 @@ export class Server implements vscode.Disposable {
       this.watching.get(token)?.onText?.(text);
     });
     client.onNotification("tacit/statusChanged", () => void this.refresh());
+    client.onNotification("tacit/nextEdit", (offer: NextEdit) => {
+      this.offered.fire(offer);
+    });
     client.onNotification("tacit/lessonsChanged", () => {
       this.learned.fire();
     });

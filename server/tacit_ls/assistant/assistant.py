@@ -18,6 +18,8 @@ from tacit_ls.assistant.conversations import Conversations
 from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models
+from tacit_ls.assistant.next_edits import NextEdits
+from tacit_ls.assistant.repeating import Repeater
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.assistant.suggesting import Suggester
@@ -39,6 +41,8 @@ from tacit_ls.review.trials import Trials
 from tacit_ls.settings.url import for_display
 from tacit_ls.text.document import Document, Position, Range
 from tacit_ls.text.tracking import Drift
+from tacit_ls.text.uris import path_of
+from tacit_ls.workspace.git import find_root
 
 _STATUS_SECONDS = 5
 _INDEX_SECONDS = 0.25
@@ -76,6 +80,9 @@ class Assistant:
         self.completer = Completer(
             self.workspace, self._models, self._shaper, store, self._finder.for_completion
         )
+        self.repeater = Repeater(self._finder, self.is_ours)
+        self._desk.courier.on_delivery = self.repeater.not_by_hand
+        self.next_edits = NextEdits(self.workspace, self.repeater, self._desk)
         self.chat_files = ChatFiles(self.workspace, self._desk.courier, self.chat)
         self.choices = Choices(self.workspace, self._finder, self.trials, self.chat_files)
 
@@ -83,8 +90,16 @@ class Assistant:
         """Whether a Suggestion or a conversation is one of this workspace's."""
         return self._desk.knows(id) or id in self.trials or id in self._conversations
 
+    def is_ours(self, uri: str) -> bool:
+        """A repository inside this one has an Assistant of its own."""
+        path = path_of(uri)
+        if path is None or not path.is_relative_to(self.workspace.root):
+            return False
+        return find_root(path) == find_root(self.workspace.root)
+
     def opened(self, document: Document) -> None:
         self._finder.opened(document)
+        self.repeater.look_soon()  # It may have been typed in while we were starting.
 
     def saved(self, uri: str) -> None:
         self._finder.index.look()
@@ -94,6 +109,7 @@ class Assistant:
 
     def closing(self, uri: str) -> None:
         self._finder.outlines.forget(uri)
+        self.repeater.closing(uri)
         self.trials.closing(uri)
         self.completer.closing(uri)
         self.observer.closing(uri)
@@ -264,6 +280,7 @@ class Assistant:
         return replace(status, model=model.name, window=model.window) if model else status
 
     async def close(self) -> None:
+        self.repeater.close()
         self.trials.close()
         await self.completer.close()
         await self._desk.close()

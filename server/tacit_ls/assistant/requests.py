@@ -23,8 +23,8 @@ class Place:
     def lines(self) -> Span:
         if self.selection is None:
             return Span(0, len(self.snapshot.document.lines))
-        first, last = sorted((self.selection.start.line, self.selection.end.line))
-        return Span(first, last + 1)
+        start, end = sorted((self.selection.start, self.selection.end))
+        return Span(start.line, max(end.line + bool(end.column), start.line + 1))
 
     @property
     def is_a_word(self) -> bool:

@@ -15,6 +15,7 @@ _NEAR_LINES = 12
 # Further off, the outline says as much at a fraction of the cost.
 _FAR_LINES = 60
 _MOST_IMPORTS = 40
+_MOST_FAR_HEADS = 30
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ def _by_importance(
     visible = [each for each in outline.definitions if each.parent in (None, *around)]
     members = [child for each in visible if each.statements for child in each.children]
     nearest_first = sorted(visible, key=lambda each: abs(each.head.start - target.start))
-    yield [line for each in (*nearest_first, *members)[:200] for line in each.head], 0.7
+    far = focus.far_heads(target.start, {"", *(each.name for each in around)}, _MOST_FAR_HEADS)
+    heads = [*(each.head for each in nearest_first), *far, *(each.head for each in members)]
+    yield [line for head in heads[:200] for line in head], 0.7
     yield _nearby(target, _FAR_LINES), 1.0
 
 

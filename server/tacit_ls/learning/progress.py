@@ -9,6 +9,9 @@ from tacit_ls.learning.uptake import INTENT
 from tacit_ls.memory.observation import Observation
 from tacit_ls.text.likeness import distance
 
+REPEAT = "repeat"
+"""The intent of a next edit, which no model wrote."""
+
 _LONGEST_BY_DAY = timedelta(days=21)
 
 
@@ -49,7 +52,9 @@ def periods(observations: Iterable[Observation]) -> list[Period]:
     Completions are left out: nobody asks for them, and they would outnumber all else.
     """
     lives: dict[str, _Life] = defaultdict(_Life)
-    for seen in (each for each in observations if each.suggestion and each.intent != INTENT):
+    for seen in (
+        each for each in observations if each.suggestion and each.intent not in (INTENT, REPEAT)
+    ):
         life = lives[seen.suggestion or ""]
         life.day = life.day or seen.time.astimezone().date()
         life.is_rewritten |= seen.kind == "suggested" and bool(seen.detail("written"))

@@ -5,6 +5,8 @@ from lsprotocol import types
 from tacit_ls.agent.intent import Intent, is_question
 from tacit_ls.agent.offers import Offer
 from tacit_ls.assistant.choices import OnTrial, Unsent, Waiting
+from tacit_ls.assistant.repeating import Repeater
+from tacit_ls.assistant.requests import Place
 from tacit_ls.context.orders import Order
 from tacit_ls.errors import TacitError
 from tacit_ls.lsp import marks
@@ -38,6 +40,8 @@ async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -
     except TacitError:
         return []  # Editors ask on every move of the cursor, and would show each failure.
     commands = [command for each in _near(waiting, lines) for command in _commands(each, uri)]
+    await assistant.repeater.settled()
+    commands += _repeats(assistant.repeater, place, {"uri": uri, "range": asked["range"]})
     commands += [_command("Stop Tacit", "tacit.stop", {})] * bool(session.jobs)
     # Not `quickfix`, which LSP4IJ lists only with a diagnostic.
     actions = [{"title": each["title"], "kind": _REWRITE, "command": each} for each in commands]
@@ -75,6 +79,30 @@ def _near(waiting: list[Waiting], lines: Span) -> list[Waiting]:
     if not any(each in found for each in orders):
         found += [each for each in orders if 0 <= lines.start - each.span.end < _ORDER_REACH][-1:]
     return sorted(found, key=lambda each: not isinstance(each, OnTrial))
+
+
+def _repeats(repeater: Repeater, place: Place, where: Json) -> list[Json]:
+    offering, document = repeater.offering, place.snapshot.document
+    in_file, everywhere = repeater.spots_in(document), repeater.spots()
+    if offering is None or not everywhere:
+        return []
+    if not in_file and not any(
+        each.source.document.uri == document.uri for each in offering.examples
+    ):
+        return []
+    change, files = offering.repeat, len({each.document.uri for each in everywhere})
+    titles = {}
+    if is_here := any(each.span.overlaps(place.lines) for each in in_file):
+        titles["here"] = f"Repeat {change} here"
+    if in_file and (len(in_file) > 1 or not is_here):
+        titles["file"] = f"Repeat {change} in all of this file ({len(in_file)})"
+    if len(everywhere) > len(in_file):
+        titles["all"] = f"Repeat {change} in all files ({len(everywhere)} in {files})"
+    titles["none"] = "Do not offer that again"
+    return [
+        _command(f"Tacit: {title}", "tacit.repeat", where | {"reach": reach})
+        for reach, title in titles.items()
+    ]
 
 
 def _commands(waiting: Waiting, uri: str) -> list[Json]:

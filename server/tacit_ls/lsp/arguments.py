@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from tacit_ls.assistant.next_edits import Reach
 from tacit_ls.assistant.requests import Exchange, Place
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.target import Diagnostic
@@ -61,6 +62,11 @@ class EditArguments(Where):
 class ApplyArguments(Where):
     uri: str
     code: str
+
+
+class RepeatArguments(Where):
+    uri: str
+    reach: Reach = "here"
 
 
 class SendArguments(Where):

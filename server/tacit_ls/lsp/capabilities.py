@@ -18,6 +18,7 @@ COMMANDS = (
     "tacit.status",
     "tacit.send",
     "tacit.stop",
+    "tacit.repeat",
 )
 
 

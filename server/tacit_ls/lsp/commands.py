@@ -12,6 +12,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 
 from tacit_ls.agent.intent import Intent
 from tacit_ls.assistant.lessons import Lessons
+from tacit_ls.assistant.repeating import Spot
 from tacit_ls.assistant.requests import ChatReply, ChatRequest
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import log, new_trace
@@ -21,13 +22,14 @@ from tacit_ls.lsp.arguments import (
     Decision,
     EditArguments,
     LessonArguments,
+    RepeatArguments,
     SendArguments,
     Where,
 )
 from tacit_ls.lsp.completions import status_shape
 from tacit_ls.lsp.jobs import bug
 from tacit_ls.lsp.request import Request
-from tacit_ls.lsp.shapes import Json
+from tacit_ls.lsp.shapes import Json, lines_range
 from tacit_ls.lsp.workspaces import Workspaces
 from tacit_ls.text.buffers import Buffers
 
@@ -103,6 +105,21 @@ async def _send(request: Request) -> Json:
     )
 
 
+async def _repeat(request: Request) -> Json:
+    asked = RepeatArguments.model_validate(request.argument)
+    next_edits = request.workspaces.for_uri(asked.uri).next_edits
+    place = request.place(asked, asked.uri)
+
+    async def present(spots: list[Spot]) -> Json:
+        done = await request.finish(next_edits.make(place, spots))
+        if done.warnings:
+            request.session.show(" ".join(done.warnings))
+        there = done.next and {"uri": done.next.document.uri, "range": lines_range(done.next.span)}
+        return {"applied": done.count, "remaining": done.remaining, "next": there}
+
+    return await request.at_length(asked, lambda _: next_edits.chosen(place, asked.reach), present)
+
+
 async def _stop(request: Request) -> Json:
     count = len(request.session.jobs)
     request.session.stop_jobs()
@@ -169,6 +186,7 @@ _COMMANDS: dict[str, Callable[[Request], Awaitable[Json]]] = {
     "tacit.status": _status,
     "tacit.send": _send,
     "tacit.stop": _stop,
+    "tacit.repeat": _repeat,
 }
 
 

@@ -13,7 +13,8 @@ def did_open(session: Session, params: types.DidOpenTextDocumentParams) -> None:
     language_id = getattr(item.language_id, "value", item.language_id)
     session.buffers.open(document := Document(item.uri, item.text, item.version, language_id))
     if session.loaded:
-        session.loaded.for_uri(item.uri).opened(document)
+        (assistant := session.loaded.for_uri(item.uri)).opened(document)
+        session.loaded.marks.refresh(assistant, item.uri)
     log("lsp.opened", characters=len(item.text))
 
 
@@ -47,4 +48,6 @@ def did_change_files(session: Session, _: types.DidChangeWatchedFilesParams) -> 
 def did_close(session: Session, params: types.DidCloseTextDocumentParams) -> None:
     for assistant in session.assistants():
         assistant.closing(params.text_document.uri)
-    session.buffers.close(params.text_document.uri)
+    session.buffers.close(uri := params.text_document.uri)
+    if session.loaded:
+        session.loaded.marks.refresh(session.loaded.for_uri(uri), uri)

@@ -1,4 +1,6 @@
-"""Quiet hints in the margin, as diagnostics, which every editor can draw."""
+"""Quiet hints in the text, as diagnostics, which every editor can draw."""
+
+from collections.abc import Iterator
 
 from lsprotocol import types
 
@@ -7,38 +9,61 @@ from tacit_ls.lsp import shapes
 from tacit_ls.lsp.session import Session
 from tacit_ls.lsp.shapes import Json
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit
-from tacit_ls.text.uris import identity
+from tacit_ls.text.edits import Edit, minimal_edits
 
 SOURCE = "tacit"
+
+_MOST_HINTS = 200
 
 
 class Marks:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._marked: set[str] = set()
+        self._shown: dict[str, list[Json]] = {}
+        self._announced: Json = {"title": None, "places": 0}
 
     def refresh(self, assistant: Assistant, uri: str) -> None:
-        session, buffer = self._session, self._session.buffers.get(uri)
-        session.refresh_lenses()
-        marks = []
-        if buffer:
-            uri = buffer.document.uri
-            marks = [
-                self._mark(buffer.document, each.span.start, "Tacit's edit. Keep it, or undo it.")
-                for each in assistant.choices.on_trial(buffer.document)
-                if not session.abilities.shows_lenses
-            ]
-        if marks or identity(uri) in self._marked:
+        buffer = self._session.buffers.get(uri)
+        uri = buffer.document.uri if buffer else uri
+        marks = [*self._in(assistant, buffer.document)] if buffer else []
+        if marks != self._shown.get(uri, []):
+            self._shown[uri] = marks
             params = {"uri": uri, "diagnostics": marks}
-            session.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
-            (self._marked.add if marks else self._marked.discard)(identity(uri))
+            self._session.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def _mark(self, document: Document, line: int, message: str) -> Json:
-        start, text = document.start_of(line), document.line(line)
-        whole = Edit(start + len(text) - len(text.lstrip()), start + len(text), "")
+    def refresh_next_edits(self, assistant: Assistant) -> None:
+        for document in self._session.buffers.documents():
+            if assistant.is_ours(document.uri):
+                self.refresh(assistant, document.uri)
+        offering, count = assistant.repeater.offering, len(assistant.repeater.spots())
+        news = {"title": str(offering.repeat) if offering and count else None, "places": count}
+        if news != self._announced:
+            self._announced = news
+            self._session.protocol.notify("tacit/nextEdit", news)
+
+    def _in(self, assistant: Assistant, document: Document) -> Iterator[Json]:
+        if not self._session.abilities.shows_lenses:
+            for each in assistant.choices.on_trial(document):
+                yield self._mark(document, each.span.start, "Tacit's edit. Keep it, or undo it.")
+        offering, spots = assistant.repeater.offering, assistant.repeater.spots_in(document)
+        if offering is None:
+            return
+        for spot in spots[:_MOST_HINTS]:
+            [first, *_] = minimal_edits(document, [spot.edit])
+            is_in_a_line = first.start < first.end and len(spot.span) == len(spot.edit.lines)
+            message = f"Repeat your change? {offering.repeat}"
+            yield self._mark(document, first if is_in_a_line else spot.span.start, message)
+        last = offering.examples[1]
+        if not spots and last.source.document.uri == document.uri and assistant.repeater.spots():
+            message = f"Repeat your change in other files? {offering.repeat}"
+            yield self._mark(document, last.line, message)
+
+    def _mark(self, document: Document, place: Edit | int, message: str) -> Json:
+        if isinstance(place, int):
+            start, text = document.start_of(place), document.line(place)
+            place = Edit(start + len(text) - len(text.lstrip()), start + len(text), "")
         return {
-            "range": shapes.text_edit(document, whole, self._session.abilities.columns)["range"],
+            "range": shapes.text_edit(document, place, self._session.abilities.columns)["range"],
             "severity": types.DiagnosticSeverity.Hint.value,
             "source": SOURCE,
             "message": message,

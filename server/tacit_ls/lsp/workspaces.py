@@ -38,6 +38,7 @@ class Workspaces:
                 start_index(session, root), LspEditor(session), "lsp", audience, self._settings
             )
             assistant.trials.on_change = partial(self._on_trial, assistant)
+            assistant.repeater.on_change = partial(self.marks.refresh_next_edits, assistant)
         return self._assistants[root]
 
     def owner_of(self, id: str | None, uri: str | None = None) -> Assistant:
@@ -59,6 +60,7 @@ class Workspaces:
     def _on_trial(self, assistant: Assistant, uri: str, decided: Shown | None) -> None:
         if decided:
             self.announce(decided)
+        self.session.refresh_lenses()
         self.marks.refresh(assistant, uri)
 
     def _root_of(self, path: Path | None) -> Path:

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from tacit_ls.errors import TacitError
 from tacit_ls.text.buffers import Buffers, Snapshot
-from tacit_ls.text.document import Document, split_lines
+from tacit_ls.text.document import Document
 from tacit_ls.text.edits import Edit, LineEdit, apply_edits, diff_lines
 from tacit_ls.text.uris import identity, path_of
 from tacit_ls.workspace.files import write_file
@@ -46,6 +46,8 @@ class Courier:
     def __init__(self, editor: Editor, buffers: Buffers) -> None:
         self._editor, self._buffers = editor, buffers
         self._unreported: dict[str, Snapshot] = {}
+        self.on_delivery: Callable[[Document, Document], None] = lambda *_: None
+        """Told the text before and after, just before an edit is sent."""
 
     async def catch_up(self, uri: str) -> None:
         """Until our last edit is reported, our text is behind and no other edit can be placed."""
@@ -87,7 +89,9 @@ class Courier:
     ) -> None:
         """`is_awaited` says that a plain client waits for the command that this is part of."""
         document, arrived = now.document, asyncio.Event()
-        expected = split_lines(apply_edits(document.text, edits))
+        result = Document(document.uri, apply_edits(document.text, edits))
+        self.on_delivery(document, result)
+        expected = result.lines
 
         def look() -> None:
             current = self._buffers.get(document.uri)

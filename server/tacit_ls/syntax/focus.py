@@ -5,9 +5,10 @@ to be read again. Parsing the statements near the request, at their own line num
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from tacit_ls.syntax.blocks import Block
 from tacit_ls.syntax.outline import Outline
@@ -15,6 +16,8 @@ from tacit_ls.syntax.source import Source
 from tacit_ls.syntax.symbols import Facts, Symbol
 from tacit_ls.text.document import Span
 from tacit_ls.text.rough import Difference
+
+_HEADS_WITHIN = 1500
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,15 @@ class Focus:
         return len(self.difference.places) > 1 or any(
             self.is_skipped(was.start) for was, _ in self.difference.places
         )
+
+    def far_heads(self, line: int, owners: Container[str], most: int) -> list[Span]:
+        """Of the nearest definitions that were not parsed, and that are members of these."""
+        facts, at = self.layout.facts if self.layout else Facts(), self.difference.backwards(line)
+        near = facts.starting_in(Span(at - _HEADS_WITHIN, at + _HEADS_WITHIN))
+        found = [each for each in near if each.owner in owners and each.role != "value"]
+        found.sort(key=lambda each: abs(each.start - at))
+        far = (each for each in found if self.is_skipped(each.start))
+        return [each.head.moved(self.shift_at(each.start)) for each in islice(far, most)]
 
     def is_skipped(self, line: int) -> bool:
         return bisect_right(self._edges, line) % 2 == 1

@@ -196,10 +196,19 @@ class Outline:
 
     def is_comment_at(self, line: int, before: str) -> bool:
         """Whether a comment that starts on this line holds what follows the text `before`."""
-        point = (line - self._shift, len(before.encode("utf-8", "replace")))
-        leaf = self._root and self._root.descendant_for_point_range(point, point)
-        chain = [leaf, *ancestors(leaf)] if leaf else []
-        return any(is_comment(node) and node.start_point[0] == point[0] for node in chain)
+        row = line - self._shift
+        return any(
+            is_comment(each) and each.start_point[0] == row for each in self._at(line, before)
+        )
+
+    def is_prose_at(self, line: int, before: str) -> bool:
+        """Whether that is in any comment or string, and not in code that a string interpolates."""
+        for node in self._at(line, before):
+            if "interpolat" in node.type or node.type == "template_substitution":
+                return False
+            if is_comment(node) or is_string(node):
+                return True
+        return False
 
     def code_tokens(self) -> Iterator[str]:
         """The program without its comments, docstrings and layout."""
@@ -234,6 +243,14 @@ class Outline:
             end += 1
         definition.span = Span(definition.span.start, end)
         definition.code = Span(definition.code.start, end)
+
+    def _at(self, line: int, before: str) -> list[Node]:
+        """Innermost first."""
+        row, column = line - self._shift, len(before.encode("utf-8", "replace"))
+        leaf = self._root and self._root.descendant_for_point_range(
+            (row, column), (row, column + 1)
+        )
+        return [leaf, *ancestors(leaf)] if leaf else []
 
     def _span(self, node: Node) -> Span:
         return span_of(node).moved(self._shift)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tacit_ls.text.document import Span
-from tacit_ls.text.edits import common_edges
+from tacit_ls.text.edits import common_edges, differences
 
 _ANCHOR_LINES = 12
 _SMALL = 64
@@ -35,6 +35,16 @@ class Difference:
             elif was or now:
                 places.append((was, now))
         return cls(places)
+
+    @classmethod
+    def exact(cls, old: list[str], new: list[str]) -> "Difference":
+        return cls(
+            [
+                (one.moved(was.start), other.moved(now.start))
+                for was, now in cls.of(old, new).places
+                for one, other in differences(was.of(old), now.of(new))
+            ]
+        )
 
     @property
     def size(self) -> int:

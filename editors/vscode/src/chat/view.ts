@@ -98,7 +98,9 @@ export class ChatView implements vscode.WebviewViewProvider {
         onText,
         cancel: running.token,
       });
-      [turn.reply, turn.notes] = [result.reply, result.warnings];
+      const sources = result.sources.map((each) => each.label).join(", ");
+      const shown = sources ? [`The model was shown ${sources}.`] : [];
+      [turn.reply, turn.notes] = [result.reply, [...result.warnings, ...shown]];
       chat.exchanges.push(result.redacted);
       await this.history.save(chat);
       if (result.suggestion)
