@@ -18,7 +18,8 @@ test: .venv/dev .venv/local $(if $(shell command -v npm),vscode)
 # What needs no other process.
 test-quick: .venv/dev
 	$(BIN)/pytest --ignore tests/lsp --ignore tests/cli --ignore tests/real \
-	  --ignore tests/vscode --ignore tests/jetbrains --ignore tests/editors
+	  --ignore tests/vscode --ignore tests/jetbrains --ignore tests/editors \
+	  --ignore tests/completions/test_requests.py --ignore tests/completions/test_learning.py
 
 test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }
@@ -79,10 +80,11 @@ define from-conda-forge
 micromamba create --quiet --yes --prefix "$$PWD/$(1)" --channel conda-forge $(2)
 endef
 
-# Those that take a minute. docs/measurements.md has the rest.
+# Those that need nothing from outside. docs/measurements.md has the rest.
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.habits
+	$(BIN)/python -m benchmarks.repository $(if $(AIDER),--aider "$(AIDER)")
 
 .venv/base: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Tacit needs Python 3.11 or later: make PYTHON=python3.12 ...")'

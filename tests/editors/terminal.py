@@ -114,6 +114,10 @@ class Neovim(Terminal):
         self.type(f"ggO{text}")
         self.press("C-c")
 
+    def insert(self, text):
+        self.type(f"I{text}")
+        self.press("C-c")
+
     def undo(self):
         self.type("u")
 
@@ -149,8 +153,14 @@ class Helix(Terminal):
         )
 
     def add_line_at_top(self, text):
-        self.type(f"ggO{text}")
-        self.shows(text)
+        self._write_and_leave("ggO", text)
+
+    def insert(self, text):
+        self._write_and_leave("I", text)
+
+    def _write_and_leave(self, keys, text):
+        self.type(keys + text)
+        self.shows(" INS ")
         self.press("Escape")
         self.shows(" NOR ")
 
@@ -197,6 +207,9 @@ class Emacs(Terminal):
 
     def add_line_at_top(self, text):
         self.press("M-<", "C-o")
+        self.type(text)
+
+    def insert(self, text):
         self.type(text)
 
     def undo(self):
