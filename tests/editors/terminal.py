@@ -92,7 +92,21 @@ class Terminal:
 _XDG = ("CONFIG", "DATA", "STATE", "CACHE")
 
 
-class Neovim(Terminal):
+class Modal(Terminal):
+    def go_to(self, line):
+        self.type(f"{line}G")
+
+    def undo(self):
+        self.type("u")
+
+    def save(self):
+        self.type(":w\r")
+
+    def save_and_quit(self):
+        self.type(":wq\r")
+
+
+class Neovim(Modal):
     program = "nvim"
 
     def configure(self):
@@ -100,9 +114,6 @@ class Neovim(Terminal):
 
     def command(self, name):
         return ["nvim", name]
-
-    def go_to(self, line):
-        self.type(f"{line}G")
 
     def choose(self, title):
         self.type("gra")
@@ -118,17 +129,8 @@ class Neovim(Terminal):
         self.type(f"I{text}")
         self.press("C-c")
 
-    def undo(self):
-        self.type("u")
 
-    def save(self):
-        self.type(":w\r")
-
-    def save_and_quit(self):
-        self.type(":wq\r")
-
-
-class Helix(Terminal):
+class Helix(Modal):
     program = "hx"
 
     def configure(self):
@@ -136,9 +138,6 @@ class Helix(Terminal):
 
     def command(self, name):
         return ["hx", name]
-
-    def go_to(self, line):
-        self.type(f"{line}G")
 
     def choose(self, title):
         self.type(" a")
@@ -163,15 +162,6 @@ class Helix(Terminal):
         self.shows(" INS ")
         self.press("Escape")
         self.shows(" NOR ")
-
-    def undo(self):
-        self.type("u")
-
-    def save(self):
-        self.type(":w\r")
-
-    def save_and_quit(self):
-        self.type(":wq\r")
 
 
 class Emacs(Terminal):

@@ -85,6 +85,14 @@ async def test_without_git_its_ignore_files_still_hold(start, write, project):
     assert await indexed(await start()) == 2
 
 
+async def test_a_home_folder_is_no_project(start, write, project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project))
+    write("a.py", "")
+    write("Documents/b.py", "")
+
+    assert await indexed(await start()) == 1
+
+
 async def test_a_change_a_checkout_and_a_deletion_show_at_once(start, model, write, git, project):
     write("shop/cart.py", CART)
     git("add", "."), git("commit", "-m", "One")

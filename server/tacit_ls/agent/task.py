@@ -30,6 +30,9 @@ _HEADINGS_TOKENS = 60
 _AROUND_TOKENS = 4000
 _ELSEWHERE_SHARE = 0.6
 _ELSEWHERE_TOKENS = 3000
+# Beside a long Target there is little room, and signatures are the best use of it.
+_SIGNATURES_TOKENS = 500
+_GAP_TOKENS = 40
 _MAP_SHARE = 0.3
 _MAP_TOKENS = 1200
 _STEP_TOKENS = 256
@@ -103,7 +106,8 @@ class View:
         ) -> list[Message]:
             # In steps, so that a few more words in the Target do not change what is in front of it.
             room -= room % _STEP_TOKENS if room > 2 * _STEP_TOKENS else 0
-            is_a_question, share = role == prompts.COLLEAGUE, int(room * _ELSEWHERE_SHARE)
+            is_a_question = role == prompts.COLLEAGUE
+            share = max(int(room * _ELSEWHERE_SHARE), min(room - _GAP_TOKENS, _SIGNATURES_TOKENS))
             found, self.excerpts = from_elsewhere(
                 self._call, others, task.map, share, is_a_question=is_a_question
             )

@@ -10,11 +10,12 @@ from tacit_ls.agent.editing import Preview
 from tacit_ls.agent.intent import Intent, read_instruction, read_message
 from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
+from tacit_ls.assistant.anticipation import Anticipation
 from tacit_ls.assistant.chat_files import ChatFiles
 from tacit_ls.assistant.chatting import Turn
 from tacit_ls.assistant.choices import Choices
 from tacit_ls.assistant.completing import Completer
-from tacit_ls.assistant.conversations import Conversations
+from tacit_ls.assistant.conversations import Conversations, followed
 from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models
@@ -22,7 +23,9 @@ from tacit_ls.assistant.next_edits import NextEdits
 from tacit_ls.assistant.repeating import Repeater
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
 from tacit_ls.assistant.shaping import Shaper
+from tacit_ls.assistant.status import status_of
 from tacit_ls.assistant.suggesting import Suggester
+from tacit_ls.assistant.surveying import Surveyor
 from tacit_ls.assistant.tutor import Audience, Tutor
 from tacit_ls.context.index.index import Index
 from tacit_ls.context.target import find_target
@@ -38,14 +41,9 @@ from tacit_ls.review.journal import Journal
 from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Shown, Suggestion
 from tacit_ls.review.trials import Trials
-from tacit_ls.settings.url import for_display
-from tacit_ls.text.document import Document, Position, Range
-from tacit_ls.text.tracking import Drift
+from tacit_ls.text.document import Document
 from tacit_ls.text.uris import path_of
 from tacit_ls.workspace.git import find_root
-
-_STATUS_SECONDS = 5
-_INDEX_SECONDS = 0.25
 
 Result = TypeVar("Result")
 When = Literal["skip", "exclude", "mute"]
@@ -65,7 +63,8 @@ class Assistant:
         home = Home.find()
         self.workspace = index.workspace
         root, buffers = self.workspace.root, self.workspace.buffers
-        self._finder = Finder(index, audience.notice, stays=audience.stays)
+        self._finder = Finder(index, stays=audience.stays)
+        self._surveyor = Surveyor(self._finder, audience.notice)
         store = Store(home.store_file)
         journal = Journal(store, self.workspace.repository)
         self.lessons = Lessons(home, store, self.workspace)
@@ -77,14 +76,15 @@ class Assistant:
         self._suggester = Suggester(self.workspace, door, self._shaper, self._finder)
         self._conversations = Conversations()
         self.trials = Trials(buffers, self._desk, journal, self.observer)
+        anticipation = self._anticipation = Anticipation(self._finder)
         self.completer = Completer(
-            self.workspace, self._models, self._shaper, store, self._finder.for_completion
+            self.workspace, self._models, self._shaper, store, anticipation.for_completion
         )
         self.repeater = Repeater(self._finder, self.is_ours)
         self._desk.courier.on_delivery = self.repeater.not_by_hand
         self.next_edits = NextEdits(self.workspace, self.repeater, self._desk)
         self.chat_files = ChatFiles(self.workspace, self._desk.courier, self.chat)
-        self.choices = Choices(self.workspace, self._finder, self.trials, self.chat_files)
+        self.choices = Choices(self._finder, anticipation, self.trials, self.chat_files)
 
     def knows(self, id: str) -> bool:
         """Whether a Suggestion or a conversation is one of this workspace's."""
@@ -242,8 +242,8 @@ class Assistant:
             conversation.history.clear()
             for earlier in request.history:
                 conversation.add_turn(earlier.message, earlier.reply)
-        place = request.place or self._followed(conversation.place)
-        turn = Turn(self._finder, self._suggester, conversation, wish)
+        place = request.place or followed(self.workspace, conversation.place)
+        turn = Turn(self._surveyor, self._suggester, conversation, wish)
         await turn.prepare(place, request.attachments)
         call = await self._models.call(listener, conversation.secrets)
         said = await turn.take(call, self._models.embedder(call.client.settings))
@@ -256,36 +256,17 @@ class Assistant:
     async def status(self) -> Status:
         """Never fails, and never starts the embedded model."""
         await self.observer.settled()
-        index = self._finder.index
-        await index.settle(_INDEX_SECONDS)
-        status = Status(None, None, None, None, None, len(index.records), (), (), index.is_ready)
-        try:
-            loaded = await self._models.settings(Listener())
-            url = loaded.settings.model_url
-            status = replace(
-                status,
-                endpoint=url and for_display(url),
-                model=loaded.settings.model,
-                warnings=loaded.warnings,
-            )
-            client = self._models.client(loaded)
-            async with asyncio.timeout(_STATUS_SECONDS):
-                status = replace(status, models=tuple(await client.served()))
-                model = await client.peek()
-        except TacitError as error:
-            return replace(status, problem=error.message, problem_code=error.code)
-        except TimeoutError:
-            problem = "The model server does not answer. `tacit doctor` checks the connection."
-            return replace(status, problem=problem, problem_code="model_silent")
-        return replace(status, model=model.name, window=model.window) if model else status
+        return await status_of(self._finder.index, self._models)
 
     async def close(self) -> None:
+        self._anticipation.close()
+        self._surveyor.close()
         self.repeater.close()
         self.trials.close()
         await self.completer.close()
         await self._desk.close()
         await self.observer.close()
-        await self._finder.close()
+        await self._finder.index.close()
         await self._tutor.close()
         await self._models.close()
         self.lessons.close()
@@ -293,14 +274,3 @@ class Assistant:
     def _require_unapplied(self, id: str, next_step: str) -> None:
         if id in self.trials:
             raise TacitError("bad_request", f"This edit is in the file already. {next_step}")
-
-    def _followed(self, place: Place | None) -> Place | None:
-        """An earlier place, in the file as it is now."""
-        if place is None or not self.workspace.exists(place.snapshot.document.uri):
-            return None
-        now = self.workspace.snapshot(place.snapshot.document.uri)
-        if place.selection is None:
-            return Place(now)
-        target = find_target(self.workspace.source(place.snapshot.document), place.selection)
-        span = Drift(place.snapshot, now).around(target.span)
-        return Place(now, Range(Position(span.start), Position(span.end)))

@@ -15,9 +15,9 @@ from tacit_ls.agent.reply.read import read_reply, rewrites_target
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.task import Task
 from tacit_ls.assistant.conversations import Conversation
-from tacit_ls.assistant.finding import Finder, Survey
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.suggesting import Suggester
+from tacit_ls.assistant.surveying import Survey, Surveyor
 from tacit_ls.context.attachments import Attachment, attachments_for
 from tacit_ls.context.passages import Cited
 from tacit_ls.context.rules import project_rules
@@ -39,9 +39,10 @@ class Turn:
     """`prepare` finds what is wrong with a request before `take` wakes a model for it."""
 
     def __init__(
-        self, finder: Finder, suggester: Suggester, conversation: Conversation, wish: Wish
+        self, surveyor: Surveyor, suggester: Suggester, conversation: Conversation, wish: Wish
     ) -> None:
-        self._finder, self._workspace, self._suggester = finder, finder.index.workspace, suggester
+        self._surveyor, self._suggester = surveyor, suggester
+        self._workspace = surveyor.finder.index.workspace
         self._conversation, self._wish = conversation, wish
         self._about: Staged | tuple[Place, Task] | None = None
         self._attachments: list[Attachment] = []
@@ -50,7 +51,7 @@ class Turn:
 
     async def prepare(self, place: Place | None, given: Sequence[Attachment]) -> None:
         wish = self._wish
-        catalog = await self._finder.catalog(is_whole="@" in wish.words)
+        catalog = await self._surveyor.finder.catalog(is_whole="@" in wish.words)
         near = self._workspace.name_of(place.snapshot.document.uri) if place else ""
         self._attachments, left_out = await asyncio.to_thread(
             attachments_for, catalog, wish.words, given, near
@@ -82,7 +83,7 @@ class Turn:
         wish, about = self._wish, self._about
         if wish.words and not wish.intent.changes_code and wish.intent is not Intent.COMMIT:
             near = about[1].source.name if isinstance(about, tuple) else None
-            self._survey = await self._finder.survey(call.mask.hide(wish.words), near, embedder)
+            self._survey = await self._surveyor.survey(call.mask.hide(wish.words), near, embedder)
         said = await self._respond(call)
         return replace(said, warnings=self._warnings + said.warnings)
 

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from tacit_ls.agent.offers import Offer, offers
+from tacit_ls.assistant.anticipation import Anticipation
 from tacit_ls.assistant.chat_files import Applicable, ChatFiles
 from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.requests import Place
@@ -11,7 +12,6 @@ from tacit_ls.context.orders import Order, find_orders, marked_lines
 from tacit_ls.context.transcript import is_transcript
 from tacit_ls.review.trials import Trials
 from tacit_ls.text.document import Document, Span
-from tacit_ls.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,17 @@ Waiting = Order | OnTrial | Unsent | Applicable
 
 class Choices:
     def __init__(
-        self, workspace: Workspace, finder: Finder, trials: Trials, chats: ChatFiles
+        self, finder: Finder, anticipation: Anticipation, trials: Trials, chats: ChatFiles
     ) -> None:
-        self._workspace, self._trials, self._chats = workspace, trials, chats
-        self._finder, self._outlines = finder, finder.outlines
+        self._workspace, self._trials, self._chats = finder.index.workspace, trials, chats
+        self._anticipation, self._outlines = anticipation, finder.outlines
 
     async def offers(self, place: Place) -> list[Offer]:
         document = place.snapshot.document
         if place.selection is None or not self._is_code(document):
             return []
         source = await self._outlines.latest(self._workspace.source(document), place.lines)
-        self._finder.expect(document, place.lines.start)
+        self._anticipation.expect(document, place.lines.start)
         return offers(source, place.selection, place.diagnostics)
 
     async def waiting(self, document: Document, within: Span | None = None) -> list[Waiting]:

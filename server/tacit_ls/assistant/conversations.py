@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 
 from tacit_ls.agent import prompts
 from tacit_ls.assistant.requests import Place
+from tacit_ls.context.target import find_target
 from tacit_ls.model.messages import Message
+from tacit_ls.text.document import Position, Range
+from tacit_ls.text.tracking import Drift
+from tacit_ls.workspace.workspace import Workspace
 
 _MOST_CONVERSATIONS = 100
 _MOST_MESSAGES = 200
@@ -42,3 +46,15 @@ class Conversations:
         if len(self._by_id) > _MOST_CONVERSATIONS:
             del self._by_id[next(iter(self._by_id))]
         return conversation
+
+
+def followed(workspace: Workspace, place: Place | None) -> Place | None:
+    """An earlier place, in the file as it is now."""
+    if place is None or not workspace.exists(place.snapshot.document.uri):
+        return None
+    now = workspace.snapshot(place.snapshot.document.uri)
+    if place.selection is None:
+        return Place(now)
+    target = find_target(workspace.source(place.snapshot.document), place.selection)
+    span = Drift(place.snapshot, now).around(target.span)
+    return Place(now, Range(Position(span.start), Position(span.end)))

@@ -3,71 +3,42 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 
-from tacit_ls.assistant.code_likeness import CodeLikeness
 from tacit_ls.assistant.outlines import Outlines
 from tacit_ls.background import Background
-from tacit_ls.context.attachments import Attachment, as_attachments
 from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.index import Index
 from tacit_ls.context.names.resolver import Resolver
-from tacit_ls.context.passages import Passage, definition
+from tacit_ls.context.passages import Passage
 from tacit_ls.context.recent import Uncommitted, in_git, in_the_editor, uncommitted
 from tacit_ls.context.related import helpful, needed, neighbourhood
-from tacit_ls.context.repository_map import repository_map
-from tacit_ls.context.search import blend, search
-from tacit_ls.context.target import Target, find_target
-from tacit_ls.context.uses import named_in
+from tacit_ls.context.target import Target
 from tacit_ls.logs import log, log_failure
-from tacit_ls.model.embeddings import Embedder
 from tacit_ls.privacy.secrets import find_secrets
 from tacit_ls.syntax.focus import Focus
 from tacit_ls.syntax.source import Source
-from tacit_ls.text.document import Document, Position, Range, Span
+from tacit_ls.text.document import Document, Span
 from tacit_ls.workspace.files import stamp_of
 
 _LISTING_SECONDS = 1.0
 _FINDING_SECONDS = 1.0
-_COMPLETION_SECONDS = 0.1
-_RESTING_SECONDS = 0.3
 _LINES_IN_FOCUS = 16
-_SAME_PLACE_LINES = 15
 _DIFF_SECONDS = 0.15
 # A question can wait a little for an index that is nearly built, and so can a terminal.
 _BUILDING_SECONDS = 3.0
-# A smaller workspace fits its map, and is not worth starting the embedding model for.
-_LEAST_FILES_TO_EMBED = 30
-
-
-@dataclass(frozen=True)
-class Survey:
-    """For a question."""
-
-    passages: Sequence[Passage] = ()
-    map: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class _Ahead:
-    uri: str
-    lines: Span
-    found: Sequence[Attachment]
 
 
 class Finder:
-    def __init__(self, index: Index, notice: Callable[[str], None], *, stays: bool) -> None:
+    def __init__(self, index: Index, *, stays: bool) -> None:
         self.index, self.outlines, self._workspace = index, Outlines(), index.workspace
-        self._stays, self._likeness = stays, CodeLikeness(index, notice)
+        self.stays = stays
+        """Whether this process lives long enough for work in the background to pay."""
         self._tasks = Background("context.failed")
         self._diffs: list[Uncommitted] = []
         self._diffing: asyncio.Task[None] | None = None
         self._diffed: object = None
         self._last_helpful: tuple[object, Sequence[Passage]] = None, ()
-        self._ahead: _Ahead | None = None
-        self._looking: asyncio.Task[None] | None = None
-        self._timer: asyncio.TimerHandle | None = None
 
     def opened(self, document: Document) -> None:
         """Does the slow part of a first request, while the user is still reading."""
@@ -84,7 +55,7 @@ class Finder:
         return await self.outlines.near(source, near, with_changes=True)
 
     async def catalog(self, focus: Focus | None = None, *, is_whole: bool = False) -> Catalog:
-        if not self._stays or (is_whole and not self.index.is_ready):
+        if not self.stays or (is_whole and not self.index.is_ready):
             await self.index.settle(_BUILDING_SECONDS)
         await self.index.catch_up(_LISTING_SECONDS)
         source, own = focus and focus.source, None
@@ -98,7 +69,7 @@ class Finder:
             return []
         if not (diffing := self._refresh_diffs()).done():
             await asyncio.wait(
-                [diffing], timeout=_DIFF_SECONDS if self._stays else _BUILDING_SECONDS
+                [diffing], timeout=_DIFF_SECONDS if self.stays else _BUILDING_SECONDS
             )
 
         file, resolver = catalog.own, Resolver(catalog)
@@ -109,52 +80,9 @@ class Finder:
             yield from in_the_editor(catalog)
             yield from in_git(catalog, self._diffs)
 
-        return await self._in_time(find, _FINDING_SECONDS)
+        return await self.in_time(find, _FINDING_SECONDS)
 
-    def expect(self, document: Document, line: int) -> None:
-        """The cursor is here. If it rests, what is asked next finds its context ready."""
-        if self._timer:
-            self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(
-            _RESTING_SECONDS, self._look_ahead, document, line
-        )
-
-    async def for_completion(self, document: Document, line: int) -> Sequence[Attachment]:
-        """What was last found near here. It is looked for again once the typing pauses."""
-        ahead = self._ahead
-        if ahead and ahead.uri == document.uri and line in ahead.lines:
-            self.expect(document, line)
-        else:
-            await asyncio.wait([self._look_ahead(document, line)], timeout=_COMPLETION_SECONDS)
-        ahead = self._ahead
-        found = ahead.found if ahead and ahead.uri == document.uri else ()
-        return [each for each in found if not self._workspace.is_private(each.uri or "")]
-
-    async def survey(self, question: str, near: str | None, embedder: Embedder | None) -> Survey:
-        """`question` must be masked already. `near` is the file that the user is in."""
-        catalog, alike = await self.catalog(is_whole=True), []
-        is_large = len(self.index.records) >= _LEAST_FILES_TO_EMBED
-        if embedder and self._stays and (is_large or embedder.settings.embeddings_url):
-            alike = await self._likeness.search(embedder, catalog, question)
-        map: list[str] = []
-
-        def find() -> list[Passage]:
-            named = named_in(Resolver(catalog), question, catalog.file(near) if near else None)
-            found = [definition(each, f"defines {each.symbol.title}") for each in named]
-            found += [
-                each.passage("matches the question")
-                for each in blend(search(catalog, question), alike)
-            ]
-            map.extend(
-                repository_map(catalog, [*filter(None, [near]), *(each.name for each in found)])
-            )
-            return found
-
-        return Survey(await self._in_time(find, _BUILDING_SECONDS), tuple(map))
-
-    async def _in_time(
-        self, find: Callable[[], Iterable[Passage]], seconds: float
-    ) -> list[Passage]:
+    async def in_time(self, find: Callable[[], Iterable[Passage]], seconds: float) -> list[Passage]:
         """What it has found by then. No request fails for want of context."""
         found: list[Passage] = []
         deadline = time.monotonic() + seconds
@@ -181,28 +109,6 @@ class Finder:
             found = [*helpful(resolver, file, target)]
             self._last_helpful = key, found
         return found
-
-    def _look_ahead(self, document: Document, line: int) -> "asyncio.Task[None]":
-        async def look() -> None:
-            here = Range(Position(line), Position(line))
-            focus = await self.focus(self._workspace.source(document), Span(line, line + 1))
-            target = find_target(focus.source, here)
-            found = await self.related(focus, target, "")
-            others = [each for each in found if each.name != focus.source.name]
-            lines = Span(target.span.start - _SAME_PLACE_LINES, target.span.end + _SAME_PLACE_LINES)
-            self._ahead = _Ahead(
-                document.uri, lines, await asyncio.to_thread(as_attachments, others)
-            )
-
-        if self._looking is None or self._looking.done():
-            self._looking = self._tasks.start(look())
-        return self._looking
-
-    async def close(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._likeness.close()
-        await self.index.close()
 
     def _public(self, passages: Sequence[Passage]) -> list[Passage]:
         """A `.tacitignore` may be newer than the index."""

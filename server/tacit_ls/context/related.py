@@ -52,7 +52,7 @@ def neighbourhood(file: File, target: Target) -> tuple[object, ...]:
     """All that `helpful` depends on in this file, which typing in the Target does not change."""
     subject = _subject(file, target.span)
     beside = ("\n".join(each.of(file.lines)) for each in _beside(file, target))
-    return file.name, subject and subject.title, len(file.facts.links), *beside
+    return file.name, subject and subject.title, [each[:3] for each in file.facts.links], *beside
 
 
 def helpful(resolver: Resolver, file: File, target: Target) -> Iterator[Passage]:

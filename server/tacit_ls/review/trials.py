@@ -1,7 +1,6 @@
 """Suggestions that are in the buffer before the user has decided, for editors with no diff view."""
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,14 +12,12 @@ from tacit_ls.review.desk import Desk
 from tacit_ls.review.journal import Journal
 from tacit_ls.review.observer import QUIET_SECONDS, UNDO_SECONDS, Observer
 from tacit_ls.review.suggestion import Shown, State, Suggestion
+from tacit_ls.review.undoing import undoing
 from tacit_ls.review.watch import Watch, touches, watch_rejected
-from tacit_ls.syntax.imports import bound_by
-from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.text.document import Document, Span
-from tacit_ls.text.edits import Edit, LineEdit, apply_edits, diff_lines, to_edit
+from tacit_ls.text.edits import LineEdit, apply_edits
 from tacit_ls.text.likeness import essence
-from tacit_ls.text.merge import taken_back
 from tacit_ls.text.uris import identity, path_of
 from tacit_ls.workspace.files import remove_if_empty
 
@@ -119,8 +116,8 @@ class Trials:
         if id not in self:
             return self._desk.show(trial.suggestion)
         now = self._desk.now(trial.suggestion)
-        is_done = trial.is_undone_in(now.document)
-        edits = [] if is_done else _undoing(trial, now.document)
+        is_done, name = trial.is_undone_in(now.document), trial.suggestion.origin.path or ""
+        edits = [] if is_done else undoing(trial.before, trial.watch.then, now.document, name)
         if edits is None:
             raise TacitError(
                 "conflict",
@@ -242,30 +239,6 @@ class Trials:
         self._observer.in_turn(record)
         self._observer.watch(watch)
         self.on_change(suggestion.uri, self._desk.show(suggestion))
-
-
-def _undoing(trial: _Trial, now: Document) -> list[Edit] | None:
-    """An import that it added stays, if later code has come to need it."""
-    before, then = trial.before, trial.watch.then
-    edits = taken_back(before, then, now)
-    if edits is None or now.text == then.text:
-        return edits
-    rest = apply_edits(now.text, edits)
-    imports = Source(then, trial.suggestion.origin.path or "").outline.imports
-    names = (name for span in imports for name in bound_by("\n".join(span.of(then.lines))))
-    needed = {name for name in names if _uses(name, rest) > _uses(name, before.text)}
-    staying = [
-        to_edit(before, each)
-        for each in diff_lines(before.lines, then.lines)
-        if not each.span
-        and needed & bound_by("\n".join(each.lines))
-        and any(essence(each.lines) == essence(span.of(then.lines)) for span in imports)
-    ]
-    return taken_back(replace(before, text=apply_edits(before.text, staying)), then, now)
-
-
-def _uses(name: str, text: str) -> int:
-    return len(re.findall(rf"(?<![\w.]){re.escape(name)}\b", text))
 
 
 def _leave_no_empty_file(suggestion: Suggestion) -> None:

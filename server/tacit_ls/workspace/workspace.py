@@ -1,6 +1,7 @@
 """One folder of the user's: its files as the editor has them, and which of them are private."""
 
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -111,8 +112,15 @@ class Workspace:
                 and each[0] != "."
                 and _is_wanted(f"{here}{each}/", above)
             )
+            if _holds_everything(self.root):
+                folders.clear()
             rules |= {f"{here}{each}/": above for each in folders}
             yield from (here + name for name in sorted(names) if _is_wanted(here + name, above))
+
+
+def _holds_everything(folder: Path) -> bool:
+    """A lone file opened in the home folder does not make a project of all that is below it."""
+    return Path.home().is_relative_to(folder) or folder == Path(tempfile.gettempdir())
 
 
 def _is_wanted(name: str, rules: Sequence[tuple[str, GitIgnoreSpec]]) -> bool:
