@@ -137,6 +137,20 @@ CASES = {
           load(): void {} // MEANT
         }
     """,
+    "typescript: below what the grammar cannot read": """
+        -- view.ts
+        import { load } from "./cart";
+        function show() { $0load(); }
+        -- cart.ts
+        export interface Factory {
+            <T extends Function | null>(fn: T): T
+            <T extends Function | null>(name: string, fn: T): T
+        }
+
+        export function load(thing: any) { // MEANT
+            return thing
+        }
+    """,
     "javascript: require": """
         -- view.js
         const { load: read } = require("./shop/cart");
@@ -271,6 +285,75 @@ CASES = {
           public class Cart {
             public void Load() {} // MEANT
           }
+        }
+    """,
+    "c#: a file-scoped namespace and a primary constructor": """
+        -- Web/View.cs
+        using Acme.Shop;
+        namespace Acme.Web;
+        class View(Cart cart) { void Show() { cart.$0Load(); } }
+        -- Shop/Things.cs
+        namespace Acme.Shop;
+        public class Cart {
+            public void Load() {} // MEANT
+        }
+    """,
+    "kotlin: an extension": """
+        -- web/View.kt
+        package web
+        import com.shop.load
+        fun show(s: String) { s.$0load() }
+        -- x/Things.kt
+        package com.shop
+        fun String.load() {} // MEANT
+    """,
+    "rust: a module that is declared": """
+        -- src/main.rs
+        mod cart;
+        fn main() { cart::$0load(); }
+        -- src/cart.rs
+        pub fn load() {} // MEANT
+    """,
+    "c: another file's static function is not a library's": """
+        -- view.c
+        #include <unistd.h>
+        void show(void) { $0read(1); }
+        -- other.c
+        static int read(int a) { return a; }
+    """,
+    "ruby: the class of the same module, although another is nearer": """
+        -- app/web/view.rb
+        module Billing
+          def show
+            Invoice.$0load(1)
+          end
+        end
+        -- app/web/invoice.rb
+        module Legacy
+          class Invoice
+            def self.load(a); end
+          end
+        end
+        -- lib/billing/invoice.rb
+        module Billing
+          class Invoice
+            def self.load(a); end # MEANT
+          end
+        end
+    """,
+    "php: a trait": """
+        -- View.php
+        <?php
+        use App\\Loads;
+        class View {
+          use Loads;
+          function show() { $this->$0load(); }
+        }
+        -- Loads.php
+        <?php
+        namespace App;
+        trait Loads {
+          function load() {} // MEANT
         }
     """,
     "ruby: a constant": """

@@ -40,11 +40,59 @@ CASES = {
         g(a, retries=3) => g(a, retries=5)
         h(retries=3, b=3) => h(retries=5, b=3)
         x = 3
+        k(retries=3.5)
     """,
     "a.py: a word in comments": """
         # We recieve it. => # We receive it.
         # To recieve, wait. => # To receive, wait.
         a = 1  # recieve => a = 1  # receive
+        recieve("recieve")
+    """,
+    "a.py: a variable, but not a label or a module": """
+        a = x => a = size
+        b = x + 1 => b = size + 1
+        g(x=x, y={x: 1}) => g(x=size, y={size: 1})
+        from x.y import z
+    """,
+    "a.js: a variable in an object and behind dots": """
+        f(x); => f(size);
+        g(x); => g(size);
+        h({ x: 1 }, { x, y }, ...x, a.x); => h({ x: 1 }, { x: size, y }, ...size, a.x);
+    """,
+    "a.rs: a variable in a range and a format": """
+        fn f() {
+        a(n); => a(count);
+        b(n); => b(count);
+        println!("{n} n", 0..n); => println!("{count} n", 0..count);
+        }
+    """,
+    "a.sh: a variable with and without its dollar": """
+        dir=1 => folder=1
+        cd $dir => cd $folder
+        ls "$dir/dir" => ls "$folder/dir"
+    """,
+    "a.py: a method, from its definition and a call": """
+        class A:
+            def run(self): ... =>     def go(self): ...
+            def a(self): self.run() =>     def a(self): self.go()
+            def b(self, run): self.run(run) =>     def b(self, run): self.go(run)
+    """,
+    "a.c: a member behind an arrow": """
+        int a(S *p) { return p->len; } => int a(S *p) { return p->size; }
+        int b(S *p) { return p->len; } => int b(S *p) { return p->size; }
+        int c(S *p, int len) { return p->len + len; } => int c(S *p, int len) { return p->size + len; }
+    """,
+    "a.go: one function of a package": """
+        package a
+        import "fmt"
+        func a() { fmt.Println(1) } => func a() { log.Println(1) }
+        func b() { fmt.Println(2) } => func b() { log.Println(2) }
+        func c() { fmt.Println(fmt.Errorf("")) } => func c() { log.Println(fmt.Errorf("")) }
+    """,
+    "a.py: an annotation": """
+        def a(x: str): ... => def a(x: Path): ...
+        def b(y: str): ... => def b(y: Path): ...
+        def c(z: str): return str(z) => def c(z: Path): return str(z)
     """,
     "a.js: an operator": """
         if (a == null) f(); => if (a === null) f();

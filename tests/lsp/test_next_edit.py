@@ -96,6 +96,27 @@ async def test_a_renamed_variable_stays_in_its_function(editor):
     assert editor.text == "def f(size):\n    a = size\n    b = size\n\n\ndef g(x):\n    return x\n"
 
 
+async def test_a_renamed_function_is_followed_by_its_imports_and_not_its_name(
+    new_editor, model, write
+):
+    write("b.py", "from a import load\n\nload(3)\n")
+    write("c.py", "import a\n\na.load(4)\n")
+    write("d.py", "from json import load\n\nload(5)\n")
+    text = "def load(n): ...\n\n\nload(1)\nload(2)\n\n\ndef f(load):\n    return load\n"
+    write("a.py", text)
+    editor = await new_editor().start()
+    editor.open("a.py", text)
+    editor.replace("load(n", "read(n")
+    editor.replace("load(1", "read(1")
+
+    done = await editor.choose("all files")
+
+    assert editor.text == text.replace("load(", "read(")
+    assert editor.text_of("b.py") == "from a import read\n\nread(3)\n"
+    assert editor.text_of("c.py") == "import a\n\na.read(4)\n"
+    assert done["applied"] == 4
+
+
 async def test_once_is_not_enough_and_an_undo_takes_the_offer_back(editor):
     twice(editor)
     assert await repeats(editor)

@@ -104,7 +104,7 @@ def _change(source: Source, edits: Sequence[LineEdit], repeat: Repeat, example: 
     change = Change(span, tuple(lines))
     facts = source.outline.facts
     known = {name for each in imports_of(source) for name in bound_by(each)}
-    known.update(name for line in lines for name in bound_by(line) if "import" in line)
+    known.update(name for line in lines if "import" in line for name in bound_by(line))
     for statement in repeat.imports:
         if any(name in known or facts.named(name) for name in bound_by(statement)):
             continue

@@ -20,7 +20,8 @@ def show_context(where: str, instruction: str, window: int | None) -> None:
         "",
     ]
     left_out = 0
-    for each in (each for each in preview.found if each.core):
+    first_reasons = {each.place: each for each in reversed(preview.found) if each.core}
+    for each in (each for each in preview.found if first_reasons.get(each.place) is each):
         if each.name == name or each.core[-1] in shown.get(each.name, ()):
             lines.append(f"{each.place}  {each.why}")
         else:

@@ -69,7 +69,7 @@ def attachments_for(
         # Anything else may be a decorator or a person.
         elif "/" in name or language_of(name) or (workspace.root / name).exists():
             warnings.append(
-                f"@{name} was left out: it is private, or not one file of this project."
+                f"@{name} was left out: it is private, or not one text file of this project."
             )
     return found, warnings
 

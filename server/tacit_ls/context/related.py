@@ -7,6 +7,7 @@ from itertools import chain, islice
 from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.listing import distance, folder_of, stem_of
 from tacit_ls.context.index.record import key_of
+from tacit_ls.context.names.modules import Module
 from tacit_ls.context.names.references import Reference
 from tacit_ls.context.names.resolver import Found, Resolver, Scope
 from tacit_ls.context.passages import Passage, definition
@@ -24,6 +25,7 @@ _SHORT_FILE = 400
 _MOST_REACH = 60
 _STEP_LINES = 8
 _MOST_CALLERS = 2
+_MOST_MODULES = 3
 _FILES_TRIED = 4
 _CALLS_TRIED = 3
 _TEST_LINES = 20
@@ -74,6 +76,26 @@ def helpful(resolver: Resolver, file: File, target: Target) -> Iterator[Passage]
     if subject := _subject(file, target.span):
         yield from _callers(resolver, Found(file, subject))
         yield from _test(resolver.catalog, file, subject)
+    yield from islice(_imported_modules(resolver, file), _MOST_MODULES)
+
+
+def _imported_modules(resolver: Resolver, file: File) -> Iterator[Passage]:
+    """What could follow `cart.`, after `import cart`."""
+    for link in file.facts.links[:_MOST_DEFINITIONS] if len(file.lines) < _SHORT_FILE else ():
+        meant = resolver.meaning((link.alias,), Scope(file)) if link.alias else None
+        is_one_file = isinstance(meant, Module) and len(meant.files) == 1
+        if (
+            isinstance(meant, Module)
+            and is_one_file
+            and (other := resolver.catalog.file(meant.files[0]))
+        ):
+            public = (
+                each for each in other.facts.symbols if not each.owner and each.name[0] != "_"
+            )
+            heads = [each.start for each in islice(public, _MOST_AROUND)]
+            yield Passage(
+                other.name, other.document, "is imported", heads[:1], heads, is_essential=False
+            )
 
 
 def _in_reach(target: Target) -> Span:

@@ -38,7 +38,7 @@ def bound_by(statement: str) -> set[str]:
         return set()
     names = re.findall(r"\w+", text)
     # Python's `import a.b` binds `a`. Everywhere else a path binds its last part.
-    return {names[-1], *names[1:2] * (re.fullmatch(r"import [a-z_.]+", text) is not None)}
+    return {*names[-1:], *names[1:2] * (re.fullmatch(r"import [a-z_.]+", text) is not None)}
 
 
 def is_relative(statement: str) -> bool:

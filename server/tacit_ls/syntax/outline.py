@@ -21,6 +21,7 @@ from tacit_ls.syntax.nodes import (
     span_of,
     text_of,
 )
+from tacit_ls.syntax.roles import WordRole, role_of
 from tacit_ls.syntax.symbols import Facts, facts_in
 from tacit_ls.text.document import Span
 from tacit_ls.text.indent import first_indent, indent_of, shift
@@ -201,14 +202,11 @@ class Outline:
             is_comment(each) and each.start_point[0] == row for each in self._at(line, before)
         )
 
-    def is_prose_at(self, line: int, before: str) -> bool:
-        """Whether that is in any comment or string, and not in code that a string interpolates."""
-        for node in self._at(line, before):
-            if "interpolat" in node.type or node.type == "template_substitution":
-                return False
-            if is_comment(node) or is_string(node):
-                return True
-        return False
+    def role_at(self, line: int, before: str, after: str) -> WordRole:
+        """Of the word between these two halves of a line."""
+        return role_of(
+            self._at(line, before), before, after, self.language.name if self.language else ""
+        )
 
     def code_tokens(self) -> Iterator[str]:
         """The program without its comments, docstrings and layout."""

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -24,7 +25,8 @@ _SHELLS = frozenset(
     ambient_declaration type_declaration const_declaration var_declaration var_spec_list
     template_declaration linkage_specification declaration_list preproc_if preproc_ifdef
     preproc_else preproc_elif import_list enum_body_declarations field_declaration_list
-    namespace_definition namespace_declaration compound_statement singleton_class body_statement
+    namespace_definition namespace_declaration file_scoped_namespace_declaration compound_statement
+     singleton_class body_statement
     companion_object class_body foreign_mod_item global_statement
     """.split()  # noqa: SIM905
 )
@@ -44,6 +46,7 @@ _PACKAGES = {
 }
 _LAST_NAME = re.compile(r"(?:([\w$]+)(?:\.prototype\.|\.|::))?(~?[\w$]+[?!]?)$")
 _MAY_IMPORT = re.compile(rb"export (?:type )?[{*]|export default|module\.exports|.{0,200}?require")
+_AT_THE_MARGIN = re.compile(rb"\n(?=[A-Za-z])")
 _MAY_INCLUDE = re.compile(rb"(?:require|include)\w*[ (]|(?:source|\.) ")
 
 
@@ -120,7 +123,21 @@ class Facts:
 
 def read_facts(content: bytes, language: Language) -> Facts:
     """`content` is UTF-8, with no lone `\\r`."""
-    return facts_in(parse_bytes(content, language).root_node, language)
+    root = parse_bytes(content, language).root_node
+    facts = facts_in(root, language)
+    errors = (each.start_byte for each in (root, *root.children) if each.is_error)
+    if not root.has_error or (first := next(errors, None)) is None:
+        return facts
+    # One line that the grammar cannot read may hide all below it, so that is read in pieces.
+    cuts = [0, *(each.start() + 1 for each in _AT_THE_MARGIN.finditer(content)), len(content)]
+    symbols, line = {(each.start, each.name): each for each in facts.symbols}, 0
+    for start, end in pairwise(cuts):
+        if end > first:
+            piece = facts_in(parse_bytes(content[start:end], language).root_node, language)
+            for each in piece.symbols:
+                symbols.setdefault((each.start + line, each.name), each.moved(line))
+        line += content.count(b"\n", start, end)
+    return replace(facts, symbols=tuple(symbols[key] for key in sorted(symbols)))
 
 
 def facts_in(root: Node, language: Language) -> Facts:

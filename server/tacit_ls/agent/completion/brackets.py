@@ -54,10 +54,23 @@ def doubled_at(site: Site, text: str) -> int | None:
     overdrawn: dict[str, int] = {}
     for offset, bracket in scanned.brackets:
         opener = _OPENER_OF.get(bracket, bracket)
+        if _is_no_bracket(site, text, offset):
+            continue
         spare[opener] += 1 if bracket == opener else -1
         if spare[opener] < 0:
             overdrawn.setdefault(opener, offset)
     return min((offset for each, offset in overdrawn.items() if spare[each] < 0), default=None)
+
+
+def _is_no_bracket(site: Site, text: str, offset: int) -> bool:
+    """As in the pattern `/\\)/`, or behind one of the choices of a shell's `case`."""
+    before = site.before + text[:offset]
+    is_a_choice = (
+        text[offset] == ")" and re.search(r"(?:^|\n)[^()\n]*\Z", before) and not _open_at(site)
+    )
+    return before.endswith("\\") or bool(
+        is_a_choice and site.language and site.language.name == "bash"
+    )
 
 
 def _unpaired(site: Site, text: str, scanned: Scan) -> tuple[list[str], int]:

@@ -47,8 +47,17 @@ def returned_by(name: str, head: str, family: str) -> Iterator[Chain]:
             return
 
 
-def bases_in(name: str, head: str) -> Iterator[Chain]:
-    return _types_in(head.partition(name)[2].partition("{")[0])
+def bases_in(name: str, head: str, family: str) -> Iterator[Chain]:
+    listed = head.partition(name)[2].partition("{")[0]
+    # Only Python has its bases in parentheses. Elsewhere those hold a constructor's parameters.
+    return _types_in(listed if family == "python" else re.sub(r"(?s)\(.*?\)", "", listed))
+
+
+def mixed_into(body: str) -> Iterator[Chain]:
+    """PHP's traits and Ruby's modules."""
+    if "use " in body or "include " in body:
+        for each in re.findall(r"\n\s+(?:use|include) ([A-Z][\w:\\, ]*)", body):
+            yield from _types_in(each)
 
 
 def embedded_in(body: str) -> Iterator[Chain]:

@@ -7,7 +7,13 @@ from itertools import islice
 
 from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.listing import distance, folder_of
-from tacit_ls.context.names.declarations import bases_in, clues_to, embedded_in, returned_by
+from tacit_ls.context.names.declarations import (
+    bases_in,
+    clues_to,
+    embedded_in,
+    mixed_into,
+    returned_by,
+)
 from tacit_ls.context.names.modules import Module, Modules
 from tacit_ls.context.names.references import Chain
 from tacit_ls.syntax.languages import language_of
@@ -70,6 +76,7 @@ class Resolver:
                 if len(chain) == 1
                 else self._member(self.meaning(chain[:-1], scope), chain[-1])
                 or self._by_full_name(chain, scope)
+                or self._extension(chain[-1], scope.file)
             )
             self._depth -= 1
         return self._meanings.get(key)
@@ -94,7 +101,8 @@ class Resolver:
             self._bases[type] = []
             head = type.text(type.symbol.head_end)
             is_go = type.file.language.family == "go"
-            chains = embedded_in(type.text()) if is_go else bases_in(type.symbol.name, head)
+            chains = [*bases_in(type.symbol.name, head, type.file.language.family)]
+            chains = [*embedded_in(type.text())] if is_go else [*chains, *mixed_into(type.text())]
             self._bases[type] = [
                 each for each in self._types(chains, Scope(type.file)) if each != type
             ]
@@ -124,6 +132,8 @@ class Resolver:
         """At the top of a file."""
         family, facts = file.language.family, file.facts
         own = self._own(file, name, "")
+        if family == "rust" and own and own.text().rstrip().endswith(f"mod {name};"):
+            return self.modules.find(name, file)
         linked = self._linked(facts.links_to(name), name, file)
         # `try: from fast import parse` may have a stand-in below it, and Rust an `impl`.
         if found := (linked if isinstance(linked, Found) else own or linked):
@@ -140,10 +150,21 @@ class Resolver:
         )
         if found or family not in _GLOBAL:
             return found
-        anywhere = self.named(name, file.name, family)
-        return next(
-            (each for each in anywhere if not each.symbol.owner or each.symbol.role == "type"), None
-        )
+        return self._anywhere(name, file)
+
+    def _anywhere(self, name: str, file: File) -> Found | None:
+        """One that is inside the same module or class as this file's code comes first."""
+        around = {each.name for each in file.facts.symbols if each.role == "type"}
+        usable = [
+            each
+            for each in self.named(name, file.name, file.language.family)
+            if (not each.symbol.owner or each.symbol.role == "type")
+            and not (
+                each.file.name.endswith((".c", ".cc", ".cpp"))
+                and "static " in each.text(each.symbol.head_end)
+            )
+        ]
+        return max(usable, key=lambda each: each.symbol.owner in around, default=None)
 
     def _own(self, file: File, name: str, owner: str | None) -> Found | None:
         """With no `owner`, any type. Of overloads, the one with a body."""
@@ -248,6 +269,12 @@ class Resolver:
         if scope.file.language.family not in _PACKAGED or not chain[-1][:1].isupper():
             return None
         return self._in_package(".".join(chain[:-1]).removeprefix("?."), chain[-1], scope.file)
+
+    def _extension(self, name: str, file: File) -> Found | None:
+        """Kotlin's `fun String.slug()`, which is imported by name and called as a member."""
+        found = self._visible(name, file) if file.language.name == "kotlin" else None
+        is_one = isinstance(found, Found) and f".{name}(" in found.text(found.symbol.head_end)
+        return found if isinstance(found, Found) and is_one else None
 
     def _member(self, holder: Meaning, name: str) -> Meaning:
         if isinstance(holder, Module):

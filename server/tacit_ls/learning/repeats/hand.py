@@ -12,7 +12,7 @@ from tacit_ls.text.edits import differences
 from tacit_ls.text.likeness import likeness
 from tacit_ls.text.rough import Difference
 
-TOKEN = re.compile(r"[\w$]+|[^\w\s]")
+TOKEN = re.compile(r"\d+(?:\.\d+)+|\w+|::|[^\w\s]")
 
 _LONGEST_LINE = 400
 _LARGEST_PLACE = 400

@@ -1,6 +1,5 @@
 """A Repeat: the rule behind two hand edits, and where else it holds."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tacit_ls.learning.repeats.hand import TOKEN, HandEdit
@@ -25,8 +24,6 @@ class Repeat:
     language: str
     imports: tuple[str, ...] = ()
     """Those that gave the examples a name which the rule adds."""
-    in_prose: bool = False
-    """Whether it was made in comments or strings, and so may be made there."""
     made: tuple[str, ...] = ()
     """The examples' lines. A rule that swaps two things would swap them back."""
 
@@ -53,24 +50,16 @@ class Repeat:
         needs = [clue] if isinstance(rule, Spelling) or clue else [*rule.before.fixed]
         lines = [at for at, line in enumerate(source.lines) if all(each in line for each in needs)]
         if isinstance(rule, Spelling):
-            return [*self._respelt(rule, source, lines)]
+            respelt = ((at, rule.applied_to(source, at)) for at in lines)
+            return [
+                LineEdit(Span(at, at + 1), (new,)) for at, new in respelt if new != source.lines[at]
+            ]
         lines = [at for at in lines if source.lines[at] not in self.made]
         found: dict[Span, LineEdit] = {}
         for edit in (edit for line in lines for edit in _rewritten(rule, source, line)):
             if not any(map(edit.span.overlaps, found)):
                 found[edit.span] = edit
         return [found[span] for span in sorted(found)]
-
-    def _respelt(self, rule: Spelling, source: Source, lines: list[int]) -> Iterator[LineEdit]:
-        for at in lines:
-            line = source.lines[at]
-            places = [
-                each
-                for each in rule.places_in(line)
-                if self.in_prose or not source.outline.is_prose_at(at, line[: each[0]])
-            ]
-            if places:
-                yield LineEdit(Span(at, at + 1), (rule.applied_to(line, places),))
 
 
 def find_repeat(one: HandEdit, other: HandEdit) -> Repeat | None:
@@ -80,7 +69,7 @@ def find_repeat(one: HandEdit, other: HandEdit) -> Repeat | None:
         return None
     rule = (
         spelling
-        if spelling and spelling.is_one_word
+        if spelling and (spelling.is_one_word or spelling.roles & {"comment", "string"})
         else _rewrite(one, other, language) or spelling
     )
     if rule is None:
@@ -91,7 +80,6 @@ def find_repeat(one: HandEdit, other: HandEdit) -> Repeat | None:
         rule,
         language,
         tuple(dict.fromkeys(each for each in imports if bound_by(each) & added))[:1],
-        in_prose=any(map(_is_in_prose, (one, other))),
         made=(one.new, other.new),
     )
 
@@ -164,8 +152,3 @@ def _is_unfinished(edit: HandEdit) -> bool:
         for each in (edit.old, edit.new)
     )
     return old != new
-
-
-def _is_in_prose(edit: HandEdit) -> bool:
-    head, _ = common_edges(edit.old, edit.new)
-    return edit.source.outline.is_prose_at(edit.line, edit.new[:head])

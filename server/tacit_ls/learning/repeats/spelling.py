@@ -1,14 +1,17 @@
 """A change that is the same tokens each time, as a rename is. It needs no grammar."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from tacit_ls.learning.repeats.hand import TOKEN, HandEdit
+from tacit_ls.syntax.roles import WordRole
+from tacit_ls.syntax.source import Source
 from tacit_ls.text.edits import common_edges, differences
 
 _LITERALS = {"true", "false", "none", "null", "nil", "undefined"}
 _MOST_CONTEXT = 3
+_DEFINES = re.compile(r"\b(?:def|fn|fun|func|function)\b[^=]*$")
 
 
 @dataclass(frozen=True)
@@ -18,76 +21,101 @@ class Spelling:
     right: tuple[str, ...]
     new: str
     """With the white space that was typed, where it only adds."""
+    roles: frozenset[WordRole] = frozenset()
+    """What `old` must be doing where it stands. Without any, all but comments and strings do."""
 
     def __str__(self) -> str:
-        left, right = _written(self.left), _written(self.right)
+        left, right = "." * (self.roles == {"member"}) + _written(self.left), _written(self.right)
         return f"{left}{_written(self.old)}{right} -> {left}{self.new}{right}"
 
     @property
     def is_a_rename(self) -> bool:
-        return (
-            len(self.old) == 1
-            and _is_a_name(self.old[0])
-            and bool(re.fullmatch(r"[\w$.:]+", self.new))
-        )
+        is_one_name = len(self.old) == 1 and _is_a_name(self.old[0])
+        return is_one_name and re.fullmatch(r"[\w$.:]+", self.new) is not None
 
     @property
     def is_one_word(self) -> bool:
-        return self.is_a_rename or (
-            len(self.old) == 1 and self.old[0].isalnum() and self.new.isalnum()
-        )
+        words = (*self.old, self.new)
+        return self.is_a_rename or (len(words) == 2 and all(map(str.isalnum, words)))
 
-    def places_in(self, line: str) -> list[tuple[int, int]]:
-        """Columns. What has been changed already is left out."""
+    def applied_to(self, source: Source, number: int) -> str:
+        line = source.lines[number]
+        for start, end, first in reversed([*self._places(line)]):
+            role = role_at(source, number, first if self.left or not self.old else start)
+            if role in self.roles or not (self.roles or role in ("comment", "string", "member")):
+                # `{ x }` is a key and a variable at once, and only the variable is renamed.
+                new = f"{line[start:end]}: {self.new}" if role == "shorthand" else self.new
+                is_spaced = (
+                    not new and line[start - 1 : start] in " (" and line[end : end + 1] == " "
+                )
+                line = line[:start] + new + line[end + is_spaced :]
+        return line
+
+    def _places(self, line: str) -> Iterator[tuple[int, int, int]]:
+        """The columns to replace, and where the match starts. What is done already is left out."""
         found = [*TOKEN.finditer(line)]
         tokens, wanted = [each[0] for each in found], [*self.left, *self.old, *self.right]
-        done, places = [*self.left, *TOKEN.findall(self.new), *self.right], []
+        done = [*self.left, *TOKEN.findall(self.new), *self.right]
         taken = {at + step for at in _starts(tokens, done) for step in range(len(done))}
         for at in _starts(tokens, wanted):
-            is_a_member = (
-                at > 0 and tokens[at - 1] == "." and _is_a_name(wanted[0]) and not self.left
-            )
-            if not is_a_member and not (len(done) >= len(wanted) and at in taken):
+            if len(done) < len(wanted) or at not in taken:
                 first = at + len(self.left)
                 start = (
                     found[first].start() if self.old or not self.left else found[first - 1].end()
                 )
-                places.append(
-                    (start, found[first + len(self.old) - 1].end() if self.old else start)
-                )
-        return places
+                end = found[first + len(self.old) - 1].end() if self.old else start
+                yield start, end, found[at].start()
 
-    def applied_to(self, line: str, places: Sequence[tuple[int, int]]) -> str:
-        for start, end in reversed(places):
-            if not self.new and line[start - 1 : start] in " (" and line[end : end + 1] == " ":
-                end += 1
-            line = line[:start] + self.new + line[end:]
-        return line
+
+def role_at(source: Source, number: int, column: int) -> WordRole:
+    """A method's name in its own signature is a member too."""
+    line = source.lines[number]
+    role = source.outline.role_at(number, line[:column], line[column:])
+    if role == "name" and line[:1].isspace() and _DEFINES.search(line[:column]):
+        heads = (each for each in source.outline.facts.around(number) if each.start == number)
+        if any(each.owner and line.startswith(f"{each.name}(", column) for each in heads):
+            return "member"
+    return role
 
 
 def common_spelling(one: HandEdit, other: HandEdit) -> Spelling | None:
     """None unless a name pins it down: `1` to `2` is no reason to change every `1`."""
-    first, second = _spelling(one), _spelling(other)
-    if first.old != second.old:
-        return None
-    if TOKEN.findall(first.new) != TOKEN.findall(second.new):
+    (first, here), (second, there) = _spelling(one), _spelling(other)
+    if first.old != second.old or TOKEN.findall(first.new) != TOKEN.findall(second.new):
         return None
     _, shared_left = common_edges(("", *first.left), (" ", *second.left))
     shared_right, _ = common_edges(first.right, second.right)
     left, right = first.left[len(first.left) - shared_left :], first.right[:shared_right]
+    roles = {role_at(one.source, one.line, here), role_at(other.source, other.line, there)}
     if first.is_a_rename:
-        # The name of a member is another thing than a variable's, but it is not both.
-        is_member = [each.left[-1:] == (".",) for each in (first, second)]
-        return Spelling((".",) * all(is_member), first.old, (), second.new)
+        return _rename(replace(second, left=(), right=right), roles, other)
     if any(map(_is_a_name, first.old)):
-        left, right = left[-1:] * (left[-1:] == (".",)), right[:1] * (right[:1] == ("(",))
+        left, right = (), right[:1] * (right[:1] == ("(",))
     elif first.old and (names := [at for at, each in enumerate(left) if _is_a_name(each)]):
         left, right = left[names[-1] :], ()  # A value is told by the name in front of it.
-    found = Spelling(left, first.old, right, second.new)
-    return found if any(map(_is_a_name, (*left, *first.old, *right))) else None
+    if not any(map(_is_a_name, (*left, *first.old, *right))):
+        return None
+    kept = roles if roles & {"comment", "string"} or (roles == {"member"} and not left) else set()
+    return Spelling(left, first.old, right, second.new, frozenset(kept))
 
 
-def _spelling(edit: HandEdit) -> Spelling:
+def _rename(found: Spelling, roles: set[WordRole], example: HandEdit) -> Spelling:
+    facts, [old] = example.source.outline.facts, found.old
+    # `fmt.Println` to `log.Println` says nothing of `fmt.Errorf`.
+    is_a_holder = found.right[:1] in ((".",), ("::",)) and len(found.right) > 1
+    is_ours = facts.named(old) or facts.named(found.new)
+    is_anothers = not is_ours and (facts.links_to(old) or old[0].isupper())
+    right = found.right[:2] * bool(is_a_holder and is_anothers)
+    # A language's own type may be a function too, as `str` is.
+    is_a_name = roles & {"name", "shorthand"} or (
+        "type" in roles and (is_ours or facts.links_to(old))
+    )
+    wider: set[WordRole] = {"name", "shorthand", "type"} if is_a_name else set()
+    return replace(found, right=right, roles=frozenset(roles | wider))
+
+
+def _spelling(edit: HandEdit) -> tuple[Spelling, int]:
+    """And the column at which the line was changed."""
     was, now = [*TOKEN.finditer(edit.old)], [*TOKEN.finditer(edit.new)]
     old, new = [each[0] for each in was], [each[0] for each in now]
     runs = differences(old, new)
@@ -102,8 +130,9 @@ def _spelling(edit: HandEdit) -> Spelling:
         was_apart = 0 < start < len(was) and was[start - 1].end() < was[start].start()
         is_apart = new_end < len(now) and now[new_end - 1].end() < now[new_end].start()
         text += " " * (is_apart and not was_apart)
-    left = old[max(start - _MOST_CONTEXT, 0) : start]
-    return Spelling((*left,), (*old[start:end],), (*old[end : end + _MOST_CONTEXT],), text)
+    left, right = old[max(start - _MOST_CONTEXT, 0) : start], old[end : end + _MOST_CONTEXT]
+    column = now[min(start, len(now) - 1)].start() if now else 0
+    return Spelling((*left,), (*old[start:end],), (*right,), text), column
 
 
 def _starts(tokens: list[str], wanted: list[str]) -> list[int]:
@@ -111,7 +140,7 @@ def _starts(tokens: list[str], wanted: list[str]) -> list[int]:
 
 
 def _is_a_name(token: str) -> bool:
-    return token.replace("$", "_").isidentifier() and token.lower() not in _LITERALS
+    return token.isidentifier() and token.lower() not in _LITERALS
 
 
 def _written(tokens: Sequence[str]) -> str:
