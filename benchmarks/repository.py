@@ -1,6 +1,6 @@
 """Speed and size on a copy of Python's standard library, and on ten, with a long buffer open.
 
-With `--aider PYTHON`, an interpreter that has aider-chat, its repository map is timed too.
+With `--aider PYTHON`, an interpreter that has aider-chat, its repository map is timed on one copy.
 """
 
 import argparse
@@ -176,6 +176,7 @@ async def measure(folder: Path, copies: int, aider: str | None) -> bool:
     await editor.stop()
     editor, warm, warm_status = await start(root)
     await User(editor, model).teaches_logging()  # So that there are lessons to consult.
+    await editor.until(lambda: editor.sent("tacit/nextEdit"))  # And a next edit on offer.
     lines = long_buffer(root)
     typing = await while_typing(editor, model, lines)
     editor.close()
@@ -210,7 +211,7 @@ async def measure(folder: Path, copies: int, aider: str | None) -> bool:
         (f"idle CPU: {idle:.1%}", idle < 0.01),
         (f"prompt shared with the last: {typing['shared']:.1%}", typing["shared"] >= 0.9),
     ]
-    if aider:
+    if aider and copies == 1:
         its_first, its_later = aiders_seconds(aider, root)
         rows.append(
             (f"aider's first map: {its_first / first:.1f} times ours ({its_first:.1f} s)", True)
@@ -221,7 +222,7 @@ async def measure(folder: Path, copies: int, aider: str | None) -> bool:
         )
     print(f"{len(files):,} files")
     for text, holds in rows:
-        print(f"  {text}{'' if holds else '  MISSED'}")
+        print(f"  {text}{'' if holds else '  MISSED'}", flush=True)
     return all(holds for _, holds in rows)
 
 

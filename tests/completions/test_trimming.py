@@ -56,6 +56,8 @@ def test_nothing_is_closed_twice_and_nothing_is_left_open(marked, reply, offered
         ("js", "function f() {$0}\n", "\n  return 1;\n}\n", "\n  return 1;\n"),
         ("js", "function f() {\n  if (a) {$0\n}\n", "\n    b();\n  }\n}", "\n    b();\n  }"),
         ("js", "function f() {$0\n", "\n  a();\n}\n\nfunction g() {\n}", "\n  a();\n}"),
+        ("js", "s.replace($0);\n", '/\\)/g, "");', '/\\)/g, ""'),
+        ("bash", "case $x in\n  $0\nesac\n", "a) echo 1 ;;", "a) echo 1 ;;"),
         ("js", "log($0)\n", "`a (${b}`);", "`a (${b}`"),
         ("js", "run($0);\n", "() => {\n  a();\n});\nb();", "() => {\n  a();\n}"),
         ("js", "if (a) $0\n", "{\n  b();\n}\nc();\n", "{\n  b();\n}"),

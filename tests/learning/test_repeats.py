@@ -135,7 +135,7 @@ def test_a_change_made_twice_is_found_at_its_other_places(case):
     lines = [after[at] if at in by_hand else line for at, line in enumerate(before)]
     source = Source(Document("", join_lines(lines)), case.partition(":")[0])
 
-    one, other = hand_edits(before, source)
+    one, other = hand_edits(Document("", join_lines(before)), source)
 
     assert one.gist == other.gist
     assert apply_line_edits(lines, find_repeat(one, other).edits_in(source)) == after
@@ -150,4 +150,6 @@ def test_a_change_made_twice_is_found_at_its_other_places(case):
     ],
 )
 def test_what_no_name_pins_down_or_is_half_typed_is_not_repeated(before, after):
-    assert find_repeat(*hand_edits(before.split("\n"), Source(Document("", after), "a.py"))) is None
+    assert (
+        find_repeat(*hand_edits(Document("", before), Source(Document("", after), "a.py"))) is None
+    )

@@ -7,10 +7,11 @@ from itertools import groupby
 from typing import Literal
 
 from tacit_ls.agent.reply.imports import import_edits, needed
-from tacit_ls.assistant.repeating import Repeater, Spot
+from tacit_ls.assistant.repeating import Repeater
 from tacit_ls.assistant.requests import Place
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.progress import REPEAT
+from tacit_ls.learning.repeats.places import Spot
 from tacit_ls.learning.repeats.repeat import Repeat
 from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import Mask

@@ -9,13 +9,14 @@ from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.listing import distance
 from tacit_ls.context.names.modules import Modules
 from tacit_ls.learning.repeats.hand import HandEdit
+from tacit_ls.learning.repeats.places import Places
 from tacit_ls.learning.repeats.repeat import Repeat
 from tacit_ls.learning.repeats.spelling import Spelling
 from tacit_ls.learning.rewrites.rewrite import family_of
 from tacit_ls.syntax.languages import language_of
 from tacit_ls.syntax.links import Link
 from tacit_ls.syntax.source import Source
-from tacit_ls.text.document import Document, Span
+from tacit_ls.text.document import Span
 from tacit_ls.text.edits import LineEdit
 from tacit_ls.text.uris import identity
 
@@ -23,9 +24,7 @@ _MOST_FILES = 100
 _IMPORT_EACH_NAME = ("python", "javascript", "rust")
 
 
-def places_for(
-    repeat: Repeat, examples: Sequence[HandEdit], catalog: Catalog
-) -> dict[str, tuple[Document, list[LineEdit]]]:
+def places_for(repeat: Repeat, examples: Sequence[HandEdit], catalog: Catalog) -> dict[str, Places]:
     """By each file's identity, the nearest first. This blocks."""
     own = [*{each.name: each.source for each in reversed(examples)}.values()]
     others, rule = _others(repeat, own, catalog), repeat.rule
@@ -39,7 +38,9 @@ def places_for(
     else:
         name = _Name(repeat, rule, own[0], catalog)
         found = [(each, name.edits_in(each, is_own=each in own)) for each in (*own, *others)]
-    return {identity(each.document.uri): (each.document, edits) for each, edits in found if edits}
+    return {
+        identity(each.document.uri): Places(each.document, edits) for each, edits in found if edits
+    }
 
 
 def _others(repeat: Repeat, own: Sequence[Source], catalog: Catalog) -> Iterator[Source]:

@@ -9,10 +9,9 @@ from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.reach import places_for
 from tacit_ls.background import Background
 from tacit_ls.learning.repeats.hand import HandEdit, hand_edits
+from tacit_ls.learning.repeats.places import Places, Spot
 from tacit_ls.learning.repeats.repeat import Repeat, find_repeat
-from tacit_ls.text.document import Document, Span
-from tacit_ls.text.edits import LineEdit
-from tacit_ls.text.rough import Difference
+from tacit_ls.text.document import Document
 from tacit_ls.text.uris import identity
 
 _PAUSE_SECONDS = 0.5
@@ -24,21 +23,9 @@ _REMEMBERED = 24
 _MOST_AT_ONCE = 8
 
 
-@dataclass(frozen=True)
-class Spot:
-    """A place for the change, in its file as that is now."""
-
-    document: Document
-    edit: LineEdit
-
-    @property
-    def span(self) -> Span:
-        return self.edit.span
-
-
 @dataclass
 class _Typed:
-    before: list[str]
+    before: Document
     seen: Document
     edits: list[HandEdit] = field(default_factory=list)
     at: float = field(default_factory=time.monotonic)
@@ -48,8 +35,8 @@ class _Typed:
 class Offering:
     repeat: Repeat
     examples: tuple[HandEdit, HandEdit]
-    places: dict[str, tuple[Document, list[LineEdit]]]
-    """By each file's identity, in the text that they were found in."""
+    places: dict[str, Places]
+    """By each file's identity."""
     since: float = field(default_factory=time.monotonic)
 
 
@@ -79,33 +66,19 @@ class Repeater:
             await asyncio.wait([self._finding], timeout=_PATIENCE_SECONDS)
 
     def spots_in(self, document: Document) -> list[Spot]:
-        """Those whose lines are still as they were."""
-        then, edits = (
-            self.offering.places.get(identity(document.uri), (document, []))
-            if self.offering
-            else (document, [])
-        )
-        if not edits:
-            return []
-        difference, spots = Difference.exact(then.lines, document.lines), []
-        for edit in edits:
-            if not any(was.overlaps(edit.span) for was, _ in difference.places):
-                shift = difference.forwards(edit.span.start) - edit.span.start
-                spots.append(Spot(document, edit.moved(shift)))
-        return spots
+        places = self.offering and self.offering.places.get(identity(document.uri))
+        return places.in_text(document) if places else []
 
     def spots(self) -> list[Spot]:
         """A file that is not open is taken as it was."""
-        found = (each for each, _ in self.offering.places.values()) if self.offering else ()
-        buffers = ((self._workspace.buffers.get(each.uri), each) for each in found)
-        return [
-            spot for now, then in buffers for spot in self.spots_in(now.document if now else then)
-        ]
+        open_now = {identity(each.uri): each for each in self._workspace.buffers.documents()}
+        files = self.offering.places.items() if self.offering else ()
+        return [spot for key, each in files for spot in each.in_text(open_now.get(key, each.then))]
 
     def not_by_hand(self, before: Document, after: Document) -> None:
         """A Suggestion is about to turn one into the other."""
         self._look()
-        self._typed[identity(before.uri)] = _Typed(after.lines, before)
+        self._typed[identity(before.uri)] = _Typed(after, before)
 
     def done_with(self, spots: Sequence[Spot]) -> None:
         """An editor need not report an edit to a file that it had to open for it."""
@@ -139,7 +112,7 @@ class Repeater:
             typed = self._typed.get(identity(document.uri))
             if typed is None and self._is_ours(document.uri):
                 first = self._workspace.buffers.as_opened(document.uri) or document
-                typed = self._typed[identity(document.uri)] = _Typed(first.lines, first)
+                typed = self._typed[identity(document.uri)] = _Typed(first, first)
             if typed and typed.seen is not document:
                 self._take_in(typed, document)
         if self.offering and not all(each in self._recent for each in self.offering.examples):
@@ -158,11 +131,11 @@ class Repeater:
     def _take_in(self, typed: _Typed, document: Document) -> None:
         if time.monotonic() > typed.at + _MEMORY_SECONDS:
             self._recent = [each for each in self._recent if each not in typed.edits]
-            typed.before, typed.edits = typed.seen.lines, []
+            typed.before, typed.edits = typed.seen, []
         edits = hand_edits(typed.before, self._workspace.source(document))
         new = [each for each in edits if each not in typed.edits]
         if len(new) > _MOST_AT_ONCE:
-            typed.before, edits = document.lines, []
+            typed.before, edits = document, []
         else:
             standing = [each for each in self._recent if each in edits or each not in typed.edits]
             self._recent = [*standing, *new][-_REMEMBERED:]

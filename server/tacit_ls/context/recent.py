@@ -34,7 +34,7 @@ def in_the_editor(catalog: Catalog) -> Iterator[Passage]:
     latest = [*islice(others.items(), _MOST_FILES)]
     for name, document in latest:
         opened = buffers.as_opened(document.uri) or document
-        for _, now in Difference.of(opened.lines, document.lines).places[:_MOST_PLACES]:
+        for _, now in Difference.of(opened, document).places[:_MOST_PLACES]:
             yield _changed(name, document, now, "was edited just now")
     for name, document in latest:
         file = catalog.file(name) if len(document.text) < _LARGEST_OPEN_FILE else None

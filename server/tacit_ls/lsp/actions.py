@@ -83,12 +83,14 @@ def _near(waiting: list[Waiting], lines: Span) -> list[Waiting]:
 
 def _repeats(repeater: Repeater, place: Place, where: Json) -> list[Json]:
     offering, document = repeater.offering, place.snapshot.document
-    in_file, everywhere = repeater.spots_in(document), repeater.spots()
-    if offering is None or not everywhere:
+    in_file = repeater.spots_in(document)
+    if offering is None:
         return []
     if not in_file and not any(
         each.source.document.uri == document.uri for each in offering.examples
     ):
+        return []
+    if not (everywhere := repeater.spots()):
         return []
     change, files = offering.repeat, len({each.document.uri for each in everywhere})
     titles = {}

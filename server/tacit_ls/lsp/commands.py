@@ -12,9 +12,9 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 
 from tacit_ls.agent.intent import Intent
 from tacit_ls.assistant.lessons import Lessons
-from tacit_ls.assistant.repeating import Spot
 from tacit_ls.assistant.requests import ChatReply, ChatRequest
 from tacit_ls.errors import TacitError
+from tacit_ls.learning.repeats.places import Spot
 from tacit_ls.logs import log, new_trace
 from tacit_ls.lsp.arguments import (
     ApplyArguments,

@@ -14,7 +14,7 @@ from tacit_ls.syntax.blocks import Block
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
 from tacit_ls.syntax.symbols import Facts, Symbol
-from tacit_ls.text.document import Span
+from tacit_ls.text.document import Document, Span
 from tacit_ls.text.rough import Difference
 
 _HEADS_WITHIN = 1500
@@ -24,7 +24,7 @@ _HEADS_WITHIN = 1500
 class Layout:
     """What is kept of a whole parse. The tree itself would take 30 MB."""
 
-    lines: list[str]
+    document: Document
     facts: Facts
     imports: Sequence[Span]
     blocks: Sequence[Block]
@@ -32,7 +32,7 @@ class Layout:
     @classmethod
     def of(cls, source: Source) -> "Layout":
         outline = Outline(source.lines, source.language)
-        return cls(source.lines, outline.facts, outline.imports, outline.blocks)
+        return cls(source.document, outline.facts, outline.imports, outline.blocks)
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def focus(layout: Layout, now: Source, wanted: Span, *, with_changes: bool) -> F
 
     Without its changes elsewhere in the file the outline is right, and the facts may not be.
     """
-    difference = Difference.of(layout.lines, now.lines)
+    difference = Difference.of(layout.document, now.document)
     kept = [Span(difference.backwards(wanted.start) - 1, difference.backwards(wanted.end) + 1)]
     changed = [Span(was.start - 1, was.end + 1) for was, _ in difference.places]
     while True:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from tacit_ls.syntax.source import Source
-from tacit_ls.text.document import Span
+from tacit_ls.text.document import Document, Span
 from tacit_ls.text.edits import differences
 from tacit_ls.text.likeness import likeness
 from tacit_ls.text.rough import Difference
@@ -40,11 +40,11 @@ class HandEdit:
         return _gist(self.old, self.new)
 
 
-def hand_edits(before: list[str], now: Source) -> list[HandEdit]:
+def hand_edits(before: Document, now: Source) -> list[HandEdit]:
     found, twins = [], Counter[tuple[str, str]]()
-    for was, place in Difference.of(before, now.lines).places:
+    for was, place in Difference.of(before, now.document).places:
         if was and place and len(was) + len(place) < _LARGEST_PLACE:
-            for at, old, new in _changed_lines((*was.of(before),), (*place.of(now.lines),)):
+            for at, old, new in _changed_lines((*was.of(before.lines),), (*place.of(now.lines),)):
                 twins[old, new] += 1
                 found.append(HandEdit(now.name, old, new, twins[old, new], place.start + at, now))
     return found
