@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from tacit_ls.heap import release_memory
+from tacit_ls.syntax.definitions import Kind
 from tacit_ls.syntax.focus import Focus, Layout, focus
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Span
@@ -66,6 +67,8 @@ class Outlines:
     async def latest(self, source: Source, lines: Span) -> Source:
         """The same, or if that takes too long, the file as it was last seen."""
         last = self._last.get(identity(source.document.uri))
+        if last and _is_typing_in_a_body(last, source, lines):
+            return source.with_outline(last.source.outline)
         with suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE_SECONDS if last else None):
                 return (await self.near(source, lines)).source
@@ -78,6 +81,17 @@ class Outlines:
             await asyncio.to_thread(release_memory)
         finally:
             del self._parsing[key]
+
+
+def _is_typing_in_a_body(last: Focus, now: Source, lines: Span) -> bool:
+    """While only one line of a function grows or shrinks, the last outline is still right."""
+    then, document, line = last.source.document, now.document, lines.start
+    is_the_same_around = len(then.lines) == len(document.lines) and (
+        then.start_of(line),
+        len(then.text) - then.start_of(line + 1),
+    ) == (document.start_of(line), len(document.text) - document.start_of(line + 1))
+    around = last.source.outline.around(lines) if is_the_same_around and len(lines) == 1 else []
+    return any(each.kind is Kind.FUNCTION and line > each.head.end for each in around[-1:])
 
 
 def _keep(recent: dict[str, Kept], key: str, value: Kept) -> None:
