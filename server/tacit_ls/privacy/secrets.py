@@ -106,7 +106,7 @@ Spans = tuple[tuple[int, int], ...]
 
 _LARGE = 20_000
 _last_held: dict[str, tuple[str, bool]] = {}
-_last_large: dict[bool, deque[tuple[str, Spans]]] = defaultdict(lambda: deque(maxlen=4))
+_last_large: dict[bool, deque[tuple[str, Spans]]] = defaultdict(lambda: deque(maxlen=12))
 
 
 def find_secrets(text: str, *, is_code: bool = True) -> Spans:
@@ -150,10 +150,9 @@ def _in_small(text: str, is_code: bool) -> Spans:
 def _in_large(text: str, is_code: bool) -> Spans:
     """A file that is being typed in is searched again only where it has changed."""
     recent = _last_large[is_code]
-    kin = (
-        each for each in [*recent] if text[:200] == each[0][:200] or text[-200:] == each[0][-200:]
-    )
-    entry = next(kin, None)
+    # Going by length, since many files start with the same licence.
+    kin = [each for each in [*recent] if abs(len(each[0]) - len(text)) < len(text) // 20]
+    entry = min(kin, key=lambda each: abs(len(each[0]) - len(text)), default=None)
     earlier, known = entry or ("", ())
     if earlier == text:
         return known
@@ -166,8 +165,9 @@ def _in_large(text: str, is_code: bool) -> Spans:
         *((a + first, b + first) for a, b in fresh if start <= a + first < end),
         *((a + growth, b + growth) for a, b in known if a + growth >= end),
     )
-    with suppress(ValueError):  # Or one file's versions would push all the others out.
-        recent.remove(entry or ("", ()))
+    if entry and end - start < len(text) // 2:
+        with suppress(ValueError):  # Or one file's versions would push all the others out.
+            recent.remove(entry)
     recent.appendleft((text, found))
     return found
 
