@@ -93,6 +93,17 @@ async def test_a_home_folder_is_no_project(start, write, project, monkeypatch):
     assert await indexed(await start()) == 1
 
 
+async def test_nor_is_a_library_that_one_file_is_opened_from(new_editor, model, write, project):
+    library = write("library/a.py", "")
+    write("library/deep/b.py", "")
+    editor = await new_editor().start(folders=[project / "mine"])
+
+    await editor.command("tacit.status", uri=library.as_uri())
+
+    await editor.until(lambda: len(editor.sent("tacit/index")) == 2)
+    assert editor.sent("tacit/index")[1]["files"] == 1
+
+
 async def test_a_change_a_checkout_and_a_deletion_show_at_once(start, model, write, git, project):
     write("shop/cart.py", CART)
     git("add", "."), git("commit", "-m", "One")

@@ -12,7 +12,10 @@ from tacit_ls.workspace.workspace import Workspace
 
 def start_index(session: Session, root: Path) -> Index:
     if root not in session.indexes:
-        index = Index(Workspace(root, session.buffers), Home.find().index_folder)
+        # Going to a library's definition opens a file far from the user's folders.
+        is_a_project = root in session.folders or not session.folders
+        workspace = Workspace(root, session.buffers, is_a_project=is_a_project)
+        index = Index(workspace, Home.find().index_folder)
         index.on_progress = _Progress(session).report
         index.on_ready = partial(_announce, session, index)
         session.indexes[root] = index

@@ -9,9 +9,7 @@ from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.assistant.requests import ChatReply, Outcome, Place
 from tacit_ls.listener import Listener
 from tacit_ls.lsp import shapes
-from tacit_ls.lsp.arguments import (
-    Where,
-)
+from tacit_ls.lsp.arguments import Where
 from tacit_ls.lsp.jobs import detach
 from tacit_ls.lsp.progress import Bar, listening
 from tacit_ls.lsp.session import Session

@@ -23,8 +23,10 @@ _MAX_FILES_WITHOUT_GIT = 20_000
 
 
 class Workspace:
-    def __init__(self, root: Path, buffers: Buffers) -> None:
+    def __init__(self, root: Path, buffers: Buffers, *, is_a_project: bool = True) -> None:
+        """Without git, one that is no project has only the files right in it."""
         self.root, self.buffers = root, buffers
+        self._is_a_project = is_a_project and not _holds_everything(root)
         self.repository = Repository(root)
 
     def snapshot(self, uri: str) -> Snapshot:
@@ -112,7 +114,7 @@ class Workspace:
                 and each[0] != "."
                 and _is_wanted(f"{here}{each}/", above)
             )
-            if _holds_everything(self.root):
+            if not self._is_a_project:
                 folders.clear()
             rules |= {f"{here}{each}/": above for each in folders}
             yield from (here + name for name in sorted(names) if _is_wanted(here + name, above))
