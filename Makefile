@@ -13,7 +13,7 @@ demo: $(if $(TACIT_MODEL_URL),.venv/base,.venv/local)
 
 # Without npm there is no extension, and its tests are skipped by name.
 test: .venv/dev .venv/local $(if $(shell command -v npm),vscode)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 -m "not vllm"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -m "not vllm"
 
 # What needs no other process.
 test-quick: .venv/dev

@@ -99,17 +99,18 @@ def test_the_undo_action_spares_what_was_typed_since(terminal, model, file, reco
 
 
 def test_a_change_made_twice_is_repeated(terminal, write):
-    file = write("a.py", "old(1)\r\nold(2)\r\nx = '😀' + old(3)\r\n")
+    file = write("a.py", "old(1)\r\nold(2)\r\nx = '😀' + old(3)\r\ny = 4\r\n")
     terminal.start("a.py")
     for line in (1, 2):
         terminal.go_to(line)
         terminal.insert("very_")
         terminal.shows(f"very_old({line})")
 
+    terminal.go_to(4)  # Where no other server has an action.
     terminal.choose("Tacit: Repeat old -> very_old in all of this file (1)")
 
     terminal.shows("very_old(3)")
-    save(terminal, file, "very_old(1)\r\nvery_old(2)\r\nx = '😀' + very_old(3)\r\n")
+    save(terminal, file, "very_old(1)\r\nvery_old(2)\r\nx = '😀' + very_old(3)\r\ny = 4\r\n")
 
 
 def test_a_chat_file_gets_its_reply(terminal, model, write, file):

@@ -13,7 +13,7 @@ from tacit_ls.text.edits import Edit, minimal_edits
 async def test_a_correction_is_recorded_after_a_quiet_while_without_a_save(
     project, observations, monkeypatch
 ):
-    monkeypatch.setattr(observer, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(observer, "QUIET_SECONDS", 0)
     uri, buffers = (project / "a.py").as_uri(), Buffers()
 
     class Editor:

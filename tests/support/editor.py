@@ -104,7 +104,10 @@ class Editor:
     def save(self):
         path = self.root / unquote(urlsplit(self.uri).path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(self.text.encode())
+        # In one step, or a server that is still reading the last change may find the file empty.
+        draft = self.root.parent / "draft"
+        draft.write_bytes(self.text.encode())
+        draft.replace(path.resolve())
         self.notify("textDocument/didSave", {"textDocument": {"uri": self.uri}})
 
     def close(self):

@@ -43,5 +43,10 @@ async def test_two_corrections_then_a_marked_suggestion_that_can_do_without(laun
     note = view.get_by_role("treeitem").filter(has_text="Amounts are in cents.")
     await note.hover()
     await note.get_by_role("button", name="Forget Lesson").click()
-    await window.page.get_by_role("button", name="Forget", exact=True).click()
+    confirm = window.page.get_by_role("button", name="Forget", exact=True)
+    # VS Code passes no row with a click that falls into a refresh of the view, and Tacit then asks.
+    await expect(confirm.or_(window.picker.get_by_text("forget which lesson?"))).to_be_visible()
+    if not await confirm.is_visible():
+        await window.pick("Amounts are in cents.")
+    await confirm.click()
     await expect(note).to_have_count(0)

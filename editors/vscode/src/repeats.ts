@@ -51,7 +51,7 @@ export class Repeats implements vscode.Disposable {
 
   private show({ title, places }: NextEdit): void {
     void vscode.commands.executeCommand("setContext", "tacit.hasNextEdit", places > 0);
-    const key = process.platform === "darwin" ? "Ctrl+Alt+N" : "Alt+N";
+    const key = process.platform === "darwin" ? "Ctrl+Shift+Alt+N" : "Shift+Alt+N";
     this.item.text = `$(arrow-right) ${String(places)} more (${key})`;
     this.item.tooltip = `Repeat your change: ${asPlainText(title ?? "")}`;
     if (places) this.item.show();
