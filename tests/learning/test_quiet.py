@@ -3,11 +3,13 @@ import asyncio
 from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.tutor import Audience
+from tacit_ls.context.index.index import Index
 from tacit_ls.listener import Listener
 from tacit_ls.review import observer
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit, minimal_edits
+from tacit_ls.text.edits import Edit
+from tacit_ls.workspace.workspace import Workspace
 
 
 async def test_a_correction_is_recorded_after_a_quiet_while_without_a_save(
@@ -18,10 +20,12 @@ async def test_a_correction_is_recorded_after_a_quiet_while_without_a_save(
 
     class Editor:
         async def apply(self, document, edits, *, create):
-            for edit in minimal_edits(document, edits):
+            for edit in edits:
                 buffers.change(uri, 2, edit)
 
-    assistant = Assistant(project, buffers, Editor(), "test", Audience())
+    assistant = Assistant(
+        Index(Workspace(project, buffers), project.parent / "index"), Editor(), "test", Audience()
+    )
     buffers.open(Document(uri, "", 1))
     outcome = await assistant.apply(Place(buffers.get(uri)), "print(1)", Listener())
     await assistant.accept(outcome.suggestion.id)

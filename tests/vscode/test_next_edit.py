@@ -5,6 +5,8 @@ async def test_one_key_goes_to_each_place_and_makes_the_change(launch, model, wr
     write("a.py", "old(1)\nold(2)\nx = 3\nold(4)\n")
     write("b.py", "y = old(5)\n")
     window = await launch()
+    # What is typed before the server runs is only part of the file.
+    await expect(window.status).to_contain_text("scripted")
     await window.open("a.py")
     count = window.page.locator(".statusbar-item", has_text="more (Shift+Alt+N)")
 
