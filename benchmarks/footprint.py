@@ -81,6 +81,7 @@ def main() -> None:
         rounds = [[seconds_to_initialize(each) for each in (TACIT, BARE)] for _ in range(ROUNDS)]
         ours, bare = (statistics.median(times) for times in zip(*rounds, strict=True))
         server = after_work(Path(folder, "project"))
+        time.sleep(1)  # A pause after a request is used to look at the files.
         process = psutil.Process(server.process.pid)
         busy_before = sum(process.cpu_times()[:2])
         time.sleep(IDLE_SECONDS)
