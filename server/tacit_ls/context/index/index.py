@@ -10,7 +10,6 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from tacit_ls.background import Background
@@ -114,9 +113,8 @@ class Index:
         started = time.monotonic()
         try:
             unread = await asyncio.to_thread(self._list)
-        except (
-            TacitError
-        ) as error:  # With an unreadable .tacitignore, nothing is known to be public.
+        except TacitError as error:
+            # With an unreadable .tacitignore, nothing is known to be public.
             log("index.unlisted", code=error.code)
             self.listing, unread = Listing(), []
             self._drop([*self.records])
@@ -136,8 +134,7 @@ class Index:
         listing = list_sources(self.workspace, self.listing)
         cached = self.cache.rows() if is_first else []
         self._take(row for row in cached if listing.stamps.get(row[0]) == row[1])
-        is_same = listing.stamps == self.listing.stamps
-        self.listing = replace(listing, stamps=self.listing.stamps) if is_same else listing
+        self.listing = listing
         if gone := {*self.records, *(row[0] for row in cached)} - listing.stamps.keys():
             self._drop(gone)
             self.cache.drop(gone)
