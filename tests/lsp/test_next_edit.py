@@ -117,6 +117,17 @@ async def test_a_renamed_function_is_followed_by_its_imports_and_not_its_name(
     assert done["applied"] == 4
 
 
+async def test_the_users_own_key_beside_a_place_is_not_stored(new_editor, model, observations):
+    editor = await new_editor().start(settings={"api_key": "Plain9Looking7"})
+    twice(editor)
+    editor.type(0, 0, 'connect("Plain9Looking7")\n')
+
+    await editor.choose("all of this file")
+
+    assert "connect(" in str(observations())
+    assert "Plain9Looking7" not in str(observations())
+
+
 async def test_once_is_not_enough_and_an_undo_takes_the_offer_back(editor):
     twice(editor)
     assert await repeats(editor)

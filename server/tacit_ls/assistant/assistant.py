@@ -82,7 +82,7 @@ class Assistant:
         )
         self.repeater = Repeater(self._finder, self.is_ours)
         self._desk.courier.on_delivery = self.repeater.not_by_hand
-        self.next_edits = NextEdits(self.workspace, self.repeater, self._desk)
+        self.next_edits = NextEdits(self.workspace, self.repeater, self._desk, self._models)
         self.chat_files = ChatFiles(self.workspace, self._desk.courier, self.chat)
         self.choices = Choices(self._finder, anticipation, self.trials, self.chat_files)
 

@@ -7,12 +7,14 @@ from itertools import groupby
 from typing import Literal
 
 from tacit_ls.agent.reply.imports import import_edits, needed
+from tacit_ls.assistant.models import Models
 from tacit_ls.assistant.repeating import Repeater
 from tacit_ls.assistant.requests import Place
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.progress import REPEAT
 from tacit_ls.learning.repeats.places import Spot
 from tacit_ls.learning.repeats.repeat import Repeat
+from tacit_ls.listener import Listener
 from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.desk import Desk
@@ -36,7 +38,10 @@ class Repeated:
 
 
 class NextEdits:
-    def __init__(self, workspace: Workspace, repeater: Repeater, desk: Desk) -> None:
+    def __init__(
+        self, workspace: Workspace, repeater: Repeater, desk: Desk, models: Models
+    ) -> None:
+        self._models = models
         self._workspace, self._repeater, self._desk = workspace, repeater, desk
 
     async def chosen(self, place: Place, reach: Reach) -> list[Spot]:
@@ -91,7 +96,8 @@ class NextEdits:
             language=source.language_name,
             details={"paused": True},
         )
-        shown = await self._desk.offer(Suggestion(snapshot, change, origin, Mask()))
+        mask = Mask((await self._models.settings(Listener())).settings.secrets)
+        shown = await self._desk.offer(Suggestion(snapshot, change, origin, mask))
         try:
             await self._desk.accept(shown.id, None, None)
         finally:
