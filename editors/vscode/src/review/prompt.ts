@@ -51,25 +51,37 @@ export class Prompt implements vscode.Disposable {
     const controller = vscode.comments.createCommentController("tacitPrompt", "Tacit");
     this.controller = controller;
     let starting: NodeJS.Timeout | undefined;
+    let deadline: NodeJS.Timeout | undefined;
+    // The box's text is a document, which is how we learn that it opened or was clicked away.
+    let box: vscode.TextDocument | undefined;
+    const isAwaited = () => !box && this.controller === controller;
+    const giveUp = async () => {
+      // A busy window may hold an open box, with typing in it, that it has yet to tell us of.
+      // It answers in order, so any question will do.
+      await vscode.commands.getCommands(true);
+      if (!isAwaited()) return;
+      this.settle?.(inInputBox(question));
+      this.dispose();
+    };
+    const expectSign = () => {
+      deadline = setTimeout(() => void giveUp(), OPENING_MS);
+    };
+    const start = async () => {
+      clearTimeout(deadline);
+      if (isAwaited()) await startThread(line).finally(expectSign);
+    };
     controller.options = { placeHolder: `${question} Enter sends, Escape closes.` };
     controller.commentingRangeProvider = {
       provideCommentingRanges: (document) => {
         if (document.uri.toString() !== uri.toString()) return [];
-        starting ??= setTimeout(() => void startThread(line)); // After this answer is sent.
+        starting ??= setTimeout(() => void start()); // After this answer is sent.
         return [new vscode.Range(line, 0, line, 0)];
       },
     };
-    const deadline = setTimeout(() => {
-      this.settle?.(inInputBox(question));
-      this.dispose();
-    }, OPENING_MS);
-    // The box's text is a document, which is how we learn that it opened or was clicked away.
-    let box: vscode.TextDocument | undefined;
+    expectSign();
     const listening = vscode.Disposable.from(
       vscode.workspace.onDidOpenTextDocument((document) => {
-        if (document.uri.scheme !== "comment") return;
-        box ??= document;
-        clearTimeout(deadline);
+        if (document.uri.scheme === "comment") box ??= document;
       }),
       vscode.workspace.onDidCloseTextDocument((document) => {
         if (document === box) this.close();
