@@ -56,6 +56,18 @@ class Home:
     def index_folder(self) -> Path:
         return self.cache / "index"
 
+    @property
+    def scratch_folder(self) -> Path:
+        return self.cache / "scratch"
+
+    @property
+    def tasks_folder(self) -> Path:
+        return self.cache / "tasks"
+
+    @property
+    def approvals_file(self) -> Path:
+        return self.config / "approvals.json"
+
 
 def make_private_folder(folder: Path) -> None:
     # `mkdir(parents=True)` gives the mode to the last folder only.

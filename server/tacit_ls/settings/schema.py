@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
@@ -13,6 +13,7 @@ LessonKind = Literal["rewrites", "examples", "conventions", "notes"]
 CompletionMode = Literal["off", "manual", "auto"]
 """From least to most."""
 FamilyName = Literal["qwen", "starcoder", "deepseek", "codellama", "codestral"]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Settings(BaseModel):
@@ -25,10 +26,10 @@ class Settings(BaseModel):
     proxy: SecretStr | None = None
     ca_bundle: Path | None = None
     context_window: int | None = Field(default=None, ge=512)
-    timeout: float = Field(default=60, gt=0, allow_inf_nan=False)
+    timeout: Seconds = 60
     syntax_errors: Literal["refuse", "warn"] = "refuse"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    idle_seconds: float = Field(default=600, gt=0, allow_inf_nan=False)
+    idle_seconds: Seconds = 600
     log_prompts: bool = False
     learn: bool = True
     lessons: frozenset[LessonKind] = frozenset(get_args(LessonKind))
@@ -42,6 +43,23 @@ class Settings(BaseModel):
     completions_model: str | None = None
     completions_api_key: SecretStr | None = None
     completions_family: FamilyName | None = None
+    agent_steps: int = Field(default=50, ge=1)
+    agent_tokens: int = Field(default=1_000_000, ge=1)
+    agent_seconds: Seconds = 1800
+    tool_calls: Literal["auto", "text"] = "auto"
+    parallel_tasks: int = Field(default=3, ge=1)
+    allowed_commands: tuple[str, ...] = ()
+    command_seconds: Seconds = 30
+    command_megabytes: int = Field(default=512, ge=16)
+    test_seconds: Seconds = 600
+    test_megabytes: int = Field(default=4096, ge=16)
+    sandbox: Literal["auto", "copy", "none"] = "auto"
+    sandbox_paths: tuple[Path, ...] = ()
+    sandbox_env: tuple[str, ...] = ()
+    web: bool = False
+    web_private_hosts: tuple[str, ...] = ()
+    searxng_url: str | None = Field(default=None, repr=False)
+    deploy: bool = False
 
     @property
     def secrets(self) -> list[str]:
@@ -54,7 +72,9 @@ class Settings(BaseModel):
     def _as_pasted(cls, url: str | None) -> str | None:
         return normalise_url(url) if url else None
 
-    @field_validator("syntax_errors", "device", "completions_family", mode="before")
+    @field_validator(
+        "syntax_errors", "device", "completions_family", "tool_calls", "sandbox", mode="before"
+    )
     @classmethod
     def _in_any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
@@ -77,6 +97,14 @@ class Settings(BaseModel):
     def _from_names(cls, names: object) -> object:
         listed = re.findall(r"[^\s,]+", names) if isinstance(names, str) else names
         return [str(each).lower() for each in listed] if isinstance(listed, list) else listed
+
+    @field_validator(
+        "allowed_commands", "sandbox_paths", "sandbox_env", "web_private_hosts", mode="before"
+    )
+    @classmethod
+    def _from_a_line(cls, items: object) -> object:
+        listed = re.split(r"[,\n]", items) if isinstance(items, str) else None
+        return items if listed is None else [each.strip() for each in listed if each.strip()]
 
     @field_validator("headers", mode="before")
     @classmethod

@@ -3,7 +3,8 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -75,6 +76,21 @@ class Repository:
         """What git does not ignore below the folder, committed or not. None without git."""
         listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         return sorted({*listed.split("\0")} - {""}) if listed else None
+
+    def ignored(self, names: Sequence[str]) -> set[str] | None:
+        """Of these names below the folder, which need not exist. None without git."""
+        if find_root(self.folder) is None or not is_installed():
+            return None
+        # GitPython cannot feed a command, and this one takes no `--literal-pathspecs`.
+        done = subprocess.run(
+            ["git", *_SAFE_OPTIONS[:-1], "check-ignore", "--stdin", "-z"],
+            input=b"\0".join(os.fsencode(f"./{name}") for name in names),
+            cwd=self.folder,
+            env=os.environ | _SAFE_ENVIRONMENT,
+            capture_output=True,
+        )
+        found = {os.fsdecode(each).removeprefix("./") for each in done.stdout.split(b"\0")}
+        return found - {""} if done.returncode in (0, 1) else None
 
     def staged(self) -> list[tuple[str, ...]] | None:
         """Each staged change as its path, or a rename's two, from the root. None without git."""

@@ -1,12 +1,13 @@
 """`.tacitignore`, and `.gitignore` where there is no git to read it."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
 from tacit_ls.errors import TacitError
+from tacit_ls.privacy.files import is_secret_name
 from tacit_ls.text.document import split_lines
 from tacit_ls.workspace.files import read_file, stamp_of
 
@@ -36,6 +37,32 @@ def not_ignored(root: Path, names: Iterable[str]) -> Iterator[str]:
         holders = over(name.rpartition("/")[0])
         if not any(each.match_file(f"{top}/{name}"[len(at) :].lower()) for at, each in holders):
             yield name
+
+
+def not_private(root: Path, names: Iterable[str]) -> Iterator[str]:
+    return not_ignored(root, (name for name in names if not is_secret_name(name)))
+
+
+def git_ignores(roots: Sequence[Path], names: Iterable[str]) -> set[str]:
+    """By the `.gitignore` files below any of these roots. The nearest that speaks decides."""
+
+    @cache
+    def rules(folder: str) -> list[GitIgnoreSpec]:
+        files = (root / folder / GITIGNORE for root in roots)
+        return [
+            *filter(None, (git_patterns(each.parent) for each in files if not each.is_symlink()))
+        ]
+
+    def is_ignored_by_git(name: str) -> bool:
+        folders = [name[: at + 1] for at in range(len(name), -1, -1) if name[at : at + 1] == "/"]
+        verdicts = (
+            each.check_file(name[len(folder) :]).include
+            for folder in (*folders, "")
+            for each in rules(folder)
+        )
+        return next((each for each in verdicts if each is not None), False)
+
+    return set(filter(is_ignored_by_git, names))
 
 
 def git_patterns(folder: Path) -> GitIgnoreSpec | None:

@@ -16,7 +16,7 @@ from tacit_ls.text.document import Document
 from tacit_ls.text.uris import home_of, identity, last_segment, path_of
 from tacit_ls.workspace.files import read_file
 from tacit_ls.workspace.git import Repository
-from tacit_ls.workspace.ignoring import GITIGNORE, git_patterns, is_ignored
+from tacit_ls.workspace.ignoring import GITIGNORE, git_ignores, git_patterns, is_ignored
 
 _NOT_THE_USERS = {"node_modules", "__pycache__", "venv", "site-packages", "target", "vendor"}
 _MAX_FILES_WITHOUT_GIT = 20_000
@@ -26,7 +26,7 @@ class Workspace:
     def __init__(self, root: Path, buffers: Buffers, *, is_a_project: bool = True) -> None:
         """Without git, one that is no project has only the files right in it."""
         self.root, self.buffers = root, buffers
-        self._is_a_project = is_a_project and not _holds_everything(root)
+        self.is_a_project = is_a_project and not _holds_everything(root)
         self.repository = Repository(root)
 
     def snapshot(self, uri: str) -> Snapshot:
@@ -101,6 +101,17 @@ class Workspace:
         listed = self.repository.files()
         return list(islice(self._walk(), _MAX_FILES_WITHOUT_GIT)) if listed is None else listed
 
+    def ignored(self, names: Sequence[str], over: Path | None = None) -> set[str]:
+        """Those that git would ignore, with the files of `over` laid on top. This blocks."""
+        by_git = self.repository.ignored(names) if names else set()
+        if by_git is None:
+            return git_ignores([*filter(None, [over]), self.root], names) | {
+                name for name in names if _NOT_THE_USERS.intersection(name.split("/")[:-1])
+            }
+        # A tool's cache brings its own `.gitignore`, which git has not seen.
+        new = [name for name in names if not (self.root / name).exists()]
+        return by_git | (git_ignores([over], new) if over else set())
+
     def _walk(self) -> Iterator[str]:
         rules: dict[str, list[tuple[str, GitIgnoreSpec]]] = {}
         for folder, folders, names in os.walk(self.root):
@@ -114,7 +125,7 @@ class Workspace:
                 and each[0] != "."
                 and _is_wanted(f"{here}{each}/", above)
             )
-            if not self._is_a_project:
+            if not self.is_a_project:
                 folders.clear()
             rules |= {f"{here}{each}/": above for each in folders}
             yield from (here + name for name in sorted(names) if _is_wanted(here + name, above))

@@ -1,0 +1,1 @@
+"""The agent: ask the model, use the tools that it calls, and ask again."""

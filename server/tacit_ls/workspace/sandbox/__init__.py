@@ -1,0 +1,1 @@
+"""Running a command on the staged files, away from the real ones."""
