@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from tacit_ls.errors import TacitError
@@ -31,6 +31,8 @@ class ModelClient:
             else EmbeddedWorker(settings, home)
         )
         self._known: tuple[Model, float] | None = None
+        self.without_tools: set[str] = set()
+        """Models whose server has refused `tools`."""
 
     async def model(self, listener: Listener) -> Model:
         """The model that will answer. The embedded one is downloaded and started if need be."""
@@ -69,6 +71,7 @@ class ModelClient:
         max_tokens: int,
         temperature: float,
         on_text: Callable[[str], None],
+        tools: Sequence[Mapping[str, object]] = (),
     ) -> Reply:
         server = self._server
         connection = (
@@ -80,6 +83,7 @@ class ModelClient:
             "max_tokens": max_tokens,
             "temperature": temperature,
             "stream": True,
+            **({"tools": tools} if tools else {}),
             **NO_PENALTY.get(model.server, {}),
         }
         started = time.monotonic()

@@ -1,20 +1,43 @@
 """What goes to a model and what comes back."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from tacit_ls.text.tokens import count_tokens
 
 # What a chat template adds around each message, and once for the whole request.
 _MESSAGE_TOKENS = 8
 _TEMPLATE_TOKENS = 40
+_WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls")
 
 
 class Message(TypedDict):
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    tool_calls: NotRequired[list[dict[str, Any]]]
+    tool_call_id: NotRequired[str]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id: str = ""
+    fault: str = ""
+    """Why its arguments could not be read."""
+
+
+@dataclass(frozen=True)
+class RawCall:
+    """A call, or a streamed piece of one, as the server's own parser gives it."""
+
+    index: int | None
+    id: str
+    name: str
+    arguments: str
 
 
 @dataclass(frozen=True)
@@ -37,13 +60,17 @@ class Reply:
     text: str
     finish: str | None
     """`stop` for a whole reply, `length` at the token limit, and None if the stream just ended."""
+    calls: tuple[RawCall, ...] = ()
 
     @property
     def is_whole(self) -> bool:
-        return self.finish in ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
+        return self.finish in _WHOLE
 
 
 def count_prompt(messages: Iterable[Message]) -> int:
-    return _TEMPLATE_TOKENS + sum(
-        count_tokens(message["content"]) + _MESSAGE_TOKENS for message in messages
-    )
+    return _TEMPLATE_TOKENS + sum(map(count_message, messages))
+
+
+def count_message(message: Message) -> int:
+    calls = count_tokens(json.dumps(message["tool_calls"])) if "tool_calls" in message else 0
+    return count_tokens(message["content"]) + calls + _MESSAGE_TOKENS

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from dataclasses import replace
 from typing import Any
 
 import httpx
@@ -9,7 +10,7 @@ from httpx_sse import EventSource
 
 from tacit_ls.model import failures
 from tacit_ls.model.connection import Connection
-from tacit_ls.model.messages import Reply
+from tacit_ls.model.messages import RawCall, Reply
 
 # No tokenizer averages this many characters a token: such a server is ignoring `max_tokens`.
 _MOST_CHARACTERS_A_TOKEN = 64
@@ -22,12 +23,26 @@ async def read_stream(
     on_text: Callable[[str], None],
 ) -> Reply:
     texts, finish = [], None
+    calls: list[RawCall] = []
     async for piece in read_pieces(connection, response, max_tokens):
         if piece.text:
             texts.append(piece.text)
             on_text(piece.text)
+        for each in piece.calls:
+            _join(calls, each)
         finish = piece.finish or finish
-    return Reply("".join(texts), finish)
+    return Reply("".join(texts), finish, tuple(calls))
+
+
+def _join(calls: list[RawCall], piece: RawCall) -> None:
+    """Some servers number every call 0, or none. Then a name starts the next."""
+    same = [at for at, each in enumerate(calls) if each.index == piece.index]
+    call = calls[same[-1]] if same else None
+    if call is None or (piece.name and call.name and (not piece.id or piece.id != call.id)):
+        calls.append(piece)
+    else:
+        arguments = call.arguments + piece.arguments
+        calls[same[-1]] = replace(call, name=call.name or piece.name, arguments=arguments)
 
 
 async def read_pieces(
@@ -40,7 +55,8 @@ async def read_pieces(
                 piece = _piece_in(chunk)
             except (AttributeError, LookupError, TypeError):
                 raise failures.not_a_model_server(connection.url, "a malformed reply") from None
-            if (size := size + len(piece.text)) > max_tokens * _MOST_CHARACTERS_A_TOKEN:
+            size += len(piece.text) + sum(len(each.arguments) + 1 for each in piece.calls)
+            if size > max_tokens * _MOST_CHARACTERS_A_TOKEN:
                 yield Reply(piece.text, "length")
                 return
             yield piece
@@ -56,7 +72,19 @@ def _piece_in(chunk: dict[str, Any]) -> Reply:
     choice = (chunk.get("choices") or [{}])[0]
     message = choice.get("delta") or choice.get("message") or {}
     text = message.get("content") or choice.get("text") or ""
-    return Reply("" + text, choice.get("finish_reason"))
+    calls = tuple(map(_call_in, message.get("tool_calls") or ()))
+    return Reply("" + text, choice.get("finish_reason"), calls)
+
+
+def _call_in(call: dict[str, Any]) -> RawCall:
+    function = call.get("function") or {}
+    arguments = function.get("arguments") or ""
+    return RawCall(
+        call.get("index"),
+        str(call.get("id") or ""),
+        "" + (function.get("name") or ""),
+        arguments if isinstance(arguments, str) else json.dumps(arguments),
+    )
 
 
 async def _chunks(
