@@ -1,0 +1,154 @@
+"""`tacit extensions`. Each command imports what it needs, so `--help` is quick."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tacit_ls.cli import terminal
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+
+if TYPE_CHECKING:
+    from tacit_ls.tools.extensions.bundle import Bundle
+    from tacit_ls.tools.extensions.commands import SlashCommand
+    from tacit_ls.tools.extensions.tables import Server, Tables
+
+app = typer.Typer(help="MCP servers, hooks and slash commands for the agent.")
+
+_MEANINGS = {
+    "run": "run programs as you, outside the sandbox, with your files and the network",
+    "hook:before_tool": "see the agent's tool calls, and block them",
+    "hook:after_tool": "see the results of the agent's tool calls, and add to them",
+    "hook:accept": "run when you accept a suggestion",
+    "host": "contact {}",
+    "env": "be given your environment variable {}",
+}
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context) -> None:
+    if not context.invoked_subcommand:
+        list_all()
+
+
+@app.command("list")
+def list_all() -> None:
+    """Show the installed extensions, and what your own files add."""
+    from tacit_ls.tools.extensions.commands import commands_in
+    from tacit_ls.tools.extensions.setup import own_file, read_setup
+    from tacit_ls.tools.extensions.tables import read_text
+
+    home = Home.find()
+    setup = read_setup(home)
+    commands = commands_in(home.config / "commands", read_text, terminal.warn)
+    if own := list(_contents(setup.own, commands, hides_secrets=True)):
+        _print(f"Your own, in {home.config}", own)
+    for bundle in setup.bundles:
+        _show(bundle)
+    for problem in setup.problems:
+        terminal.warn(problem)
+    if not own and not setup.bundles:
+        terminal.err.print(
+            f"No extensions yet. Write {own_file(home)}, or try `tacit extensions add GIT_URL`."
+        )
+
+
+@app.command()
+def add(
+    url: Annotated[str, typer.Argument(metavar="GIT_URL", help="The extension's repository.")],
+    ref: Annotated[str | None, typer.Option(help="A branch, tag or commit.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Install or update an extension, pinned to a commit, after showing what it asks for."""
+    from tacit_ls.tools.extensions.installed import Installed
+
+    installed = Installed(Home.find())
+    with installed.offered(url, ref) as bundle:
+        name = bundle.heading.name
+        _show(bundle)
+        with suppress(TacitError):
+            _compare(installed.bundle(name), bundle)
+        if not yes and not terminal.confirm("Install it?"):
+            print("Nothing was installed.")
+            return
+        installed.install(bundle)
+    print(f"Installed {name} at {bundle.commit[:12]}.")
+
+
+@app.command()
+def remove(name: Annotated[str, typer.Argument(help="From `tacit extensions list`.")]) -> None:
+    """Delete an installed extension."""
+    from tacit_ls.tools.extensions.installed import Installed
+
+    Installed(Home.find()).remove(name)
+    print(f"Removed {name}.")
+
+
+def _show(bundle: "Bundle") -> None:
+    heading = bundle.heading
+    asked = [f"  {each}: {_meaning(each)}" for each in dict.fromkeys(heading.permissions)]
+    _print(
+        f"{heading.name}  {heading.description}".strip(),
+        [
+            f"from {bundle.url}",
+            f"commit {bundle.commit}",
+            *_contents(bundle.tables, bundle.commands(), hides_secrets=False),
+            "permissions:" if asked else "permissions: none",
+            *asked,
+        ],
+    )
+
+
+def _compare(old: "Bundle", new: "Bundle") -> None:
+    if old.url != new.url:
+        terminal.warn(f"This replaces another extension of that name, from {old.url}.")
+    elif old.commit == new.commit:
+        terminal.warn("This commit is the one installed.")
+    else:
+        terminal.warn(f"This replaces commit {old.commit[:12]}.")
+    if more := sorted({*new.heading.permissions} - {*old.heading.permissions}):
+        terminal.warn(f"It now also asks for {', '.join(more)}.")
+
+
+def _meaning(permission: str) -> str:
+    kind, _, what = permission.partition(":")
+    return _MEANINGS.get(permission) or _MEANINGS[kind].format(what)
+
+
+def _contents(
+    tables: "Tables", commands: "Iterable[SlashCommand]", *, hides_secrets: bool
+) -> Iterator[str]:
+    """A bundle's are shown as written, since a value such as NODE_OPTIONS decides what runs."""
+    from tacit_ls.privacy.mask import Mask
+    from tacit_ls.tools.extensions.hooks import command_line
+    from tacit_ls.tools.extensions.variables import secrets_of
+
+    mask = Mask(secret for server in tables.servers for secret in secrets_of(server))
+    lines = [line for each in tables.servers for line in _server(each, hides_secrets)]
+    for hook in tables.hooks:
+        scope = f" for {', '.join(hook.tools)}" * (hook.tools != ("*",))
+        lines.append(f"hook {hook.event}{scope} runs: {command_line(hook)}")
+    yield from (mask.hide(line, is_code=False) if hides_secrets else line for line in lines)
+    for each in commands:
+        yield f"command /{each.name}{' (agent)' * each.uses_tools}: {each.description}"
+
+
+def _server(server: "Server", hides_values: bool) -> Iterator[str]:
+    if server.url:
+        yield f"MCP server {server.name} contacts: {server.url}"
+    else:
+        yield f"MCP server {server.name} runs: {shlex.join([server.command, *server.args])}"
+    for kind, values in (("variable", server.env), ("header", server.headers)):
+        for name, value in values.items():
+            yield f"  with {kind} {name}" + f" = {value}" * (not hides_values)
+
+
+def _print(title: str, lines: Iterable[str]) -> None:
+    from tacit_ls.tools.extensions.tables import visible
+
+    terminal.out.print(visible(title), style="bold")
+    for line in lines:
+        terminal.out.print(f"  {visible(line)}")
