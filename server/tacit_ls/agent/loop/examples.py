@@ -17,17 +17,22 @@ _ANNOUNCES = re.compile(
 _IS_AN_EXAMPLE = re.compile(
     r"\b(?:for|as an) (?:example|instance)\s*[,:]|\be\.g\.[,:]?\W*$|^\W*(?:e\.g\.|examples?\b)"
     r"|\b(?:here(?:['’]s| is| are)|this is|below is|consider) (?:an? |some )?(?:\w+ )?"
-    r"(?:example|sample)|\b(?:example|sample) (?:of a )?(?:tool |function )?(?:call|request)"
-    r"|\b(?:show|give) you\b.{0,40}\b(?:how|what|example)|\billustrat|\bhypothetical"
-    r"|\blooks?(?: something)? like(?: this| so| the following)?\s*:?\W*(?<![.!])$"
-    r"|\b(?:would|could|might) (?:be|look|send|call|write|emit|reply|respond|use|have)\b"
-    r"[^.]*(?<![.!])$|\b(?:not|never|n['’]t) (?:going to )?(?:run|call|execute|send)(?:ing)? "
+    r"(?:example|sample)|\ban? (?:example|sample) (?:of a )?(?:tool |function )?call"
+    r"|\b(?:show|give) you\b.{0,40}\b(?:how|example|looks? like)|\b(?:to|me|ll) illustrate\b"
+    r"|\b(?:not|never|won['’]t|don['’]t) (?:going to )?(?:run|call|execute|send)(?:ing)? "
     r"(?:it|this|that)\W*$",
+    re.I,
+)
+# These also occur in earnest, as in "let me see what it looks like:".
+_SUPPOSES = re.compile(
+    r"\blooks?(?: something)? like(?: this| so| the following)?:?$|\bwould (?:be|look):?$"
+    r"|\b(?:would|could|might) (?:send|call|write|emit|reply|respond)\b.*(?<![.!])$"
+    r"|\bhypothetical",
     re.I,
 )
 _DESCRIBES = re.compile(
     r"\b(?:examples?|samples?|format|syntax|shape|form|schema|template|payload|structure|usage"
-    r"|such as|like (?:this|so)|you(?:['’]d| can| could| may| might| would| should)"
+    r"|would|such as|like (?:this|so)|you(?:['’]d| can| could| may| might| would| should)"
     r"|returns?|returned|contains?|shows?|sends?|sent|emits?|logged|earlier|previous(?:ly)?)\b",
     re.I,
 )
@@ -47,7 +52,9 @@ def is_only_shown(before: str, after: str, *, tagged: bool, follows_an_example: 
     lead, tail = _sentences(before)[-1], _sentences(after)[0]
     on_its_line = before.rpartition("\n")[2].strip()
     is_announced = _ANNOUNCES.search(lead) is not None
-    if _IS_AN_EXAMPLE.search(lead) or on_its_line.startswith(">") or on_its_line.endswith("`"):
+    if _IS_AN_EXAMPLE.search(lead) or on_its_line.startswith(">") or on_its_line.count("`") % 2:
+        return True
+    if _SUPPOSES.search(lead) and not (is_announced and _speaks_for_itself(lead)):
         return True
     if on_its_line and _GOES_ON.match(after) and not (tagged and is_announced):
         return True

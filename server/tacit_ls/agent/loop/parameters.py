@@ -8,18 +8,18 @@ from tacit_ls.agent.loop.envelopes import Schemas, broken, call_with, known_as
 from tacit_ls.agent.loop.literals import CUT_OFF, Unreadable, read_literal, read_whole, unexpected
 from tacit_ls.model.messages import ToolCall
 
-FUNCTION = re.compile(r"""<function(?:=| name=)["']?([\w.-]++)["']?>""")
+FUNCTION = re.compile(r"""<function=["']?([\w.-]++)["']?>""")
 
-_KEY = r"""<parameter(?:=| name=)["']?(?P<key>[^<>"'\n]++)["']?>"""
+_KEY = r"""<parameter=["']?(?P<key>[^<>"'\n]++)["']?>"""
 _PARAMETER = re.compile(rf"\s*+{_KEY}(?P<newline>\r?\n)?")
 _JSON = re.compile(r"\s*+\{")
-_OVER = r"</?tool_call>|<function[= ]|<\|\w+\|>\s*+\Z|\Z"
+_OVER = r"</?tool_call>|<function=|<\|\w+\|>\s*+\Z|\Z"
 _END = re.compile(rf"\s*+(?:</function>|(?={_OVER}))")
 _IN_A_VALUE = re.compile(
     r"(?P<opens><function=[\w.-]++>(?P<gap>\s*+)(?=<parameter=))"
-    rf"""|(?P<closes></parameter>)(?=\s*+(?:<parameter[= ]|</function>(?!["'`])|{_OVER}))"""
+    rf"""|(?P<closes></parameter>)(?=\s*+(?:<parameter=|</function>(?!["'`])|{_OVER}))"""
     r"|(?P<ends></function>)(?P<last>(?=\s*+</tool_call>))?"
-    rf"|(?<=\n){_KEY}"
+    rf"|(?<=\n){_KEY}|(?P<element><parameter[ >])"
 )
 _TYPES = {
     bool: {"boolean"},
@@ -64,15 +64,17 @@ def _read_parameters(text: str, at: int, schema: Mapping[str, Any]) -> tuple[dic
 
 def _end_of_value(text: str, start: int, awaited: Collection[str]) -> tuple[int, int]:
     """Where the value stops, and where reading goes on. A file may itself show such calls."""
-    nested, is_inline = 0, False
+    nested, is_inline, is_xml = 0, False, False
     for mark in _IN_A_VALUE.finditer(text, start):
         starts_a_line = text[mark.start() - 1] == "\n"
-        if mark["opens"]:
+        if mark["element"]:
+            is_xml = True
+        elif mark["opens"]:
             nested += "\n" in mark["gap"]
             is_inline = "\n" not in mark["gap"]
         elif mark["ends"] and (nested or is_inline):
             nested, is_inline = nested - (not is_inline), False
-        elif nested or (is_inline and not starts_a_line):
+        elif nested or ((is_inline or is_xml) and not starts_a_line):
             continue
         elif mark["closes"]:
             return mark.start(), mark.end()

@@ -16,7 +16,7 @@ from tacit_ls.agent.loop.shapes import (
 )
 from tacit_ls.model.messages import ToolCall
 
-_MARKS = (*TAGS, *RUNS_ON, "<function=", "<function name=")
+_MARKS = (*TAGS, *RUNS_ON, "<function=")
 _OPENS = re.compile("|".join([*map(re.escape, _MARKS), CALL_JSON]))
 _BEGINNINGS = sorted({re.escape(mark[:size]) for mark in _MARKS for size in range(1, len(mark))})
 _MAY_YET_OPEN = re.compile(
@@ -94,5 +94,6 @@ def _is_made(
     is_alone = not (before.strip() or after.strip())
     if not (stretch.tagged or is_alone or any(call.name in schemas for call in stretch.calls)):
         return False
-    tagged = stretch.tagged and not stretch.fenced
+    is_a_sketch = all(call.fault and call.name not in schemas for call in stretch.calls)
+    tagged = stretch.tagged and not (stretch.fenced or is_a_sketch)
     return not is_only_shown(before, after, tagged=tagged, follows_an_example=follows_an_example)

@@ -114,9 +114,8 @@ def _read_stretch(text: str, start: int, schemas: Schemas) -> tuple[Stretch | No
             found, at = _read_calls(text, body, opening, schemas, tagged=tagged)
         except Unreadable as error:
             name = envelopes.name_in(head := text[body : error.offset + 200], schemas)
-            if not (tagged or (name and (name in schemas or "arguments" in head))):
-                return _stretch(start, end, calls, tagged), error.offset
-            if not (tagged or envelopes.has_arguments(head) or error.reason == CUT_OFF):
+            is_begun = envelopes.has_arguments(head) or error.reason == CUT_OFF
+            if not (tagged or (is_begun if name in schemas else name and "arguments" in head)):
                 return _stretch(start, end, calls, tagged), error.offset
             calls.append(broken(name, error.reason))
             stop = max(error.offset, body)
@@ -149,7 +148,7 @@ def _read_calls(
     if named := _NAME_FIRST.match(text, at):
         value, end = read_literal(text, named.end())
         return [call_with(named[1], value, schemas)], end
-    if other := _OTHER_SYNTAX.match(text, at):
+    if _starts_a_line(text, opening.start()) and (other := _OTHER_SYNTAX.match(text, at)):
         reason = 'it is not JSON of the form {"name": ..., "arguments": {...}}'
         return [broken(other[1] or "", reason if at < len(text) else CUT_OFF)], len(text)
     return [], at
