@@ -88,8 +88,12 @@ def remove(name: Annotated[str, typer.Argument(help="From `tacit extensions list
 
 
 def _show(bundle: "Bundle") -> None:
+    from tacit_ls.tools.extensions.variables import basic_environment
+
     heading = bundle.heading
     asked = [f"  {each}: {_meaning(each)}" for each in dict.fromkeys(heading.permissions)]
+    if "run" in heading.permissions:
+        asked.append(f"its programs are also given {', '.join(basic_environment())}")
     _print(
         f"{heading.name}  {heading.description}".strip(),
         [
@@ -124,14 +128,17 @@ def _contents(
     """A bundle's are shown as written, since a value such as NODE_OPTIONS decides what runs."""
     from tacit_ls.privacy.mask import Mask
     from tacit_ls.tools.extensions.hooks import command_line
-    from tacit_ls.tools.extensions.variables import secrets_of
+    from tacit_ls.tools.extensions.variables import without_secrets
 
-    mask = Mask(secret for server in tables.servers for secret in secrets_of(server))
-    lines = [line for each in tables.servers for line in _server(each, hides_secrets)]
+    lines = [
+        without_secrets(line, each) if hides_secrets else line
+        for each in tables.servers
+        for line in _server(each, hides_secrets)
+    ]
     for hook in tables.hooks:
         scope = f" for {', '.join(hook.tools)}" * (hook.tools != ("*",))
         lines.append(f"hook {hook.event}{scope} runs: {command_line(hook)}")
-    yield from (mask.hide(line, is_code=False) if hides_secrets else line for line in lines)
+    yield from (Mask().hide(line, is_code=False) if hides_secrets else line for line in lines)
     for each in commands:
         yield f"command /{each.name}{' (agent)' * each.uses_tools}: {each.description}"
 

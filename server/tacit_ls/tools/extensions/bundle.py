@@ -54,11 +54,13 @@ def read_bundle(folder: Path, url: str, commit: str) -> Bundle:
     if not file.is_file():
         raise TacitError("bad_extension", f"{url} has no {MANIFEST}. Check the URL and the ref.")
     document = read_toml(file)
-    rest = {key: document.pop(key) for key in ("mcp", "hooks") if key in document}
+    rest: dict[str, object] = {
+        key: document.pop(key) for key in ("mcp", "hooks") if key in document
+    }
     try:
         heading = checked(Heading, document)
         given = [each[4:] for each in heading.permissions if each.startswith("env:")]
-        tables = read_tables(rest, Origin(file, tuple(given)))
+        tables = read_tables(rest, Origin(file, tuple(given), commit))
         undeclared = sorted(set(_needs(tables)) - set(heading.permissions))
     except ValueError as error:
         raise _unusable(f"{file}: {error}.") from None

@@ -98,7 +98,7 @@ class Extensions:
     def secrets(self) -> list[str]:
         """With those of servers since removed, whose results a conversation may still hold."""
         setup = self._setup()
-        self._secrets = self._secrets.union(*map(secrets_of, (*setup.servers, *setup.hooks)))
+        self._secrets.update(*map(secrets_of, setup.servers), *map(secrets_of, setup.hooks))
         return sorted(self._secrets)
 
     async def close(self) -> None:
@@ -124,7 +124,8 @@ class Extensions:
         try:
             return await connection.tools()
         except TacitError as error:
-            self._say(error.message)
+            if connection in self._connections.values():  # Otherwise we stopped it ourselves.
+                self._say(error.message)
             return []
 
     def _read_shared(self, file: Path) -> str:

@@ -91,10 +91,9 @@ def _has_stray_password(url: str) -> bool:
 
 def _without_credentials(text: str, url: str) -> str:
     if parts := _URL.fullmatch(url):
-        for each in filter(None, [*(parts["user"] or "").split(":")[::-1], parts["query"]]):
+        for each in filter(None, [*(parts["user"] or "").split(":", 1), parts["query"][1:]]):
             for spelling in {each, unquote(each)} - {"git"}:
                 text = re.sub(rf"(?<![^\W_]){re.escape(spelling)}(?![^\W_])", "***", text)
-        text = text.replace(parts["query"], "") if parts["query"] else text
     return text
 
 

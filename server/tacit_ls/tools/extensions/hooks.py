@@ -61,7 +61,8 @@ async def _run(hook: Hook, root: Path, event: Mapping[str, object]) -> Finished:
 def _command(hook: Hook, root: Path) -> list[str]:
     is_posix = os.name == "posix"
     if isinstance(hook.command, str):  # The shell fills in its variables, so values stay text.
-        words = [*(("/bin/sh", "-c") if is_posix else ("cmd", "/d", "/c")), hook.command]
+        shell = ("/bin/sh", "-c") if is_posix else (os.environ.get("COMSPEC", "cmd.exe"), "/c")
+        words = [*shell, hook.command]
     else:
         words = [filled(each, hook.origin, root) for each in hook.command]
     return [*_EVENT_AS_INPUT, *words] if is_posix else words

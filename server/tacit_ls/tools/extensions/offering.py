@@ -38,6 +38,8 @@ def offered(connection: Connection, theirs: "types.Tool", taken: Container[str])
             return _text(result) or "Done, with no output."
 
         shown = json.dumps(dict(arguments), ensure_ascii=False, default=str)
+        if re.search(r"[\ud800-\udfff]", shown):  # The SDK would drop the connection over it.
+            raise TacitError("bad_arguments", "Bad arguments: a \\u escape is half a character.")
         question = f"Call {theirs.name} on the MCP server {server.name}, with {shown}?"
         return Action(visible(question), carry_out, subject=name)
 

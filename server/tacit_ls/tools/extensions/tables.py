@@ -24,6 +24,8 @@ class Origin:
     file: Path
     given: tuple[str, ...] | None = None
     """The variables that a bundle may have. None for the user's own file, which may have all."""
+    commit: str = ""
+    """With it, a server whose code is new differs from the one that is running."""
 
 
 class Table(BaseModel):

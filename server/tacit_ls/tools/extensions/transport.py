@@ -77,5 +77,5 @@ def _program(server: Server, root: Path, fill: Callable[[str], str]) -> StdioSer
         hint = "Put its arguments in `args`" if " " in name else "Install it, or give its full path"
         raise TacitError("not_started", f"There is no program `{name.split(' ')[0]}`. {hint}.")
     tether = ["/bin/sh", "-c", _TETHER, "tacit"] if os.name == "posix" else []
-    command, *args = [*tether, found, *map(fill, server.args)]
-    return StdioServerParameters(command=command, args=args, env=environment, cwd=folder)
+    words = [*tether, found, *map(fill, server.args)]
+    return StdioServerParameters(command=words[0], args=words[1:], env=environment, cwd=folder)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -32,7 +33,7 @@ def basic_environment(more: Iterable[str] = ()) -> dict[str, str]:
 
 def variables_in(texts: Iterable[str]) -> set[str]:
     """Those of the user's own, which a bundle must ask for."""
-    return {name for text in texts for name in _VARIABLE.findall(text)} - {*_PLACES, *_BASIC}
+    return {name for text in texts for name in _VARIABLE.findall(text)} - {*_PLACES}
 
 
 def filled(text: str, origin: Origin, root: Path) -> str:
@@ -48,7 +49,7 @@ def filled(text: str, origin: Origin, root: Path) -> str:
 
 def secrets_of(table: Server | Hook) -> set[str]:
     texts = table.texts if isinstance(table, Server) else ["".join(table.command)]
-    names = {*variables_in(texts), *(table.origin.given or ())}
+    names = {*variables_in(texts), *(table.origin.given or ())} - {*_BASIC}
     values = [(name, os.environ.get(name, "").strip()) for name in names]
     values += _written_values(table) if isinstance(table, Server) else ()
     return {value for name, value in values if _is_secret(name, value)}
@@ -66,7 +67,13 @@ def _written_values(server: Server) -> Iterator[tuple[str, str]]:
             yield name, value.strip()
             if name.lower() == "authorization":  # A token is also seen without its "Bearer".
                 yield name, value.strip().partition(" ")[2]
-    for password in re.findall(r"^\w+://[^/:]*:([^/]+)@", server.url):
+    for option, following in pairwise([*server.args, ""]):
+        name, is_joined, value = option.partition("=")
+        value = value if is_joined else following
+        is_written = not value.startswith("-") and not _VARIABLE.search(value)
+        if name.startswith("-") and _SECRET_NAME.search(name) and is_written:
+            yield name, value
+    for password in re.findall(r"^\w+://(?:[^/:]*:)?([^/]+)@", server.url):
         yield from (("password", each) for each in (password, unquote(password)))
     yield from re.findall(r"[?&]([^=&]+)=([^&#]+)", server.url)
 
@@ -76,6 +83,6 @@ def _is_secret(name: str, value: str) -> bool:
     first = value.split(os.pathsep)[0]
     if name.lower() in _PLAIN_HEADERS or (Path(first).is_absolute() and os.access(first, os.F_OK)):
         return False
-    if value.lower() in ("true", "false"):
+    if re.fullmatch(r"(?i)true|false|none|\d{1,7}", value):
         return False
     return len(value) >= (4 if _SECRET_NAME.search(name) else _SHORTEST_UNNAMED_SECRET)
