@@ -24,7 +24,7 @@ export function createClient(
     { command: executable, args: ["lsp"], options: { cwd: homedir() } },
     {
       documentSelector: SCHEMES.map((scheme) => ({ scheme })),
-      initializationOptions: { review: "client", settings },
+      initializationOptions: { review: "client", questions: "client", settings },
       outputChannel: log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       middleware: {

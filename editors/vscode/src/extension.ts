@@ -15,16 +15,19 @@ import {
   here,
   type Lesson,
   type Suggestion,
+  type Task,
   type Where,
 } from "./protocol";
 import { Repeats } from "./repeats";
+import { Changes } from "./review/changes";
 import { InlineChat } from "./review/inline";
 import { type Panel, Panels } from "./review/panels";
 import { Prompt } from "./review/prompt";
-import { type Review, Reviews } from "./review/reviews";
+import { isOneOfMany, type Review, Reviews } from "./review/reviews";
 import { Server } from "./server";
 import { openWalkthrough, Setup } from "./setup";
 import { showStatus } from "./status";
+import { TasksView } from "./tasks/view";
 
 type Commands = Record<string, (argument: never) => unknown>;
 
@@ -39,7 +42,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const reviews = new Reviews(server, panels);
   const prompt = new Prompt();
   const inline = new InlineChat(server, prompt, panels, reviews);
-  const chat = new ChatView(context, server, reviews);
+  const changes = new Changes(server, reviews);
+  const tasks = new TasksView(server, changes);
+  const chat = new ChatView(context, server, reviews, changes, tasks);
 
   const lessons = new LessonsView(server);
   const completions = new Completions(server);
@@ -50,13 +55,14 @@ export function activate(context: vscode.ExtensionContext): void {
     ...reviewCommands(inline, reviews),
     ...chatCommands(chat),
     ...lessonCommands(lessons),
+    ...taskCommands(tasks),
     toggleCompletions: () => completions.toggle(),
     toggleCompletionsForLanguage: () => completions.toggleLanguage(),
     toggleManualCompletions: () => completions.toggleManual(),
     complete: () => completions.ask(),
     nextEdit: () => repeats.next(),
     "action.repeat": (request: Where & { reach: string }) => repeats.repeat(request),
-    ...chatFileCommands(server, reviews),
+    ...chatFileCommands(server, reviews, changes),
     commitMessage: (clicked?: vscode.SourceControl) => writeCommitMessage(server, clicked),
     install: () => setup.install(),
     setUp: () => setup.setUp(),
@@ -100,6 +106,8 @@ export function activate(context: vscode.ExtensionContext): void {
     completions,
     repeats,
     lessons,
+    tasks,
+    changes,
     reviews,
     prompt,
     panels,
@@ -123,7 +131,8 @@ function editingCommands(inline: InlineChat, prompt: Prompt, reviews: Reviews): 
     inlineChat: () => {
       const review = reviews.current();
       const line = vscode.window.activeTextEditor?.selection.active.line ?? 0;
-      const isAtIt = review && (!codeEditor() || review.display?.covers(line));
+      const isAtIt =
+        review && (!codeEditor() || (!isOneOfMany(review) && review.display?.covers(line)));
       return isAtIt ? inline.refine(review) : inline.edit(here());
     },
     fix: withIntent("fix"),
@@ -165,6 +174,7 @@ function reviewCommands(inline: InlineChat, reviews: Reviews): Commands {
     nextHunk: on((review) => {
       reviews.nextHunk(review);
     }),
+    nextFile: on((review) => review.part?.next()),
     refine: on((review) => inline.refine(review)),
     withoutLesson: on((review) => reviews.doWithoutLesson(review)),
     editProposal: on((review) => reviews.editProposal(review)),
@@ -178,6 +188,7 @@ function chatCommands(chat: ChatView): Commands {
     openChat: () => chat.focus(),
     newChat: () => chat.open(newChat()),
     chatHistory: () => chat.openEarlier(),
+    answer: () => chat.showQuestions(),
     explain: () => explain(here()),
     askAboutTerminal: () => chat.focus("@terminal "),
     "action.chat": explain,
@@ -185,14 +196,29 @@ function chatCommands(chat: ChatView): Commands {
 }
 
 /** The lenses of a `*.tacit.md` file. */
-function chatFileCommands(server: Server, reviews: Reviews): Commands {
+function chatFileCommands(server: Server, reviews: Reviews, changes: Changes): Commands {
   return {
     "action.send": async (where: Where) => {
       const { suggestion } = await server.command<ChatResult>("tacit.send", where, {});
-      if (suggestion) await reviews.show(suggestion, "waiting");
+      if (!suggestion) return;
+      if (!("files" in suggestion)) return reviews.show(suggestion, "waiting");
+      changes.add(suggestion);
+      await changes.review(suggestion.id);
     },
     "action.apply": async (block: Where) =>
       reviews.show(await server.command<Suggestion>("tacit.apply", block, {}), "waiting"),
+  };
+}
+
+function taskCommands(tasks: TasksView): Commands {
+  return {
+    showTasks: () => vscode.commands.executeCommand("tacit.tasksView.focus"),
+    startTask: () => tasks.start(),
+    openTask: (row: Task) => tasks.open(row),
+    reviewTask: (row?: Task) => tasks.review(row),
+    acceptTask: (row?: Task) => tasks.accept(row),
+    cancelTask: (row?: Task) => tasks.cancel(row),
+    dismissTask: (row?: Task) => tasks.dismiss(row),
   };
 }
 

@@ -1,6 +1,7 @@
 /** The shapes of the server's commands. docs/lsp.md describes them. */
 
 import * as vscode from "vscode";
+import type { SlashCommand } from "./chat/messages";
 import { Failure } from "./failure";
 
 export interface LspRange {
@@ -22,6 +23,28 @@ export interface Suggestion {
   target: Replacement;
   lessons: Influence[];
   warnings: string[];
+}
+
+/** One file of what the agent proposes. Only in a `ManyFiles` does it come with both texts. */
+export interface FileSuggestion extends Suggestion {
+  name: string;
+  kind: "edit" | "create" | "delete" | "move";
+  newUri?: string;
+  before?: string;
+  after?: string;
+}
+
+export interface ManyFiles extends Pick<Suggestion, "id" | "state"> {
+  files: FileSuggestion[];
+}
+
+export interface Task {
+  id: string;
+  title: string;
+  state: "idle" | "working" | "needs input" | "finished" | "error";
+  detail: string;
+  reply?: string;
+  suggestion?: Suggestion | ManyFiles;
 }
 
 /** A lesson that shaped a Suggestion. `lines` count within the target's new text. */
@@ -68,7 +91,7 @@ export interface Exchange {
 export interface ChatResult {
   reply: string;
   redacted: Exchange;
-  suggestion?: Suggestion;
+  suggestion?: Suggestion | ManyFiles;
   warnings: string[];
   sources: { label: string }[];
 }
@@ -98,6 +121,7 @@ export interface Status {
   endpoint: string | null;
   problem: Problem | null;
   completions: CompletionStatus;
+  commands?: SlashCommand[];
 }
 
 export const CELL = "vscode-notebook-cell";
@@ -141,6 +165,15 @@ export function currentFolder(): vscode.Uri | undefined {
 
 export function oneLine(text: string): string {
   return text.replace(/\s*\n\s*/g, " ");
+}
+
+/** `$(name)` would be drawn as an icon. */
+export function plainLabel(text: string): string {
+  return oneLine(text).replaceAll("$(", "$\u200b(");
+}
+
+export function nameOf(uri: vscode.Uri): string {
+  return vscode.workspace.asRelativePath(uri, false);
 }
 
 export function here(): Where {

@@ -2,13 +2,15 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import type { Question, Step } from "./chat/messages";
 import type { Client } from "./client";
 import { asFailure, Failure, remedyFor } from "./failure";
 import type { Installation } from "./installation";
-import type { NextEdit, Problem, Status } from "./protocol";
+import type { ManyFiles, NextEdit, Problem, Status, Suggestion } from "./protocol";
 
 export interface Watching {
   onText?: (text: string) => void;
+  onStep?: (step: Step) => void;
   onProgress?: (message: string) => void;
   cancel?: vscode.CancellationToken;
 }
@@ -19,6 +21,8 @@ export class Server implements vscode.Disposable {
   status?: Status;
   problem?: Problem;
   busy = 0;
+  /** Those that wait for an answer, oldest first. */
+  questions: Question[] = [];
 
   private client?: Client;
   private started: Promise<void> = Promise.resolve();
@@ -27,6 +31,12 @@ export class Server implements vscode.Disposable {
   private readonly stopped = new vscode.EventEmitter<void>();
   private readonly learned = new vscode.EventEmitter<void>();
   private readonly offered = new vscode.EventEmitter<NextEdit>();
+  private readonly suggested = new vscode.EventEmitter<Suggestion | ManyFiles>();
+  private readonly tasksChanged = new vscode.EventEmitter<void>();
+  private readonly asked = new vscode.EventEmitter<Question>();
+  readonly onSuggestion = this.suggested.event;
+  readonly onTasksChanged = this.tasksChanged.event;
+  readonly onQuestion = this.asked.event;
   readonly onNextEdit = this.offered.event;
   readonly onDidLearn = this.learned.event;
   readonly onDidChange = this.changed.event;
@@ -112,7 +122,7 @@ export class Server implements vscode.Disposable {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    this.stopped.fire();
+    this.lose();
     await client?.dispose().catch(() => undefined);
   }
 
@@ -121,6 +131,9 @@ export class Server implements vscode.Disposable {
     this.stopped.dispose();
     this.learned.dispose();
     this.offered.dispose();
+    this.suggested.dispose();
+    this.tasksChanged.dispose();
+    this.asked.dispose();
   }
 
   private async start(): Promise<void> {
@@ -134,12 +147,27 @@ export class Server implements vscode.Disposable {
       if (isRunning) {
         void client.start().then(() => Promise.all([this.pushSettings(), this.refresh()]));
       } else {
-        this.stopped.fire();
+        this.lose();
         this.show(undefined, STOPPED);
       }
     });
     client.onNotification("tacit/delta", ({ token, text }: { token: string; text: string }) => {
       this.watching.get(token)?.onText?.(text);
+    });
+    client.onNotification("tacit/step", (step: Step & { token: string }) => {
+      this.watching.get(step.token)?.onStep?.(step);
+    });
+    client.onNotification("tacit/question", (question: Question) => {
+      this.questions = this.questions.filter((each) => each.id !== question.id);
+      if (question.choices.length) this.questions.push(question);
+      this.changed.fire();
+      if (question.choices.length) this.asked.fire(question);
+    });
+    client.onNotification("tacit/suggestion", (suggestion: Suggestion | ManyFiles) => {
+      this.suggested.fire(suggestion);
+    });
+    client.onNotification("tacit/tasksChanged", () => {
+      this.tasksChanged.fire();
     });
     client.onNotification("tacit/statusChanged", () => void this.refresh());
     client.onNotification("tacit/nextEdit", (offer: NextEdit) => {
@@ -150,6 +178,11 @@ export class Server implements vscode.Disposable {
     });
     this.client = client;
     await client.start();
+  }
+
+  private lose(): void {
+    this.questions = [];
+    this.stopped.fire();
   }
 
   private setBusy(change: number): void {

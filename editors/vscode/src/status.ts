@@ -14,8 +14,14 @@ export function showStatus(server: Server): vscode.Disposable {
   const update = () => {
     const { status, problem, busy } = server;
     const remedy = problem && remedyFor(problem);
-    item.backgroundColor = problem && new vscode.ThemeColor("statusBarItem.warningBackground");
-    if (problem && !busy) {
+    const isAsking = server.questions.length > 0;
+    item.backgroundColor =
+      problem || isAsking ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    if (isAsking) {
+      item.text = "$(bell-dot) Tacit: needs your answer";
+      item.tooltip = "The agent waits for your approval.\nClick: Answer";
+      item.command = "tacit.answer";
+    } else if (problem && !busy) {
       item.text = `$(warning) Tacit: ${remedy?.summary ?? "model failing"}`;
       item.tooltip = `${problem.message}\nClick: ${remedy?.title ?? "Show Log"}`;
       item.command = remedy?.command ?? "tacit.showLog";

@@ -1,15 +1,9 @@
 /** The box that a message is typed in, with its list of commands and mentions. */
 
+import type { SlashCommand } from "../src/chat/messages";
 import { button, element, post, sending } from "./dom";
 
-const WORDS: Record<string, string> = {
-  "/explain": "what the code does",
-  "/fix": "its problem",
-  "/edit": "as you say",
-  "/doc": "without changing code",
-  "/test": "in the test file",
-  "/commit": "message for what is staged",
-  "/remember": "a note for this repository",
+const MENTIONS: Record<string, string> = {
   "@file": "the whole current file",
   "@path": "pick another file",
   "@diff": "uncommitted changes",
@@ -25,6 +19,7 @@ const selection = element("label", "about", withSelection, about);
 const model = button("", sending({ type: "pickModel" }), "quiet model");
 const send = button("Send", submit, "primary");
 const stop = button("Stop", sending({ type: "stop" }), "primary");
+let meanings = MENTIONS;
 let matches: string[] = [];
 let chosen = 0;
 
@@ -50,7 +45,13 @@ export function setBusy(isBusy: boolean): void {
   [send.hidden, stop.hidden] = [isBusy, !isBusy];
 }
 
-export function setSetting(modelName: string, place: string): void {
+export function setSetting(modelName: string, place: string, commands: SlashCommand[]): void {
+  const named = commands.map(
+    ({ name, description }) => [name.replace(/^\/?/, "/"), description] as const,
+  );
+  const isNew = named.some(([name]) => !(name in meanings));
+  meanings = { ...Object.fromEntries(named), ...MENTIONS };
+  if (isNew) suggest();
   [model.textContent, about.textContent, selection.hidden] = [modelName, place, !place];
 }
 
@@ -79,18 +80,18 @@ function submit(): void {
 }
 
 function typedWord(): string {
-  return /^\/\w*$|(?<=^|\s)@\w*$/.exec(box.value.slice(0, box.selectionEnd))?.[0] ?? "";
+  return /^\/\S*$|(?<=^|\s)@\w*$/.exec(box.value.slice(0, box.selectionEnd))?.[0] ?? "";
 }
 
 function suggest(): void {
   const typed = typedWord();
-  showMatches(typed ? Object.keys(WORDS).filter((word) => word.startsWith(typed)) : []);
+  showMatches(typed ? Object.keys(meanings).filter((word) => word.startsWith(typed)) : []);
 }
 
 function showMatches(words: string[], index = 0): void {
   [matches, chosen] = [words, index];
   const items = words.map((word, at) => {
-    const item = element("li", "", element("b", "", word), ` ${WORDS[word] ?? ""}`);
+    const item = element("li", "", element("b", "", word), ` ${meanings[word] ?? ""}`);
     Object.assign(item, { role: "option", ariaSelected: String(at === index) });
     item.addEventListener("click", () => {
       complete(word);
@@ -98,6 +99,7 @@ function showMatches(words: string[], index = 0): void {
     return item;
   });
   list.replaceChildren(...items);
+  items[index]?.scrollIntoView({ block: "nearest" });
 }
 
 function complete(word: string): void {

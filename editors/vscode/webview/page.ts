@@ -3,7 +3,8 @@
 import type { ToPage } from "../src/chat/messages";
 import { composer, insert, setBusy, setSetting } from "./composer";
 import { post } from "./dom";
-import { appendText, showTurns, transcript } from "./transcript";
+import { revealQuestions, showQuestions } from "./questions";
+import { appendText, showStep, showTurns, transcript } from "./transcript";
 
 document.body.append(transcript, composer);
 
@@ -12,7 +13,10 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
     showTurns(data.turns, data.isBusy);
     setBusy(data.isBusy);
   } else if (data.type === "text") appendText(data.text);
-  else if (data.type === "setting") setSetting(data.model, data.about);
+  else if (data.type === "step") showStep(data.step);
+  else if (data.type === "questions") showQuestions(data.questions);
+  else if (data.type === "revealQuestions") revealQuestions();
+  else if (data.type === "setting") setSetting(data.model, data.about, data.commands);
   else insert(data.text);
 });
 window.addEventListener("focus", () => {

@@ -1,8 +1,11 @@
 /** The turns of a chat. */
 
-import type { BlockAction, Turn } from "../src/chat/messages";
+import type { BlockAction, Step, Turn } from "../src/chat/messages";
 import { button, element, sending } from "./dom";
+import { drawFiles } from "./files";
 import { renderMarkdown } from "./markdown";
+import { questions } from "./questions";
+import { drawStep } from "./steps";
 
 const ACTIONS: Record<BlockAction, string> = {
   apply: "Apply",
@@ -11,22 +14,27 @@ const ACTIONS: Record<BlockAction, string> = {
   newFile: "New File",
 };
 const WELCOME =
-  "Ask about the code at your cursor, or ask for a change. Type / for commands, and @ to attach something.";
+  "Ask about the code at your cursor, or ask for a change. /agent takes on a task in many files. Type / for commands, and @ to attach something.";
 
-export const transcript = element("main", "transcript");
+/** Asking these again would do them twice. */
+const DEEDS = /^\/(task|rollback)\b/;
+
+const sections = element("div", "");
+export const transcript = element("main", "transcript", sections, questions);
 transcript.setAttribute("role", "log");
 
-let streaming: { text: string; into: HTMLElement; isDrawn: boolean } | undefined;
+let streaming: { turn: string; text: string; into: HTMLElement; isDrawn: boolean } | undefined;
 
 export function showTurns(turns: Turn[], isBusy: boolean): void {
+  const isNewTurn = isBusy && streaming?.turn !== turns.at(-1)?.id;
   streaming = undefined;
   const shown = turns.map((turn, index) => {
     const isLast = index === turns.length - 1;
     return drawTurn(turn, isLast, isLast && isBusy);
   });
   keepingTheEndInView(() => {
-    transcript.replaceChildren(...(shown.length ? shown : [element("p", "welcome", WELCOME)]));
-  }, isBusy);
+    sections.replaceChildren(...(shown.length ? shown : [element("p", "welcome", WELCOME)]));
+  }, isNewTurn);
 }
 
 export function appendText(text: string): void {
@@ -43,23 +51,51 @@ export function appendText(text: string): void {
   });
 }
 
+/** A new step ends the words before it, and the next words start below it. */
+export function showStep(step: Step): void {
+  const reply = streaming;
+  if (!reply) return;
+  const drawn = drawStep(reply.turn, step);
+  const known = reply.into.parentElement?.querySelector(`[data-number="${String(step.number)}"]`);
+  keepingTheEndInView(() => {
+    if (known) known.replaceWith(drawn);
+    else {
+      reply.into.before(drawWords(reply.text), drawn);
+      renderMarkdown(reply.into, (reply.text = ""));
+    }
+  });
+}
+
+function drawWords(text: string): HTMLElement {
+  const words = element("div", "aside");
+  renderMarkdown(words, text);
+  return words;
+}
+
 function drawTurn(turn: Turn, isLast: boolean, isStreaming: boolean): HTMLElement {
   const question = element("div", "question", turn.message);
   if (turn.about) question.append(element("span", "about", turn.about));
   const reply = element("div", isStreaming ? "reply streaming" : "reply");
   renderMarkdown(reply, turn.reply);
-  if (isStreaming) streaming = { text: turn.reply, into: reply, isDrawn: true };
+  if (isStreaming) streaming = { turn: turn.id, text: turn.reply, into: reply, isDrawn: true };
   // A block of an unfinished reply may be only half there.
   else if (!turn.error) reply.querySelectorAll("pre").forEach(addActions);
 
-  const section = element("section", "turn", question, reply);
+  const steps = turn.steps.flatMap((step) => [drawWords(step.words), drawStep(turn.id, step)]);
+  const section = element("section", "turn", question, ...steps, reply);
+  if (turn.whole && turn.files) section.append(drawFiles(turn.whole, turn.files));
   section.append(...turn.notes.map((note) => element("p", "note", note)));
   if (turn.error) section.append(element("p", "note error", turn.error));
   if (isLast && !isStreaming) {
     const remedy = turn.remedy ? [button(turn.remedy, sending({ type: "remedy" }), "primary")] : [];
-    section.append(element("div", "row", ...remedy, button("Retry", sending({ type: "retry" }))));
+    section.append(element("div", "row", ...remedy, ...secondThoughts(turn)));
   }
   return section;
+}
+
+function secondThoughts({ message, steps, error }: Turn): HTMLElement[] {
+  if (!error && steps.length) return [button("Roll Back", sending({ type: "rollBack" }))];
+  return !error && DEEDS.test(message) ? [] : [button("Retry", sending({ type: "retry" }))];
 }
 
 function addActions(block: HTMLPreElement): void {

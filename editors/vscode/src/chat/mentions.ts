@@ -1,9 +1,11 @@
 /** The mentions that only the editor can answer. The server reads `@path` and `@diff` itself. */
 
 import * as vscode from "vscode";
-import type { Attachment } from "../protocol";
+import { type Attachment, fromRange, nameOf } from "../protocol";
 
 const MOST_FILES = 20;
+const MOST_PROBLEMS = 200;
+const LONGEST_PROBLEM = 1000;
 
 export async function attachmentsFor(
   message: string,
@@ -36,8 +38,21 @@ export async function pickFile(): Promise<string | undefined> {
   return name && (/^[\w./+-]*\w$/.test(name) ? `@${name} ` : `@"${name}" `);
 }
 
-export function nameOf(uri: vscode.Uri): string {
-  return vscode.workspace.asRelativePath(uri, false);
+/** For the agent, which may ask what the editor has found. Errors come first. */
+export function workspaceProblems(): object[] {
+  return vscode.languages
+    .getDiagnostics()
+    .filter(([uri]) => vscode.workspace.getWorkspaceFolder(uri))
+    .flatMap(([uri, all]) => all.map((problem) => ({ uri, problem })))
+    .filter(({ problem }) => problem.severity <= vscode.DiagnosticSeverity.Warning)
+    .sort((one, other) => one.problem.severity - other.problem.severity)
+    .slice(0, MOST_PROBLEMS)
+    .map(({ uri, problem: { message, range, source } }) => ({
+      uri: uri.toString(),
+      message: message.slice(0, LONGEST_PROBLEM),
+      range: fromRange(range),
+      source,
+    }));
 }
 
 function problems(): Attachment[] {

@@ -3,19 +3,31 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { asFailure, remedyFor, showFailure } from "../failure";
-import { type ChatResult, codeEditor, currentFolder, type Where, whereIs } from "../protocol";
+import {
+  type ChatResult,
+  codeEditor,
+  currentFolder,
+  nameOf,
+  type Where,
+  whereIs,
+} from "../protocol";
+import type { Changes } from "../review/changes";
 import type { Reviews } from "../review/reviews";
 import type { Server } from "../server";
 import { modelName } from "../status";
+import type { TasksView } from "../tasks/view";
 import { useBlock } from "./blocks";
 import { type Chat, History, newChat } from "./history";
-import { attachmentsFor, nameOf, pickFile } from "./mentions";
-import type { FromPage, ToPage, Turn } from "./messages";
+import { attachmentsFor, pickFile, workspaceProblems } from "./mentions";
+import type { FromPage, Step, ToPage, Turn } from "./messages";
 
 export class ChatView implements vscode.WebviewViewProvider {
   private readonly history: History;
   private chat: Chat;
   private turns: Turn[] = [];
+  /** By chat. History keeps only words, and a turn's files may still wait for their review. */
+  private readonly earlierTurns = new Map<string, Turn[]>();
+  private postedQuestions = "[]";
   private view?: vscode.WebviewView;
   private isLoaded = false;
   private running?: vscode.CancellationTokenSource;
@@ -27,6 +39,8 @@ export class ChatView implements vscode.WebviewViewProvider {
     private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly reviews: Reviews,
+    private readonly changes: Changes,
+    private readonly tasks: TasksView,
   ) {
     this.history = new History(context.workspaceState);
     this.chat = this.history.chats[0] ?? newChat();
@@ -36,6 +50,15 @@ export class ChatView implements vscode.WebviewViewProvider {
     };
     context.subscriptions.push(
       server.onDidChange(onChange),
+      server.onDidChange(() => {
+        this.postQuestions();
+      }),
+      server.onQuestion(({ task }) => {
+        if (task || !this.view?.visible) void this.callForAnswer(task).catch(showFailure);
+      }),
+      changes.onDidChange(() => {
+        this.listFiles();
+      }),
       vscode.window.onDidChangeActiveTextEditor(onChange),
       vscode.window.onDidChangeTextEditorSelection(onChange),
     );
@@ -68,7 +91,10 @@ export class ChatView implements vscode.WebviewViewProvider {
   async open(chat: Chat | undefined): Promise<void> {
     if (!chat) return;
     this.running?.cancel();
-    [this.chat, this.turns, this.last, this.running] = [chat, turnsOf(chat), undefined, undefined];
+    this.earlierTurns.set(this.chat.id, this.turns);
+    const turns = this.earlierTurns.get(chat.id) ?? turnsOf(chat);
+    [this.chat, this.turns, this.last, this.running] = [chat, turns, undefined, undefined];
+    this.listFiles();
     this.postChat();
     await Promise.all([this.history.save(chat), this.focus()]);
   }
@@ -77,10 +103,16 @@ export class ChatView implements vscode.WebviewViewProvider {
     await this.open(await this.history.pick());
   }
 
+  /** The keyboard goes to the box for a message, where no key can allow anything. */
+  async showQuestions(): Promise<void> {
+    await this.focus();
+    this.post({ type: "revealQuestions" });
+  }
+
   async send(message: string, where: Where | undefined): Promise<void> {
     this.running?.cancel();
     const [chat, running] = [this.chat, new vscode.CancellationTokenSource()];
-    const turn: Turn = { message, about: where && describe(where), reply: "", notes: [] };
+    const turn: Turn = { ...newTurn(message, ""), about: where && describe(where) };
     const last: typeof this.last = (this.last = { where });
     this.running = running;
     this.turns.push(turn);
@@ -91,24 +123,35 @@ export class ChatView implements vscode.WebviewViewProvider {
         turn.reply += text;
         if (this.running === running) this.post({ type: "text", text });
       };
+      const onStep = (step: Step) => {
+        addStep(turn, step);
+        if (this.running === running) this.post({ type: "step", step });
+      };
       // A folder picks the workspace without showing the model any file.
       const place = where ?? { uri: currentFolder()?.toString() };
-      const request = { ...place, message, attachments, history: chat.exchanges };
+      const request = {
+        ...place,
+        message,
+        attachments,
+        conversation: chat.id,
+        history: chat.exchanges,
+        problems: workspaceProblems(),
+      };
       const result = await this.server.command<ChatResult>("tacit.chat", request, {
         onText,
+        onStep,
         cancel: running.token,
       });
       const sources = result.sources.map((each) => each.label).join(", ");
       const shown = sources ? [`The model was shown ${sources}.`] : [];
       [turn.reply, turn.notes] = [result.reply, [...result.warnings, ...shown]];
       chat.exchanges.push(result.redacted);
-      await this.history.save(chat);
-      if (result.suggestion)
-        await this.reviews.show(result.suggestion, "elsewhere").catch(showFailure);
+      await Promise.all([this.history.save(chat), this.offer(turn, result).catch(showFailure)]);
     } catch (error) {
       const failure = asFailure(error);
       const remedy = remedyFor(failure);
       turn.error = failure.code === "cancelled" ? "Stopped." : failure.message;
+      for (const step of turn.steps) if (step.state === "running") step.state = "failed";
       [turn.remedy, last.remedy] = [remedy?.title, remedy?.command];
     } finally {
       if (this.running === running) this.running = undefined;
@@ -123,6 +166,8 @@ export class ChatView implements vscode.WebviewViewProvider {
         this.isLoaded = true;
         this.postChat();
         this.postSetting();
+        this.postedQuestions = "[]";
+        this.postQuestions();
         if (this.draft !== undefined) this.post({ type: "insert", text: this.draft });
         return (this.draft = undefined);
       case "send":
@@ -135,6 +180,15 @@ export class ChatView implements vscode.WebviewViewProvider {
         return undefined;
       case "retry":
         return this.retry();
+      case "rollBack":
+        return this.send("/rollback", undefined);
+      case "answer":
+        return this.server.command("tacit.answer", { id: message.id, choice: message.choice });
+      case "review":
+        return this.changes.review(message.whole, message.id);
+      case "accept":
+      case "reject":
+        return this.changes.decide(message.type, message.whole, message.id);
       case "block":
         return useBlock(message, this.server, this.reviews);
       case "pickFile":
@@ -144,6 +198,34 @@ export class ChatView implements vscode.WebviewViewProvider {
       case "remedy":
         return vscode.commands.executeCommand(this.last?.remedy ?? "tacit.showLog");
     }
+  }
+
+  private async offer(turn: Turn, { suggestion }: ChatResult): Promise<void> {
+    if (!suggestion) return;
+    const isAgents = turn.steps.length || turn.message.startsWith("/rollback");
+    if (!isAgents && !("files" in suggestion)) return this.reviews.show(suggestion, "elsewhere");
+    turn.whole = suggestion.id;
+    this.changes.add(suggestion);
+    if (!("files" in suggestion)) await this.changes.review(turn.whole, undefined, "elsewhere");
+    else if (!this.view?.visible) {
+      vscode.window
+        .showInformationMessage("Tacit: the agent's changes wait for your review.", "Review")
+        .then((yes) => yes && this.changes.review(suggestion.id))
+        .then(undefined, showFailure);
+    }
+  }
+
+  /** A notification cuts a long command short, so it only leads to the question. */
+  private async callForAnswer(task: string | undefined): Promise<void> {
+    const message = `Tacit: ${task ? "a task" : "the agent"} needs your approval.`;
+    if (await vscode.window.showWarningMessage(message, "Show")) await this.showQuestions();
+  }
+
+  private listFiles(): void {
+    const listed = () => JSON.stringify(this.turns.map((turn) => turn.files));
+    const before = listed();
+    for (const turn of this.turns) if (turn.whole) turn.files = this.changes.list(turn.whole);
+    if (listed() !== before) this.postChat();
   }
 
   private async retry(): Promise<void> {
@@ -160,7 +242,20 @@ export class ChatView implements vscode.WebviewViewProvider {
   private postSetting(): void {
     const editor = this.view && codeEditor();
     const model = this.server.problem ? "No model" : modelName(this.server);
-    this.post({ type: "setting", model, about: editor ? describe(whereIs(editor)) : "" });
+    const about = editor ? describe(whereIs(editor)) : "";
+    this.post({ type: "setting", model, about, commands: this.server.status?.commands ?? [] });
+  }
+
+  private postQuestions(): void {
+    const questions = this.server.questions.map((each) => ({
+      ...each,
+      about: each.task && (this.tasks.titleOf(each.task) ?? each.task),
+    }));
+    const ids = JSON.stringify(questions.map((each) => each.id));
+    if (ids === this.postedQuestions) return;
+    this.postedQuestions = ids;
+    this.post({ type: "questions", questions });
+    if (this.view) this.view.badge = { value: questions.length, tooltip: "Needs your approval" };
   }
 
   private post(message: ToPage): void {
@@ -169,7 +264,20 @@ export class ChatView implements vscode.WebviewViewProvider {
 }
 
 function turnsOf(chat: Chat): Turn[] {
-  return chat.exchanges.map((exchange) => ({ ...exchange, notes: [] }));
+  return chat.exchanges.map(({ message, reply }) => newTurn(message, reply));
+}
+
+function newTurn(message: string, reply: string): Turn {
+  return { id: randomUUID(), message, reply, steps: [], notes: [] };
+}
+
+function addStep(turn: Turn, step: Step): void {
+  const known = turn.steps.find((each) => each.number === step.number);
+  if (known) Object.assign(known, step);
+  else {
+    turn.steps.push({ ...step, words: turn.reply });
+    turn.reply = "";
+  }
 }
 
 function describe({ uri, range }: Where): string {

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { asPlainText } from "../failure";
-import { currentFolder, type Lesson, oneLine } from "../protocol";
+import { currentFolder, type Lesson, plainLabel } from "../protocol";
 import type { Server } from "../server";
 
 interface Detail {
@@ -133,9 +133,4 @@ function detailsOf(lesson: Lesson): Detail[] {
       tooltip: `${path}, ${time.slice(0, 10)}\n\n${before}\n\nbecame\n\n${after}`,
     })),
   ];
-}
-
-/** `$(name)` would be drawn as an icon. */
-function plainLabel(text: string): string {
-  return oneLine(text).replaceAll("$(", "$\u200b(");
 }

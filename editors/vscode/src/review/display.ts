@@ -105,6 +105,6 @@ export function followLine(line: number, changes: Changes): number {
   return line;
 }
 
-function linesOf(text: string): string[] {
+export function linesOf(text: string): string[] {
   return text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
 }

@@ -48,6 +48,7 @@ export class InlineChat {
   }
 
   async refine(review: Review): Promise<void> {
+    this.reviews.requireAlone(review);
     this.reviews.requireUnedited(review, "Accept it, and then ask for more.");
     const instruction = await this.prompt.ask(undefined, "What should be different?");
     if (!instruction) return;

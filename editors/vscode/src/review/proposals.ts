@@ -1,5 +1,6 @@
 /** A proposal that the user can edit in a diff editor. It lives in memory, so saving is harmless. */
 
+import { randomUUID } from "node:crypto";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
@@ -8,6 +9,7 @@ export const PROPOSAL = "tacit-proposal";
 export class Proposals implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
   private readonly files = new Map<string, { content: Uint8Array; mtime: number }>();
+  private readonly comparisons = new Map<string, string>();
 
   create(id: string, name: string, before: string, after: string): Thenable<vscode.TextDocument> {
     const uri = vscode.Uri.from({ scheme: PROPOSAL, path: `/proposal/${name}`, query: id });
@@ -16,8 +18,23 @@ export class Proposals implements vscode.FileSystemProvider {
     return vscode.workspace.openTextDocument(uri);
   }
 
+  /** Two texts that are only to be read, under a title that says what accepting does. */
+  compare(
+    id: string,
+    name: string,
+    title: string,
+    before: string,
+    after: string,
+  ): Thenable<vscode.TextDocument> {
+    // VS Code may still hold the texts of an earlier one under the same address.
+    const query = `${id}-${randomUUID()}`;
+    this.comparisons.set(query, title);
+    return this.create(query, name, before, after);
+  }
+
   async show({ uri }: vscode.TextDocument, preserveFocus: boolean): Promise<void> {
-    const title = `${path.posix.basename(uri.path)} (Tacit's proposal)`;
+    const title =
+      this.comparisons.get(uri.query) ?? `${path.posix.basename(uri.path)} (Tacit's proposal)`;
     await vscode.commands.executeCommand("vscode.diff", originalOf(uri), uri, title, {
       preserveFocus,
     });
@@ -26,15 +43,17 @@ export class Proposals implements vscode.FileSystemProvider {
   async close(proposal: vscode.TextDocument): Promise<void> {
     if (proposal.isDirty) await proposal.save(); // Or closing it would ask.
     await vscode.window.tabGroups.close(tabsOf(proposal));
+    this.comparisons.delete(proposal.uri.query);
     this.files.delete(proposal.uri.toString());
     this.files.delete(originalOf(proposal.uri).toString());
   }
 
   stat(uri: vscode.Uri): vscode.FileStat {
     const { content, mtime } = this.file(uri);
-    const permissions = uri.path.startsWith("/original/")
-      ? vscode.FilePermission.Readonly
-      : undefined;
+    const permissions =
+      uri.path.startsWith("/original/") || this.comparisons.has(uri.query)
+        ? vscode.FilePermission.Readonly
+        : undefined;
     return { type: vscode.FileType.File, ctime: 0, mtime, size: content.length, permissions };
   }
 
@@ -66,6 +85,10 @@ export function tabsOf(proposal: vscode.TextDocument): vscode.Tab[] {
       ({ input }) =>
         input instanceof vscode.TabInputTextDiff && input.modified.query === proposal.uri.query,
     );
+}
+
+export function isSideOf({ uri }: vscode.TextDocument, side: string | undefined): boolean {
+  return [uri, originalOf(uri)].some((each) => each.toString() === side);
 }
 
 function originalOf(proposal: vscode.Uri): vscode.Uri {

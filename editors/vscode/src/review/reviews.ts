@@ -1,13 +1,23 @@
-/** The Suggestions that wait for a decision: at most one for each document. */
+/** The Suggestions that wait for a decision: at most one between the lines of each document. */
 
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { asFailure, asPlainText, Failure } from "../failure";
-import { CELL, type Influence, oneLine, SCHEMES, type Suggestion, toRange } from "../protocol";
+import {
+  CELL,
+  type FileSuggestion,
+  type Influence,
+  nameOf,
+  oneLine,
+  SCHEMES,
+  type Suggestion,
+  toRange,
+} from "../protocol";
 import type { Server } from "../server";
 import { Display } from "./display";
 import type { Panel, Panels } from "./panels";
-import { PROPOSAL, Proposals, tabsOf } from "./proposals";
+import { isSideOf, PROPOSAL, Proposals, tabsOf } from "./proposals";
+import { keepingSaved } from "./saving";
 
 export interface Review {
   suggestion: Suggestion;
@@ -16,7 +26,20 @@ export interface Review {
   original: string;
   proposal?: vscode.TextDocument;
   isPartlyDecided: boolean;
+  /** For one of the agent's files. */
+  part?: Part & { file: FileSuggestion };
+  /** Its `proposal` is the whole file, and cannot be edited. */
+  isComparison?: boolean;
+  closing?: Promise<void>;
 }
+
+export interface Part {
+  isAlone: boolean;
+  /** Shows the next file that waits. False if there is none. */
+  next: () => Promise<boolean>;
+}
+
+export type Arrival = "clicked" | "waiting" | "elsewhere";
 
 const LENSES = [
   ["$(check) Accept", "tacit.acceptAll"],
@@ -26,9 +49,11 @@ const LENSES = [
   ["Edit Proposal", "tacit.editProposal"],
 ] as const;
 const LESSON_LENS = ["$(mortar-board) Without the Lesson", "tacit.withoutLesson"] as const;
+const NEXT_FILE_LENS = ["Next File", "tacit.nextFile"] as const;
 const WITHOUT = { skip: "Not this time", exclude: "Not in this folder", mute: "Never" };
 
 export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
+  private readonly all = new Set<Review>();
   private readonly byUri = new Map<string, Review>();
   private readonly proposals = new Proposals();
   private readonly changed = new vscode.EventEmitter<void>();
@@ -55,12 +80,15 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
         this.byUri.get(document.uri.toString())?.display?.follow(contentChanges);
       }),
       server.onDidStop(() => {
-        if (this.byUri.size)
+        if (this.all.size)
           warn("The server stopped, so its suggestions can no longer be accepted. Ask again.");
-        for (const review of this.byUri.values()) {
-          if (editedText(review)) review.proposal = undefined; // Its tab stays, to copy from.
-          void this.close(review);
-        }
+        for (const review of this.all) void this.giveUp(review);
+      }),
+      // The agent's files are also decided from their list, and replaced by its next turn.
+      server.onSuggestion(({ id, state }) => {
+        const review = this.find(id);
+        if (!review?.part || state === "pending") return;
+        void (["refined", "ignored"].includes(state) ? this.giveUp(review) : this.close(review));
       }),
     ];
   }
@@ -68,34 +96,66 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
   /** The review of the panel whose button was pressed, or else of the active editor. */
   current(panel?: Panel): Review | undefined {
     const uri = (panel?.uri ?? vscode.window.activeTextEditor?.document.uri)?.toString();
-    const edited = [...this.byUri.values()].find((each) => each.proposal?.uri.toString() === uri);
+    const edited = [...this.all].find((each) => each.proposal && isSideOf(each.proposal, uri));
     return uri === undefined ? undefined : (this.byUri.get(uri) ?? edited);
+  }
+
+  find(id: string): Review | undefined {
+    return [...this.all].find((each) => each.suggestion.id === id);
+  }
+
+  /** One of the agent's files. It never takes the place of another review. */
+  async showFile(file: FileSuggestion, part: Part, user: Arrival): Promise<void> {
+    const open = this.find(file.id);
+    if (open?.proposal && (!open.display || tabsOf(open.proposal).length))
+      return this.proposals.show(open.proposal, false);
+    if (open?.display) {
+      moveTo(await reveal(open.display.document), open.display.hunks[0]?.line);
+      return;
+    }
+    const uri = vscode.Uri.parse(file.target.uri);
+    const document =
+      file.kind === "edit" ? await vscode.workspace.openTextDocument(uri) : undefined;
+    // The hunks' lines are those of `before`.
+    const isStale = !!document && !isSameText(document.getText(), file.before);
+    const isTaken = this.byUri.has(uri.toString());
+    if (!isStale && !isTaken && (document || file.kind === "create"))
+      return this.show(file, user, { ...part, file });
+
+    const review: Review = { suggestion: file, original: "", isPartlyDecided: false };
+    this.all.add(Object.assign(review, { part: { ...part, file }, isComparison: true }));
+    const [name, after] = [path.posix.basename(uri.path), file.after ?? file.target.newText];
+    const title = `${name} (${deedOf(file)})`;
+    review.proposal = await this.proposals.compare(file.id, name, title, file.before ?? "", after);
+    await this.proposals.show(review.proposal, user === "elsewhere");
+    this.update();
+    if (isStale) warn(`${file.name} has changed since. Accepting keeps that change, or refuses.`);
+    explain(file);
   }
 
   /** It takes the focus only after a click, and the cursor only from a user who is still waiting. */
   async show(
     suggestion: Suggestion,
-    user: "clicked" | "waiting" | "elsewhere" = "clicked",
+    user: Arrival = "clicked",
+    part?: Review["part"],
   ): Promise<void> {
     const uri = vscode.Uri.parse(suggestion.target.uri);
     const earlier = this.byUri.get(uri.toString());
-    if (earlier) await this.close(earlier);
     const isPartlyDecided = earlier?.suggestion.id === suggestion.id;
-    const review: Review = { suggestion, original: "", isPartlyDecided };
+    if (earlier?.part && !isPartlyDecided && editedText(earlier) !== undefined) {
+      earlier.display?.dispose(); // It goes on in the tab where the user has edited it.
+      earlier.display = undefined;
+    } else if (earlier) await this.close(earlier);
+    const review: Review = { suggestion, original: "", isPartlyDecided, part };
+    this.all.add(review);
     this.byUri.set(uri.toString(), review);
-    const isNew = suggestion.edit.documentChanges?.[0]?.kind === "create";
+    const isNew = (part?.file ?? suggestion.edit.documentChanges?.[0])?.kind === "create";
     const document = isNew ? undefined : await vscode.workspace.openTextDocument(uri);
     review.original = document?.getText(toRange(suggestion.target.range)) ?? "";
     // A notebook's cell has no room for panels.
     if (!document || uri.scheme === CELL) {
       await this.editProposal(review, user === "elsewhere");
-      for (const warning of suggestion.warnings) warn(warning);
-      for (const { text, lines } of rewritesOf(suggestion)) {
-        const where = lines.map((line) => line + 1).join(", ");
-        void vscode.window.showInformationMessage(
-          asPlainText(`Tacit: line ${where} follows your lesson ${text}`),
-        );
-      }
+      explain(suggestion);
       return;
     }
     review.display = new Display(document, suggestion, this.panels);
@@ -125,6 +185,11 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
       throw new Failure("edited", `You have edited the proposal. ${advice}`);
   }
 
+  requireAlone(review: Review): void {
+    if (isOneOfMany(review))
+      throw new Failure("one_of_many", "This is one file of several. Ask for changes in the chat.");
+  }
+
   async reject(review: Review, hunk?: string, reason?: string): Promise<void> {
     await this.decide(review, "tacit.reject", { hunks: hunk && [hunk], reason });
   }
@@ -151,6 +216,7 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
 
   /** Not this time, not in this folder, or never. */
   async doWithoutLesson(review: Review): Promise<void> {
+    this.requireAlone(review);
     this.requireUnedited(review, "Take the lesson's change out there.");
     const { suggestion } = review;
     const items = rewritesOf(suggestion).flatMap(({ id, text }) =>
@@ -186,7 +252,9 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     const line = review?.display?.hunks[0]?.line;
     if (!review || line === undefined) return [];
     const range = new vscode.Range(line, 0, line, 0);
-    const lenses = rewritesOf(review.suggestion).length ? [...LENSES, LESSON_LENS] : LENSES;
+    const lenses = isOneOfMany(review)
+      ? [...LENSES.filter(([, command]) => command !== "tacit.refine"), NEXT_FILE_LENS]
+      : [...LENSES, ...(rewritesOf(review.suggestion).length ? [LESSON_LENS] : [])];
     return lenses.map(([title, command]) => new vscode.CodeLens(range, { title, command }));
   }
 
@@ -196,31 +264,47 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
 
   private async decide(review: Review, command: string, choice: object): Promise<void> {
     const { id, target, warnings } = review.suggestion;
+    const { part } = review;
+    const send = () => this.server.command<Suggestion>(command, { id, ...choice });
     let after: Suggestion;
     try {
-      after = await this.server.command<Suggestion>(command, { id, ...choice });
+      after = await (part && command === "tacit.accept" ? keepingSaved([part.file], send) : send());
     } catch (error) {
       if (["unknown_suggestion", "already_decided"].includes(asFailure(error).code))
         await this.close(review);
       throw error;
     }
-    if (after.state === "pending") return this.show(after);
+    if (after.state === "pending") return this.show(after, "clicked", part);
     await this.close(review);
-    if (after.state === "accepted" || review.display) {
-      await reveal(await vscode.workspace.openTextDocument(vscode.Uri.parse(target.uri)));
+    const isThere = after.state === "accepted" ? part?.file.kind !== "delete" : !!review.display;
+    if (!(await part?.next()) && isThere) {
+      const uri = vscode.Uri.parse(part?.file.newUri ?? target.uri);
+      await reveal(await vscode.workspace.openTextDocument(uri));
     }
     for (const warning of after.warnings.filter((each) => !warnings.includes(each))) warn(warning);
   }
 
-  private async close(review: Review): Promise<void> {
-    this.byUri.delete(vscode.Uri.parse(review.suggestion.target.uri).toString());
-    review.display?.dispose();
-    if (review.proposal) await this.proposals.close(review.proposal);
-    this.update();
+  private giveUp(review: Review): Promise<void> {
+    if (editedText(review)) review.proposal = undefined; // Its tab stays, to copy from.
+    return this.close(review);
+  }
+
+  /** A decision is both announced and answered, and either may come first. */
+  private close(review: Review): Promise<void> {
+    const uri = vscode.Uri.parse(review.suggestion.target.uri).toString();
+    if (this.byUri.get(uri) === review) this.byUri.delete(uri);
+    this.all.delete(review);
+    return (review.closing ??= (async () => {
+      review.display?.dispose();
+      if (review.proposal) await this.proposals.close(review.proposal);
+      this.update();
+    })());
   }
 
   private update(): void {
-    void vscode.commands.executeCommand("setContext", "tacit.reviewing", !!this.current());
+    const current = this.current();
+    void vscode.commands.executeCommand("setContext", "tacit.reviewing", !!current);
+    void vscode.commands.executeCommand("setContext", "tacit.reviewingFiles", isOneOfMany(current));
     for (const review of this.byUri.values()) review.display?.paint();
     this.changed.fire();
   }
@@ -233,10 +317,35 @@ export function reveal(document: vscode.TextDocument): Thenable<vscode.TextEdito
   return vscode.window.showTextDocument(document, { viewColumn });
 }
 
+export function isOneOfMany(review: Review | undefined): boolean {
+  return !!review?.part && !review.part.isAlone;
+}
+
 /** Closing the proposal's tab sets its edits aside. */
-function editedText({ proposal, suggestion }: Review): string | undefined {
-  const text = proposal && tabsOf(proposal).length ? proposal.getText() : undefined;
-  return text?.replaceAll("\r\n", "\n") === suggestion.target.newText ? undefined : text;
+function editedText({ proposal, suggestion, isComparison }: Review): string | undefined {
+  if (!proposal || isComparison || !tabsOf(proposal).length) return undefined;
+  return isSameText(proposal.getText(), suggestion.target.newText) ? undefined : proposal.getText();
+}
+
+function isSameText(one: string, other = ""): boolean {
+  const plain = (text: string) => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  return plain(one) === plain(other);
+}
+
+function deedOf({ kind, newUri }: FileSuggestion): string {
+  if (newUri) return `Tacit moves it to ${nameOf(vscode.Uri.parse(newUri))}`;
+  return kind === "delete" ? "Tacit deletes it" : "Tacit's proposal";
+}
+
+/** What the panels would have said, where a diff editor stands in for them. */
+function explain(suggestion: Suggestion): void {
+  for (const warning of suggestion.warnings) warn(warning);
+  for (const { text, lines } of rewritesOf(suggestion)) {
+    const where = lines.map((line) => line + 1).join(", ");
+    void vscode.window.showInformationMessage(
+      asPlainText(`Tacit: line ${where} follows your lesson ${text}`),
+    );
+  }
 }
 
 function rewritesOf(suggestion: Suggestion): Influence[] {
