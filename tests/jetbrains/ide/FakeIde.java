@@ -116,13 +116,36 @@ final class FakeIde implements Ide {
   }
 
   @Override
-  public void edit(List<FileEdit> edits) {
+  public void edit(List<FileEdit> edits, List<Move> moves) {
     for (FileEdit edit : edits) {
       OpenFile file = load(edit.uri());
       file.undoSteps.push(file.text);
       edit.replacements().forEach(each -> file.replace(each.start(), each.end(), each.text()));
     }
+    moves.forEach(this::move);
     later(this::flush);
+  }
+
+  private void move(Move move) {
+    OpenFile file = files.remove(move.uri());
+    if (file != null) {
+      lsp.server.getTextDocumentService()
+          .didClose(new DidCloseTextDocumentParams(new TextDocumentIdentifier(file.uri)));
+      current = current == file ? null : current;
+    }
+    try {
+      if (move.newUri() == null) {
+        Files.delete(path(move.uri()));
+        return;
+      }
+      Files.createDirectories(path(move.newUri()).getParent());
+      Files.move(path(move.uri()), path(move.newUri()));
+      if (file != null) {
+        Files.writeString(path(move.newUri()), file.text);
+      }
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
   }
 
   @Override

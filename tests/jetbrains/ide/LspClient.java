@@ -33,7 +33,8 @@ final class LspClient implements LanguageClient {
   CompletableFuture<InitializeResult> initialize(String projectUri, Object options) {
     var edits = new WorkspaceEditCapabilities();
     edits.setDocumentChanges(true);
-    edits.setResourceOperations(List.of(ResourceOperationKind.Create));
+    edits.setResourceOperations(List.of(
+        ResourceOperationKind.Create, ResourceOperationKind.Rename, ResourceOperationKind.Delete));
     var workspace = new WorkspaceClientCapabilities();
     workspace.setApplyEdit(true);
     workspace.setWorkspaceEdit(edits);

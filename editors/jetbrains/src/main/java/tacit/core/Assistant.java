@@ -15,6 +15,7 @@ import tacit.core.lsp.Server;
 import tacit.core.review.Prompt;
 import tacit.core.review.Review;
 import tacit.core.review.Reviews;
+import tacit.core.review.Tasks;
 import tacit.core.setup.Installation;
 import tacit.core.setup.SettingsPanel;
 
@@ -40,7 +41,8 @@ public final class Assistant implements AutoCloseable {
     notices = new Notices(ide, this::perform);
     server = new Server(ide, installation, notices);
     reviews = new Reviews(ide, server, notices);
-    server.onUnasked(suggestion -> reviews.add(suggestion, false));
+    server.onUnasked(reviews::notice);
+    new Tasks(server, reviews, notices);
     chat = new Chat(ide, server, reviews);
     stopListening = installation.changed.listen(() -> ide.later(server::restart));
     ide.later(server::restart);

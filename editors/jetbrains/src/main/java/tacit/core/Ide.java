@@ -28,8 +28,8 @@ public interface Ide {
 
   boolean isUnsaved(String uri);
 
-  /** As one undo step, creating any file that is missing. Throws a Failure if it cannot. */
-  void edit(List<FileEdit> edits);
+  /** As one undo step, edits first, creating any missing file. Throws a Failure if it cannot. */
+  void edit(List<FileEdit> edits, List<Move> moves);
 
   void open(String uri);
 
@@ -51,6 +51,9 @@ public interface Ide {
 
   /** Its replacements are in the order to make them in: from the end of the file to its start. */
   record FileEdit(String uri, List<Replacement> replacements) {}
+
+  /** With a null {@code newUri}, the file is deleted. */
+  record Move(String uri, String newUri) {}
 
   record Replacement(int start, int end, String text) {}
 

@@ -9,10 +9,13 @@ import com.intellij.openapi.editor.Editor;
 import com.intellij.openapi.fileEditor.FileDocumentManager;
 import com.intellij.openapi.project.Project;
 import com.intellij.openapi.util.Computable;
+import com.intellij.openapi.vfs.VfsUtil;
 import com.intellij.openapi.vfs.VirtualFile;
 import com.redhat.devtools.lsp4ij.LSPIJUtils;
 import com.redhat.devtools.lsp4ij.client.features.FileUriSupport;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,12 +75,37 @@ final class Documents {
     return problems;
   }
 
-  static void edit(Project project, List<Ide.FileEdit> edits) {
+  static void edit(Project project, List<Ide.FileEdit> edits, List<Ide.Move> moves) {
     var changes = new LinkedHashMap<Document, List<Ide.Replacement>>();
     edits.forEach(edit -> changes.put(writable(edit.uri()), edit.replacements()));
-    WriteCommandAction.runWriteCommandAction(project, "Accept Tacit's Suggestion", null, () ->
-        changes.forEach((document, replacements) -> replacements.forEach(each ->
-            document.replaceString(each.start(), each.end(), each.text()))));
+    WriteCommandAction.runWriteCommandAction(project, "Accept Tacit's Suggestion", null, () -> {
+      changes.forEach((document, replacements) -> replacements.forEach(each ->
+          document.replaceString(each.start(), each.end(), each.text())));
+      moves.forEach(Documents::move);
+    });
+  }
+
+  private static void move(Ide.Move move) {
+    VirtualFile file =
+        file(move.uri()).orElseThrow(() -> new Failure("no_such_file", "the file is gone"));
+    try {
+      if (move.newUri() == null) {
+        file.delete(Documents.class);
+        return;
+      }
+      Path target = Path.of(URI.create(move.newUri()));
+      VirtualFile folder = VfsUtil.createDirectories(target.getParent().toString());
+      String name = target.getFileName().toString();
+      if (!folder.equals(file.getParent())) {
+        if (folder.findChild(file.getName()) != null) {
+          file.rename(Documents.class, name);
+        }
+        file.move(Documents.class, folder);
+      }
+      file.rename(Documents.class, name);
+    } catch (IOException error) {
+      throw new Failure("unwritable", error.getMessage());
+    }
   }
 
   private static Document writable(String uri) {

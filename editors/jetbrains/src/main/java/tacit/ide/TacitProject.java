@@ -86,8 +86,8 @@ public final class TacitProject implements Ide, Disposable {
   }
 
   @Override
-  public void edit(List<FileEdit> edits) {
-    Documents.edit(project, edits);
+  public void edit(List<FileEdit> edits, List<Move> moves) {
+    Documents.edit(project, edits, moves);
   }
 
   @Override

@@ -3,6 +3,7 @@ package tacit.core.chat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import tacit.core.Failure;
@@ -32,6 +33,7 @@ public final class Chat {
   private final Server server;
   private final Reviews reviews;
   private final List<Turn> turns = new ArrayList<>();
+  private String conversation = UUID.randomUUID().toString();
   private CompletableFuture<Answer> running = CompletableFuture.completedFuture(null);
 
   public Chat(Ide ide, Server server, Reviews reviews) {
@@ -46,7 +48,8 @@ public final class Chat {
     var turn = new Turn(message, place);
     var watcher = new Watcher(
         text -> update(turn, () -> turn.reply += text),
-        progress -> update(turn, () -> turn.progress = progress));
+        progress -> update(turn, () -> turn.progress = progress),
+        step -> update(turn, () -> turn.take(step)));
     running = server.send(command(turn), Answer.class, watcher);
     turns.add(turn);
     changed.fire();
@@ -64,6 +67,7 @@ public final class Chat {
   public void clear() {
     stop();
     turns.clear();
+    conversation = UUID.randomUUID().toString();
     changed.fire();
   }
 
@@ -121,6 +125,7 @@ public final class Chat {
     var history = turns.stream().map(each -> each.redacted).filter(Objects::nonNull).toList();
     return command.with("message", turn.message)
         .with("attachments", attachments)
+        .with("conversation", conversation)
         .with("history", history);
   }
 

@@ -23,6 +23,8 @@ public final class ChatPanel {
       /explain, /fix, /edit, /doc and /test act on that code. /commit describes what is staged, \
       and /remember keeps a note.
 
+      /agent takes on a task in many files, and /task does that in the background.
+
       @file attaches the current file, @src/app.py another, and @diff your uncommitted changes.""";
 
   private final Chat chat;
@@ -33,6 +35,7 @@ public final class ChatPanel {
   private final JButton send = Controls.button("Send", this::send);
   private final JButton stop;
   private final JButton retry;
+  private final JButton rollBack;
   private final JPanel panel = new JPanel(new BorderLayout());
   private List<Turn> drawn = List.of();
   private boolean isAtTheEnd = true;
@@ -43,7 +46,9 @@ public final class ChatPanel {
     this.notices = notices;
     stop = Controls.button("Stop", chat::stop);
     retry = Controls.button("Retry", chat::retry);
-    var buttons = new Row(send, stop, retry, Controls.button("New Chat", chat::clear), withCode);
+    rollBack = Controls.button("Roll Back", () -> chat.send("/rollback", false));
+    JButton newChat = Controls.button("New Chat", chat::clear);
+    var buttons = new Row(send, stop, retry, rollBack, newChat, withCode);
     JScrollPane scrolling = transcript.scrolling();
     BoundedRangeModel scroll = scrolling.getVerticalScrollBar().getModel();
     scroll.addChangeListener(event -> follow(scroll));
@@ -85,7 +90,9 @@ public final class ChatPanel {
     drawn = turns;
     send.setVisible(!chat.isBusy());
     stop.setVisible(chat.isBusy());
-    retry.setVisible(!chat.isBusy() && !turns.isEmpty());
+    Turn last = chat.isBusy() || turns.isEmpty() ? null : turns.get(turns.size() - 1);
+    retry.setVisible(last != null && last.canBeRetried());
+    rollBack.setVisible(last != null && last.canBeRolledBack());
   }
 
   /** Keeps the end of a growing reply in view, unless the user has scrolled up to read. */

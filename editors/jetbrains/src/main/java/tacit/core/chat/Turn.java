@@ -1,14 +1,20 @@
 package tacit.core.chat;
 
+import java.util.ArrayList;
 import java.util.List;
 import tacit.core.Failure;
 import tacit.core.Place;
 import tacit.core.Signal;
+import tacit.core.lsp.Step;
 
 /** A message, and what has come of it so far. */
 final class Turn {
   record Exchange(String message, String reply) {}
 
+  /** A step, and the words that the model wrote before it. */
+  record Taken(String words, Step step) {}
+
+  final List<Taken> steps = new ArrayList<>();
   final Signal changed = new Signal();
   final String message;
   /** Null if the message went without code. */
@@ -24,6 +30,28 @@ final class Turn {
   Turn(String message, Place place) {
     this.message = message;
     this.place = place;
+  }
+
+  void take(Step step) {
+    for (int at = 0; at < steps.size(); at++) {
+      if (steps.get(at).step().number() == step.number()) {
+        steps.set(at, new Taken(steps.get(at).words(), step));
+        return;
+      }
+    }
+    steps.add(new Taken(reply.strip(), step));
+    reply = "";
+  }
+
+  /** Whether the agent worked in it, and came to an end. */
+  boolean canBeRolledBack() {
+    return redacted != null && !steps.isEmpty();
+  }
+
+  /** Asking again must not do a thing twice. */
+  boolean canBeRetried() {
+    return failure != null
+        || steps.isEmpty() && !message.startsWith("/task") && !message.startsWith("/rollback");
   }
 
   boolean isOver() {

@@ -1,5 +1,6 @@
 package tacit.core.chat;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javax.swing.JButton;
@@ -21,6 +22,8 @@ final class TurnPanel {
   private final Chat chat;
   private final Notices notices;
   private final Turn turn;
+  private final Column steps = new Column(4);
+  private final List<StepPanel> drawnSteps = new ArrayList<>();
   private final Column reply = new Column(8);
   private final Text warnings = Text.quiet("");
   private final Text state = Text.quiet("");
@@ -34,7 +37,7 @@ final class TurnPanel {
     this.turn = turn;
     Text about = Text.quiet(turn.place == null ? "" : turn.place.describe());
     Column message = new Card(Card.BLUE).addAll(Text.plain(turn.message), about);
-    panel.addAll(message, reply, warnings, state, remedies);
+    panel.addAll(message, steps, reply, warnings, state, remedies);
     var soon = new Timer(REDRAW_MILLISECONDS, event -> update());
     soon.setRepeats(false);
     turn.changed.listen(() -> {
@@ -53,6 +56,7 @@ final class TurnPanel {
   }
 
   private void update() {
+    updateSteps();
     List<Markdown.Part> parts = Markdown.read(turn.reply);
     // Parts that are finished stay, so that the user can select in them and press their buttons.
     int same = 0;
@@ -71,6 +75,17 @@ final class TurnPanel {
       state.show(turn.failure);
     }
     remedies.show(turn.failure == null ? Map.of() : notices.remedies(turn.failure));
+  }
+
+  private void updateSteps() {
+    for (int at = 0; at < turn.steps.size(); at++) {
+      Turn.Taken taken = turn.steps.get(at);
+      if (at == drawnSteps.size()) {
+        drawnSteps.add(new StepPanel());
+        steps.addAll(Text.plain(taken.words()), drawnSteps.get(at).component());
+      }
+      drawnSteps.get(at).show(taken.step(), turn.isOver());
+    }
   }
 
   private JComponent draw(Markdown.Part part) {

@@ -1,5 +1,6 @@
 package tacit.core.lsp;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +48,16 @@ public final class Client {
   /** Checked and made in one turn of the UI thread, so that no keystroke can come between. */
   private ApplyWorkspaceEditResponse apply(WorkspaceEdit edit) {
     try {
-      ide.edit(edit.textChanges().stream().map(change -> placed(edit, change)).toList());
+      var edits = new ArrayList<Ide.FileEdit>();
+      edit.operations("create").stream()
+          .filter(each -> edit.textChanges().stream()
+              .noneMatch(change -> change.textDocument().uri().equals(each.uri())))
+          .forEach(each -> edits.add(new Ide.FileEdit(each.uri(), List.of())));
+      edit.textChanges().forEach(change -> edits.add(placed(edit, change)));
+      var moves = new ArrayList<Ide.Move>();
+      edit.operations("delete").forEach(each -> moves.add(checked(each.uri(), null)));
+      edit.operations("rename").forEach(each -> moves.add(checked(each.oldUri(), each.newUri())));
+      ide.edit(edits, moves);
       return new ApplyWorkspaceEditResponse(true);
     } catch (Failure failure) {
       var refusal = new ApplyWorkspaceEditResponse(false);
@@ -58,18 +68,35 @@ public final class Client {
 
   private Ide.FileEdit placed(WorkspaceEdit edit, WorkspaceEdit.Change change) {
     WorkspaceEdit.Document document = change.textDocument();
-    Optional<String> now = ide.text(document.uri());
+    String uri = edit.sourceOf(document.uri()).orElse(document.uri());
+    Optional<String> now = ide.text(uri);
     boolean isAsExpected;
-    if (edit.creates(document.uri())) {
+    if (!uri.equals(document.uri())) {
+      isAsExpected = now.isPresent() && server.hasLatest(uri);
+    } else if (edit.creates(uri)) {
       isAsExpected = now.orElse("").isEmpty();
     } else if (document.version() == null) {
-      isAsExpected = now.isPresent() && !ide.isUnsaved(document.uri());
+      isAsExpected = now.isPresent() && !ide.isUnsaved(uri);
     } else {
       isAsExpected = now.isPresent() && now.equals(server.textSent(document));
     }
     if (!isAsExpected) {
-      throw new Failure("conflict", "the file changed just then, so accept again");
+      throw changedJustThen();
     }
-    return new Ide.FileEdit(document.uri(), change.replacementsIn(now.orElse("")));
+    return new Ide.FileEdit(uri, change.replacementsIn(now.orElse("")));
+  }
+
+  private Ide.Move checked(String uri, String newUri) {
+    if (!server.hasLatest(uri)) {
+      throw changedJustThen();
+    }
+    if (newUri != null && ide.text(newUri).isPresent()) {
+      throw new Failure("conflict", "there is already a file where it would go");
+    }
+    return new Ide.Move(uri, newUri);
+  }
+
+  private static Failure changedJustThen() {
+    return new Failure("conflict", "the file changed just then, so accept again");
   }
 }

@@ -17,6 +17,8 @@ import tacit.core.Failure;
 
 /** One run of {@code tacit lsp}. The IDE's LSP client speaks to it, and our commands join in. */
 public final class Connection {
+  private static final List<String> LOOKS = List.of("tacit.status", "tacit.tasks");
+
   private record Report(String message, Integer percentage) {}
 
   /** The params of {@code tacit/delta}, or of {@code $/progress}. */
@@ -29,14 +31,20 @@ public final class Connection {
 
   private final Process process;
   private final Runnable onLessonsChanged;
+  private final Runnable onTasksChanged;
   private final Consumer<Suggestion> onUnasked;
   private final Map<String, Running> running = new ConcurrentHashMap<>();
   private volatile LanguageServer remote;
   private volatile boolean isMeantToStop;
 
-  Connection(Process process, Runnable onLessonsChanged, Consumer<Suggestion> onUnasked) {
+  Connection(
+      Process process,
+      Runnable onLessonsChanged,
+      Runnable onTasksChanged,
+      Consumer<Suggestion> onUnasked) {
     this.process = process;
     this.onLessonsChanged = onLessonsChanged;
+    this.onTasksChanged = onTasksChanged;
     this.onUnasked = onUnasked;
     // LSP4J would wait for their answers for ever.
     onExit(() -> running.values().forEach(each -> each.answer().completeExceptionally(stopped())));
@@ -108,6 +116,13 @@ public final class Connection {
       case "initialized" -> initialized.complete(null);
       case "exit" -> isMeantToStop = true;
       case "tacit/lessonsChanged" -> onLessonsChanged.run();
+      case "tacit/tasksChanged" -> onTasksChanged.run();
+      case "tacit/step" -> {
+        Running command = commandOf(Json.read(params, News.class));
+        if (command != null) {
+          command.watcher().onStep().accept(Json.read(params, Step.class));
+        }
+      }
       case "tacit/suggestion" -> notice(Json.read(params, Suggestion.class));
       case "tacit/delta", "$/progress" -> {
         return tell(Json.read(params, News.class)) || method.startsWith("tacit/");
@@ -117,22 +132,25 @@ public final class Connection {
     return method.startsWith("tacit/");
   }
 
-  /** One that a command of ours brings about comes again as that command's answer. */
+  /** One that a command of ours brings about comes again as its answer, and a file in its whole. */
   private void notice(Suggestion suggestion) {
     boolean mayBeOurs;
     synchronized (running) {
-      mayBeOurs = running.values().stream().anyMatch(each -> !each.name().equals("tacit.status"));
+      mayBeOurs = running.values().stream().anyMatch(each -> !LOOKS.contains(each.name()));
     }
-    if (!mayBeOurs && suggestion.state().equals("pending")) {
+    if (!suggestion.isPending() || !mayBeOurs && suggestion.name() == null) {
       onUnasked.accept(suggestion);
     }
   }
 
-  private boolean tell(News news) {
-    Running command;
+  private Running commandOf(News news) {
     synchronized (running) {
-      command = running.get(news.token());
+      return news.token() == null ? null : running.get(news.token());
     }
+  }
+
+  private boolean tell(News news) {
+    Running command = commandOf(news);
     if (command == null) {
       return false;
     }

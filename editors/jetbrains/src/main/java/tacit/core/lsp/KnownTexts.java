@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import tacit.core.Ide;
 
 /**
  * Each open file as the server knows it, worked out from the messages that it was sent.
@@ -90,6 +91,12 @@ final class KnownTexts {
   /** Empty for a file that the server reads from disk. */
   synchronized Optional<String> latest(String uri) {
     return Optional.ofNullable(files.get(uri)).map(file -> file.text);
+  }
+
+  /** On the UI thread. */
+  boolean agreeWith(Ide ide, String uri) {
+    Optional<String> known = latest(uri);
+    return known.isPresent() ? known.equals(ide.text(uri)) : !ide.isUnsaved(uri);
   }
 
   synchronized Optional<String> at(String uri, int version) {

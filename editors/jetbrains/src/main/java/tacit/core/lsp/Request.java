@@ -49,13 +49,14 @@ final class Request<T> {
     if (command.text() != null && !now.equals(Optional.of(command.text()))) {
       throw new Failure("conflict", "The file changed before Tacit could read it. Ask again.");
     }
-    Optional<String> known = texts.latest(command.file());
-    return known.isPresent() ? known.equals(now) : !ide.isUnsaved(command.file());
+    return texts.agreeWith(ide, command.file());
   }
 
   private void send(Connection connection) {
-    CompletableFuture<Object> answer = connection.execute(
-        command, new Watcher(whileRunning(watcher.onText()), whileRunning(watcher.onProgress())));
+    CompletableFuture<Object> answer = connection.execute(command, new Watcher(
+        whileRunning(watcher.onText()),
+        whileRunning(watcher.onProgress()),
+        whileRunning(watcher.onStep())));
     result.whenComplete((value, error) -> {
       if (result.isCancelled()) {
         answer.cancel(true);
@@ -64,7 +65,7 @@ final class Request<T> {
     then(answer.thenApply(value -> Json.read(value, type)), result::complete);
   }
 
-  private Consumer<String> whileRunning(Consumer<String> listener) {
+  private <V> Consumer<V> whileRunning(Consumer<V> listener) {
     return news -> then(CompletableFuture.completedFuture(news), listener);
   }
 

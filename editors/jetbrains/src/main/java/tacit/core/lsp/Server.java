@@ -20,6 +20,7 @@ public final class Server {
   public final Signal changed = new Signal();
   public final Signal stopped = new Signal();
   public final Signal learned = new Signal();
+  public final Signal tasksChanged = new Signal();
 
   private final Ide ide;
   private final Installation installation;
@@ -51,7 +52,7 @@ public final class Server {
     return waitingForTheModel > 0;
   }
 
-  /** For a suggestion that answers a command which LSP4IJ sent, such as a chat file's. */
+  /** For a suggestion that is over, or that no command of ours asked for, such as a chat file's. */
   public void onUnasked(Consumer<Suggestion> listener) {
     unasked = listener;
   }
@@ -89,6 +90,7 @@ public final class Server {
       connection = new Connection(
           installation.launch(program),
           () -> ide.later(learned::fire),
+          () -> ide.later(tasksChanged::fire),
           suggestion -> ide.later(() -> unasked.accept(suggestion)));
     } catch (Failure failure) {
       ide.later(() -> fail(failure));
@@ -136,12 +138,19 @@ public final class Server {
 
   /** The text that a suggestion's positions refer to. */
   public String textBefore(Suggestion suggestion) {
+    if (suggestion.edit().textChanges().isEmpty()) {
+      return ""; // A new file with nothing in it.
+    }
     WorkspaceEdit.Document document = suggestion.change().textDocument();
     if (document.version() == null) {
       return ide.text(document.uri()).orElse("");
     }
     return textSent(document).orElseThrow(() ->
         new Failure("conflict", "The file was closed or has changed too much since. Ask again."));
+  }
+
+  boolean hasLatest(String uri) {
+    return launched != null && launched.texts.agreeWith(ide, uri);
   }
 
   Optional<String> textSent(WorkspaceEdit.Document document) {

@@ -2,14 +2,23 @@ package tacit.core.lsp;
 
 import java.util.List;
 
-/** As docs/lsp.md describes it. */
+/**
+ * As docs/lsp.md describes it. One with {@code files} has no target, and only those files have the
+ * fields after it.
+ */
 public record Suggestion(
     String id,
     String state,
     WorkspaceEdit edit,
     Target target,
     List<Influence> lessons,
-    List<String> warnings) {
+    List<String> warnings,
+    List<Suggestion> files,
+    String name,
+    String kind,
+    String newUri,
+    String before,
+    String after) {
   public record Target(String uri, Range range, String newText) {}
 
   /** A lesson that shaped it. {@code lines} count from 0 within the target's new text. */
@@ -19,13 +28,17 @@ public record Suggestion(
     return target.uri();
   }
 
+  public boolean isPending() {
+    return state.equals("pending");
+  }
+
   public List<Influence> rewrites() {
     return lessons.stream().filter(each -> each.kind().equals("rewrite")).toList();
   }
 
   /** What {@code before}, the text that its positions refer to, becomes. */
   public String appliedTo(String before) {
-    return change().appliedTo(before);
+    return edit.textChanges().isEmpty() ? before : change().appliedTo(before);
   }
 
   WorkspaceEdit.Change change() {

@@ -4,12 +4,19 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import tacit.core.Ide.Replacement;
 
 /** The form that the server sends to a client that has {@code documentChanges}, as LSP4IJ has. */
 public record WorkspaceEdit(List<Change> documentChanges) {
-  /** Either a {@code kind} of operation on the file at {@code uri}, or a document's edits. */
-  public record Change(String kind, String uri, Document textDocument, List<TextEdit> edits) {
+  /** Either a {@code kind} of operation on a file, or a document's edits. */
+  public record Change(
+      String kind,
+      String uri,
+      String oldUri,
+      String newUri,
+      Document textDocument,
+      List<TextEdit> edits) {
     List<Replacement> replacementsIn(String text) {
       var replacements = new ArrayList<Replacement>();
       for (TextEdit edit : edits) {
@@ -40,8 +47,19 @@ public record WorkspaceEdit(List<Change> documentChanges) {
     return documentChanges.stream().filter(each -> each.textDocument() != null).toList();
   }
 
+  List<Change> operations(String kind) {
+    return documentChanges.stream().filter(each -> kind.equals(each.kind())).toList();
+  }
+
   boolean creates(String uri) {
-    return documentChanges.stream()
-        .anyMatch(each -> "create".equals(each.kind()) && uri.equals(each.uri()));
+    return operations("create").stream().anyMatch(each -> uri.equals(each.uri()));
+  }
+
+  /** Where the file that is to be at {@code uri} is now, if it is moved there. */
+  Optional<String> sourceOf(String uri) {
+    return operations("rename").stream()
+        .filter(each -> uri.equals(each.newUri()))
+        .map(Change::oldUri)
+        .findFirst();
   }
 }

@@ -11,6 +11,11 @@ record Proposal(Suggestion suggestion, String before, String after) {
     this(suggestion, before, suggestion.appliedTo(before));
   }
 
+  /** One of the agent's files, which brings both texts. A document holds only \n. */
+  static Proposal ofFile(Suggestion file) {
+    return new Proposal(file, asInDocument(file.before()), asInDocument(file.after()));
+  }
+
   /** The target's first line in {@code after}, from 0. Added imports have moved it down. */
   int targetStart() {
     return lines(after).size() - linesBelow() - lines(suggestion.target().newText()).size();
@@ -23,6 +28,9 @@ record Proposal(Suggestion suggestion, String before, String after) {
   Optional<String> editedTarget(String edited) {
     if (edited.equals(after)) {
       return Optional.empty();
+    }
+    if ("delete".equals(suggestion.kind()) || "move".equals(suggestion.kind())) {
+      throw new Failure("edited", "This is taken as it is, or not at all. Undo your changes first.");
     }
     List<String> ours = lines(after);
     List<String> theirs = lines(edited);
@@ -44,6 +52,10 @@ record Proposal(Suggestion suggestion, String before, String after) {
     var end = suggestion.target().range().end();
     // At the end of a file without a last line end, the target stops within its last line.
     return Math.max(0, lines(before).size() - end.line() - Integer.signum(end.character()));
+  }
+
+  private static String asInDocument(String text) {
+    return text == null ? "" : text.replaceAll("\r\n?", "\n");
   }
 
   private static List<String> lines(String text) {

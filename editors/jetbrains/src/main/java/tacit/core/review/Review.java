@@ -15,24 +15,40 @@ import tacit.core.lsp.Watcher;
 
 /** One suggestion, from its arrival to a decision. Closing its diff viewer decides nothing. */
 public final class Review {
+  static final String NO_LONGER_WAITING = "That suggestion is no longer waiting.";
+  private static final String LOSES_CHANGES =
+      "That would lose your changes. Accept, or undo them first.";
+
   private record WithoutLesson(Suggestion suggestion) {}
 
   private final Ide ide;
   private final Server server;
   private final Notices notices;
   private final Consumer<Review> onOver;
-  private final ReviewPanel panel = new ReviewPanel(this);
+  /** Null unless it is one of the agent's files. */
+  private final Series series;
+  private final ReviewPanel panel;
   private Proposal proposal;
   private Ide.Diff diff;
   private CompletableFuture<?> running = CompletableFuture.completedFuture(null);
   private CompletableFuture<?> refining = running;
   private boolean isOver;
 
-  Review(Ide ide, Server server, Notices notices, Suggestion suggestion, Consumer<Review> onOver) {
+  Review(
+      Ide ide,
+      Server server,
+      Notices notices,
+      Suggestion suggestion,
+      Series series,
+      Consumer<Review> onOver) {
     this.ide = ide;
     this.server = server;
     this.notices = notices;
     this.onOver = onOver;
+    this.series = series;
+    panel = series == null
+        ? new ReviewPanel(this)
+        : new ReviewPanel(this, suggestion, series.add(this), series.size);
     show(suggestion);
   }
 
@@ -40,7 +56,7 @@ public final class Review {
     if (diff != null) {
       diff.raise();
     } else if (isOver) {
-      notices.tell("That suggestion is no longer waiting.");
+      notices.tell(NO_LONGER_WAITING);
     } else {
       diff = ide.showDiff("Tacit: " + fileName(), panel.component(), panel.focus(), this::onClose);
       compare();
@@ -56,7 +72,7 @@ public final class Review {
 
   public void reject(String reason) {
     var command = decision("tacit.reject").with("reason", reason.isEmpty() ? null : reason);
-    run("Rejecting…", rejected -> end(), () -> server.send(command, Suggestion.class));
+    run("Rejecting…", rejected -> goOn(), () -> server.send(command, Suggestion.class));
   }
 
   void refine(String instruction) {
@@ -81,6 +97,35 @@ public final class Review {
     });
   }
 
+  /** It comes round again after the others. */
+  void skip() {
+    if (isEdited()) {
+      fail(new Failure("edited", LOSES_CHANGES));
+    } else {
+      diff.close();
+      series.after(this).filter(next -> next != this).ifPresent(Review::open);
+    }
+  }
+
+  /** The agent's next turn replaces it, and a task may be dismissed. */
+  void notice(Suggestion ended) {
+    if (ended.id().equals(proposal.suggestion().id()) && running.isDone()) {
+      giveUp();
+    }
+  }
+
+  boolean isOver() {
+    return isOver;
+  }
+
+  boolean isOnShow() {
+    return diff != null;
+  }
+
+  Review firstOfItsSeries() {
+    return series == null ? this : series.first().orElse(this);
+  }
+
   /** Only the model can be stopped: a decision that has been sent runs to its end. */
   void stop() {
     refining.cancel(true);
@@ -101,7 +146,9 @@ public final class Review {
   }
 
   private void show(Suggestion suggestion) {
-    proposal = new Proposal(suggestion, server.textBefore(suggestion));
+    proposal = series == null
+        ? new Proposal(suggestion, server.textBefore(suggestion))
+        : Proposal.ofFile(suggestion);
     panel.show(proposal);
     if (diff != null) {
       compare();
@@ -113,9 +160,13 @@ public final class Review {
   }
 
   private void onAccepted(Suggestion accepted) {
-    end();
-    ide.open(uri());
-    List<String> seen = proposal.suggestion().warnings();
+    Suggestion suggestion = proposal.suggestion();
+    markOver();
+    if (!"delete".equals(suggestion.kind())) {
+      ide.open(suggestion.newUri() == null ? uri() : suggestion.newUri());
+    }
+    goOn();
+    List<String> seen = suggestion.warnings();
     accepted.warnings().stream().filter(each -> !seen.contains(each)).forEach(notices::tell);
   }
 
@@ -162,7 +213,7 @@ public final class Review {
 
   private void requireUnedited() {
     if (isEdited()) {
-      throw new Failure("edited", "That would lose your changes. Accept, or undo them first.");
+      throw new Failure("edited", LOSES_CHANGES);
     }
   }
 
@@ -179,6 +230,13 @@ public final class Review {
     isOver = true;
     stop();
     onOver.accept(this);
+  }
+
+  private void goOn() {
+    end();
+    if (series != null) {
+      series.after(this).ifPresent(Review::open);
+    }
   }
 
   private void end() {

@@ -1,6 +1,7 @@
 package tacit.core.review;
 
 import java.awt.event.KeyEvent;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +21,8 @@ import tacit.core.ui.Text;
 final class ReviewPanel {
   private final Review review;
   private final Column remarks = new Column(6);
-  private final JTextField words =
-      Controls.field("Refinement", "What should be different, or why you reject it");
+  private final boolean isAlone;
+  private final JTextField words;
   private final Text state = Text.plain("");
   private final Row remedies = new Row();
   private final JButton stop;
@@ -30,18 +31,44 @@ final class ReviewPanel {
   private final Column panel = new Column(6).padded(8);
 
   ReviewPanel(Review review) {
+    this(review, true, "", "Accept", "Reject");
+  }
+
+  /** One of the agent's files, which is refined only with the others, in the chat. */
+  ReviewPanel(Review review, Suggestion file, int place, int count) {
+    this(
+        review,
+        false,
+        "File " + place + " of " + count + ": " + deedOf(file),
+        switch (file.kind()) {
+          case "delete" -> "Delete the File";
+          case "move" -> "Move the File";
+          default -> "Accept";
+        },
+        file.kind().equals("delete") ? "Keep the File" : "Reject");
+  }
+
+  private ReviewPanel(Review review, boolean isAlone, String heading, String yes, String no) {
     this.review = review;
-    JButton accept = Controls.button("Accept", review::accept);
-    JButton reject = Controls.button("Reject", () -> review.reject(words.getText().strip()));
-    JButton refine = Controls.button("Refine", this::refine);
+    this.isAlone = isAlone;
+    words = isAlone
+        ? Controls.field("Refinement", "What should be different, or why you reject it")
+        : Controls.field("Reason", "Why you reject it, if you do");
+    JButton accept = Controls.button(yes, review::accept);
+    JButton reject = Controls.button(no, () -> review.reject(words.getText().strip()));
+    JButton other =
+        isAlone ? Controls.button("Refine", this::refine) : Controls.button("Skip", review::skip);
     accept.setMnemonic(KeyEvent.VK_A);
     reject.setMnemonic(KeyEvent.VK_J);
-    refine.setMnemonic(KeyEvent.VK_R);
-    // Not a key binding: the IDE removes those when the dialog closes, and it may open again.
-    words.addActionListener(event -> refine());
-    decisions = List.of(accept, reject, refine);
+    other.setMnemonic(isAlone ? KeyEvent.VK_R : KeyEvent.VK_S);
+    if (isAlone) {
+      // Not a key binding: the IDE removes those when the dialog closes, and it may open again.
+      words.addActionListener(event -> refine());
+    }
+    decisions = List.of(accept, reject, other);
     stop = Controls.button("Stop", review::stop);
-    panel.addAll(remarks, words, new Row(accept, reject, refine, stop), state, remedies);
+    var buttons = new Row(accept, reject, other, stop);
+    panel.addAll(Text.heading(heading), remarks, words, buttons, state, remedies);
   }
 
   JComponent component() {
@@ -86,6 +113,23 @@ final class ReviewPanel {
     state.show(progress + "…");
   }
 
+  private static String deedOf(Suggestion file) {
+    return switch (file.kind()) {
+      case "create" -> "create " + file.name();
+      case "delete" -> "delete " + file.name();
+      case "move" -> "move " + file.name() + " to " + newNameOf(file);
+      default -> "change " + file.name();
+    };
+  }
+
+  /** From the root, as its old name is. */
+  private static String newNameOf(Suggestion file) {
+    String old = URI.create(file.uri()).getPath();
+    String root = old.substring(0, Math.max(0, old.length() - file.name().length()));
+    String path = URI.create(file.newUri()).getPath();
+    return path.startsWith(root) ? path.substring(root.length()) : path;
+  }
+
   private void refine() {
     review.refine(words.getText().strip());
   }
@@ -101,6 +145,7 @@ final class ReviewPanel {
         without(lesson, "Not This Time", "skip"),
         without(lesson, "Not in This Folder", "exclude"),
         without(lesson, "Never", "mute"));
+    choices.setVisible(isAlone);
     return new Card(Card.BLUE).addAll(Text.quiet(heading), Text.code(lesson.text()), choices);
   }
 
