@@ -5,11 +5,20 @@ import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from tacit_ls.errors import TacitError
 from tacit_ls.text.encoding import decode
 
+if TYPE_CHECKING:
+    from bs4 import Tag
+
+_MOST_TAGS = 30_000
+# markdownify counts the items before each one in a numbered list.
+_MOST_NUMBERED = 2000
+_BLOCKS = "p div br li tr pre dt dd h1 h2 h3 h4 h5 h6 section article blockquote"
+_BREAKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
 _BINARY_TYPE = re.compile(r"(?:image/(?!svg)|audio/|font/|application/(?:pdf|zip|gzip|wasm)).*")
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
 _META_CHARSET = re.compile(rb"(?i)<meta[^>]{0,200}charset=[\"']?([\w-]+)")
@@ -57,7 +66,6 @@ class Reply:
 def readable(html: str, url: str) -> str:
     """Markdown, which keeps headings, links, tables and code."""
     from bs4 import BeautifulSoup, ParserRejectedMarkup, UnusualUsageWarning
-    from markdownify import MarkdownConverter
 
     warnings.filterwarnings("ignore", category=UnusualUsageWarning)
     try:
@@ -66,9 +74,9 @@ def readable(html: str, url: str) -> str:
         return html
     title = " ".join(page.title.get_text().split()) if page.title else ""
     for each in page.select(_UNREAD):
-        each.extract()
+        each.clear()  # Taking it out would search all of its siblings.
     for each in page.select("img"):
-        each.replace_with(str(each.get("alt", "")))
+        each.name, each.string = "span", str(each.get("alt", ""))
     for each in page.select("a[href]"):
         target = str(each.attrs.pop("href"))
         with suppress(ValueError):
@@ -76,11 +84,24 @@ def readable(html: str, url: str) -> str:
                 each.attrs = {"href": full}
     main = page.select_one("main, [role=main]")
     part = main if main and main.get_text(strip=True) else page
-    converter = MarkdownConverter(
-        heading_style="atx", escape_asterisks=False, escape_underscores=False
+    return re.sub(r"\n\s*\n", "\n\n", f"{title}\n\n{_as_text(part)}").strip()
+
+
+def _as_text(part: "Tag") -> str:
+    """Plain where Markdown would take long. Not by the clock, or offsets would shift."""
+    from bs4.element import PreformattedString
+    from markdownify import MarkdownConverter
+
+    tags = part.find_all(True)
+    numbered = sum(len(each.contents) for each in tags if each.name == "ol")
+    if len(tags) <= _MOST_TAGS and numbered <= _MOST_NUMBERED:
+        converter = MarkdownConverter(
+            heading_style="atx", escape_asterisks=False, escape_underscores=False
+        )
+        with suppress(RecursionError, ValueError):  # Tags that are never closed nest without end.
+            return converter.convert_soup(part)
+    return "".join(
+        each if isinstance(each, str) else _BREAKS.get(getattr(each, "name", ""), "")
+        for each in part.descendants
+        if not isinstance(each, PreformattedString)
     )
-    try:
-        text = converter.convert_soup(part)
-    except (RecursionError, ValueError):  # Tags that are never closed nest without end.
-        text = part.get_text("\n", strip=True)
-    return re.sub(r"\n{3,}", "\n\n", f"{title}\n\n{text}").strip()

@@ -32,6 +32,7 @@ _PRAGMAS_ALONE = re.compile(r"(?:user|schema|data)_version|page_(?:count|size)|e
 # A code such as 007, or an id too long for 64 bits, stays text.
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9]\d{0,17})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
 _LIKE_A_NUMBER = re.compile(r"\W{0,3}\d[\d.,'\s]*(?:[eE][-+]?\d+)?[^\w:/]{0,3}")
+_LOCAL_DATE = re.compile(r"\d\d?[-./ ](?:\d\d?|[A-Za-z]{3,9})[-./ ]\d{2,4}\b")
 
 Schema = dict[str, list[str]]
 
@@ -71,11 +72,12 @@ def _answer(kit: Kit, database: sqlite3.Connection, query: str, notes: dict[str,
         cursor = database.execute(query)
         if cursor.description is None:
             raise TacitError("bad_query", f"Give a SELECT. {_outline(schema)}")
-        taken: list[None] = []
-        rows = (taken.append(None) or row for row in islice(cursor, _MOST_ROWS))
+        # One row at a time, since each may hold megabytes.
+        taken = iter(range(_MOST_ROWS + 1))
+        rows = (row for row, _ in zip(islice(cursor, _MOST_ROWS), taken, strict=False))
         lines = as_lines(kit, [each[0] for each in cursor.description], rows)
         count = len(lines) - 1
-        has_more = len(taken) > count or cursor.fetchone() is not None
+        has_more = next(taken) > count or cursor.fetchone() is not None
     except (sqlite3.Error, ValueError, MemoryError) as error:
         raise _failure(error, schema) from None
     more = "There are more: use LIMIT and OFFSET, or count(*)." if has_more else ""
@@ -177,11 +179,16 @@ def _load(database: sqlite3.Connection, name: str, table: Table) -> dict[str, st
                 f"{column} is text, as it holds {odd[:40]!r}. "
                 "To add or compare it as numbers, use replace() and CAST."
             )
+        if odd and _LOCAL_DATE.match(odd):
+            notes[column] = f"{column} holds dates such as {odd[:40]!r}, which sort as text."
     width = len(columns)
     database.execute(f"CREATE TABLE data ({', '.join(columns)})")
     database.executemany(
         f"INSERT INTO data VALUES ({', '.join('?' * width)})",
-        ([each or None for each in row] + [None] * (width - len(row)) for row in table.rows),
+        (
+            [each.strip() or None for each in row] + [None] * (width - len(row))
+            for row in table.rows
+        ),
     )
     with suppress(sqlite3.OperationalError):  # The file may be called data.csv.
         database.execute(f"CREATE VIEW {_quoted(PurePosixPath(name).stem)} AS SELECT * FROM data")

@@ -18,8 +18,9 @@ HIDDEN = "(secret)"
 SAMPLE_ROWS = 200
 _MOST_COLUMNS = 2000
 _LONGEST_CELL = 300
-# A comma comes last, since it is the likeliest to stand inside values too.
+# The first wins a tie. A comma comes last, since it is the likeliest to stand inside values.
 _SEPARATORS = "\t;|,"
+_TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum):?")
 _DECLARED = re.compile(r'(?i)"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])')
 
 
@@ -43,7 +44,7 @@ def read_table(kit: Kit, name: str) -> Table:
     if not rows:
         raise TacitError("bad_csv", f"{name} is empty, so there are no rows to read.")
     if titles := _titles(rows):
-        notes.append(f"Left out {titles} lines above the header, from {rows[0][0][:60]!r} on.")
+        notes.append(f"The lines above the header are left out, from {rows[0][0][:60]!r} on.")
     header, *rows = rows[titles:]
     width = max(map(_filled_width, [header, *rows]))
     if width > _MOST_COLUMNS:
@@ -56,6 +57,8 @@ def read_table(kit: Kit, name: str) -> Table:
         notes.append(
             f"{len(odd)} rows have more or fewer cells than the header, first row {odd[0]}."
         )
+    if rows and _TOTAL.fullmatch(rows[-1][0].strip()):
+        notes.append(f"The last row, {rows[-1][0]!r}, may be the sum of the others.")
     table = Table(_names(header, width), [row[:width] for row in rows], notes)
     _hide_secret_columns(table)
     return table
@@ -120,7 +123,7 @@ def _all_rows(name: str, text: str, separator: str) -> tuple[list[list[str]], li
     raise TacitError("bad_csv", f"{name} has a cell too long for a table. Read it as text.")
 
 
-def _fit(text: str, separator: str) -> tuple[bool, float, int, bool]:
+def _fit(text: str, separator: str) -> float:
     """`csv.Sniffer` gives up on ragged rows, and is misled by decimal commas."""
     widths = [1]
     for has_quotes in (True, False):
@@ -130,9 +133,8 @@ def _fit(text: str, separator: str) -> tuple[bool, float, int, bool]:
             break
     split = [each for each in widths if each > 1]
     if len(split) * 2 <= len(widths) and widths[0] == 1:
-        return False, -len(split), 0, separator == ","
-    width, count = Counter(split).most_common(1)[0]
-    return True, count / len(widths) + has_quotes / 2, width, False
+        return -len(split)  # With one column, the best separator is one that splits nothing.
+    return max(Counter(split).values()) / len(widths) + has_quotes / 2
 
 
 def _titles(rows: list[list[str]]) -> int:
