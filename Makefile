@@ -19,7 +19,8 @@ test: .venv/dev .venv/local $(if $(shell command -v npm),vscode)
 test-quick: .venv/dev
 	$(BIN)/pytest --ignore tests/lsp --ignore tests/cli --ignore tests/real \
 	  --ignore tests/vscode --ignore tests/jetbrains --ignore tests/editors \
-	  --ignore tests/completions/test_requests.py --ignore tests/completions/test_learning.py
+	  --ignore tests/completions/test_requests.py --ignore tests/completions/test_learning.py \
+	  --ignore tests/tasks --ignore tests/extensions --ignore tests/tools/test_sandbox.py
 
 test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }
@@ -57,6 +58,7 @@ screenshots: vscode .venv/local
 tools: .tools/bin/code-server .tools/editors/bin/nvim .tools/java/bin/actionlint
 	@missing=$$( \
 	  for tool in git chromium npm tmux; do command -v $$tool >/dev/null || echo $$tool; done; \
+	  command -v bwrap >/dev/null || echo bubblewrap; \
 	  command -v emacs >/dev/null || echo emacs-nox; \
 	  command -v javac >/dev/null || echo default-jdk; \
 	  command -v Xvfb >/dev/null || echo xvfb; \

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.editor import Editor
+from tests.support.forks import Forks
 from tests.support.model_server import ModelServer
 from tests.support.user import User
 
@@ -73,12 +74,20 @@ def model(monkeypatch):
     server.close()
 
 
+@pytest.fixture(scope="session")
+def forks():
+    forks = Forks() if sys.platform == "linux" else None
+    yield forks
+    if forks:
+        forks.close()
+
+
 @pytest.fixture
-async def new_editor(project):
+async def new_editor(project, forks):
     editors = []
 
     def new_editor():
-        editors.append(Editor(project))
+        editors.append(Editor(project, forks))
         return editors[-1]
 
     yield new_editor
@@ -92,8 +101,10 @@ async def editor(new_editor, model):
 
 
 @pytest.fixture
-def tacit(project):
+def tacit(project, forks):
     def tacit(*arguments, typing="", cwd=project):
+        if forks and forks.is_usable:
+            return forks.run([*map(str, arguments)], cwd, typing)
         command = [sys.executable, "-m", "tacit_ls", *map(str, arguments)]
         return subprocess.run(command, cwd=cwd, input=typing, capture_output=True, encoding="utf-8")
 

@@ -9,23 +9,17 @@ from tests.support.editor import VS_CODE, Refused
 from tests.support.profiles import PLAIN_CLIENTS
 
 
+@pytest.fixture
+def forks():
+    """Here each server starts from nothing, and is asked things while it is still importing."""
+
+
 async def test_the_server_says_what_it_offers(editor):
     assert editor.capabilities["experimental"] == {"tacit": {"protocol": 1}}
     assert editor.capabilities["textDocumentSync"]["change"] == 2
-    names = [
-        "edit",
-        "apply",
-        "accept",
-        "reject",
-        "chat",
-        "lessons",
-        "status",
-        "send",
-        "stop",
-        "repeat",
-    ]
+    names = "edit apply accept reject chat lessons status send stop repeat tasks answer"
     assert editor.capabilities["executeCommandProvider"]["commands"] == [
-        f"tacit.{n}" for n in names
+        f"tacit.{n}" for n in names.split()
     ]
 
 

@@ -27,8 +27,8 @@ def unmark(marked):
 
 
 class Editor:
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, forks=None):
+        self.root, self._forks = root, forks
         self.texts, self.versions, self.received = {}, {}, []
         self.uri = self.range = self.answer = None
         self.on_apply_edit = self.apply_edit
@@ -36,9 +36,11 @@ class Editor:
 
     async def spawn(self):
         pipe = asyncio.subprocess.PIPE
-        self.process = await asyncio.create_subprocess_exec(
-            sys.executable, "-m", "tacit_ls", "lsp", stdin=pipe, stdout=pipe
-        )
+        if self._forks and self._forks.is_usable:
+            self.process = await self._forks.start(["lsp"])
+        else:
+            command = (sys.executable, "-m", "tacit_ls", "lsp")
+            self.process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
         self._reading = asyncio.create_task(self._read())
 
     async def start(
@@ -195,6 +197,9 @@ class Editor:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch(exist_ok=False)
                 continue
+            if "kind" in change:
+                self._move(change.get("oldUri") or change["uri"], change.get("newUri"))
+                continue
             uri, version = change["textDocument"]["uri"], change["textDocument"]["version"]
             if uri not in self.texts:
                 looking_at = self.uri, self.range
@@ -207,6 +212,18 @@ class Editor:
                 start, end = (self._offset(text, each["range"][edge]) for edge in ("start", "end"))
                 self.type(start, end, each["newText"], uri)
         return {"applied": True}
+
+    def _move(self, uri, new_uri):
+        path, text = self.root / unquote(urlsplit(uri).path), self.texts.pop(uri, None)
+        if text is not None:
+            self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+        if new_uri is None:
+            return path.unlink(missing_ok=True)
+        (new := self.root / unquote(urlsplit(new_uri).path)).parent.mkdir(
+            parents=True, exist_ok=True
+        )
+        path.rename(new)
+        return None if text is None else self.open(new_uri, text)
 
     def _changed(self, uri, change):
         self.versions[uri] += 1

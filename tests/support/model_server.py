@@ -21,6 +21,8 @@ class Script:
     """Raw `data:` payloads, sent in place of `text`."""
     gate: threading.Event | None = None
     """The stream pauses after its first piece until this is set, or the client hangs up."""
+    calls: list = field(default_factory=list)
+    """Names and arguments. They go through the server's parser if it was sent `tools`."""
 
 
 def true_token_count(text):
@@ -37,6 +39,7 @@ class ModelServer:
         self.key = None
         self.embed = None
         self.has_ollamas_api = True
+        self.has_a_tool_parser = True
         self.scripts = deque()
         self.requests = []
         self.headers = []
@@ -59,6 +62,14 @@ class ModelServer:
     def will_write(self, code, **options):
         self.will_reply(f"```\n{code.rstrip()}\n```", **options)
 
+    def will_call(self, tool, saying="", **arguments):
+        self.will_reply(saying, calls=[(tool, arguments)])
+
+    @property
+    def results(self):
+        """What each request after the first ended with."""
+        return [each["messages"][-1]["content"] for each in self.requests[1:]]
+
     def will_pause_while_writing(self, code):
         gate = threading.Event()
         self.will_write(code, gate=gate)
@@ -77,6 +88,15 @@ def prompt_of(request):
     if "prompt" in request:
         return request["prompt"]
     return "\n".join(message["content"] for message in request["messages"])
+
+
+def _call_events(index, name, arguments):
+    half = len(arguments) // 2
+    pieces = [
+        {"id": f"call-{time.monotonic_ns()}", "type": "function", "function": {"name": name}},
+        *({"function": {"arguments": each}} for each in (arguments[:half], arguments[half:])),
+    ]
+    return [{"choices": [{"delta": {"tool_calls": [{"index": index, **each}]}}]} for each in pieces]
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -117,12 +137,17 @@ class _Handler(BaseHTTPRequestHandler):
             return
         model.requests.append(request)
         most = request["options"]["num_predict"] if "options" in request else request["max_tokens"]
-        asked = true_token_count(prompt_of(request)) + most
+        calls = [each.get("tool_calls") for each in request.get("messages", ())]
+        besides = "".join(json.dumps(each) for each in (request.get("tools"), *calls) if each)
+        asked = true_token_count(prompt_of(request) + besides) + most
         is_ollama = "/api/ps" in model.pages
         if self.path == "/api/generate" and not model.has_ollamas_api:
             self._send(404, {"detail": "Not Found"})
         elif len(request.get("stop", ())) > 4 or ("suffix" in request and not is_ollama):
             self._send(400, {"error": {"message": "Too many stops, or suffix is not supported."}})
+        elif "tools" in request and not model.has_a_tool_parser:
+            message = '"auto" tool choice requires --enable-auto-tool-choice to be set'
+            self._send(400, {"error": {"message": message}})
         elif asked > model.window:
             message = f"This model's maximum context length is {model.window} tokens, not {asked}."
             self._send(400, {"error": {"message": message}})
@@ -163,9 +188,18 @@ class _Handler(BaseHTTPRequestHandler):
             content = {"text": piece} if "prompt" in request else {"delta": {"content": piece}}
             return {"choices": [content | {"finish_reason": finish}]}
 
+        parsed, finish = [], script.finish
+        for index, (name, arguments) in enumerate(script.calls):
+            if "tools" in request:
+                parsed += _call_events(index, name, json.dumps(arguments))
+                finish = "tool_calls" if finish == "stop" else finish
+            else:
+                call = json.dumps({"name": name, "arguments": arguments})
+                text += f"\n<tool_call>\n{call}\n</tool_call>"
         events = script.events or [
             *(event(text[at : at + 7]) for at in range(0, len(text), 7)),
-            *([event("", script.finish)] if script.finish else []),
+            *parsed,
+            *([event("", finish)] if finish else []),
             *(["[DONE]"] if script.finish and not is_ollamas else []),
         ]
         self.send_response(200)

@@ -1,6 +1,7 @@
 """What the user wants, told from their words without asking a model."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -20,17 +21,18 @@ class Intent(StrEnum):
     COMMIT = "commit"
     ANSWER = "answer"
     REMEMBER = "remember"
+    AGENT = "agent"
+    PARALLEL = "parallel"
+    ROLLBACK = "rollback"
     UNCLEAR = "unclear"
     """Answered like a question. If the answer rewrites the Target, that is suggested too."""
 
     @property
     def changes_code(self) -> bool:
-        return self not in (
-            Intent.EXPLAIN,
-            Intent.COMMIT,
-            Intent.ANSWER,
-            Intent.REMEMBER,
-            Intent.UNCLEAR,
+        """In one place, with one request to the model."""
+        return self in (
+            *(Intent.EDIT, Intent.FIX, Intent.DOCUMENT, Intent.TYPES),
+            *(Intent.SIMPLIFY, Intent.GENERATE, Intent.TEST),
         )
 
 
@@ -42,13 +44,16 @@ class Wish:
 
 
 COMMANDS = {
-    "explain": Intent.EXPLAIN,
-    "fix": Intent.FIX,
-    "test": Intent.TEST,
-    "doc": Intent.DOCUMENT,
-    "edit": Intent.EDIT,
-    "commit": Intent.COMMIT,
-    "remember": Intent.REMEMBER,
+    "explain": (Intent.EXPLAIN, "Explain the code"),
+    "fix": (Intent.FIX, "Fix a problem in the code"),
+    "test": (Intent.TEST, "Write tests for the code"),
+    "doc": (Intent.DOCUMENT, "Document the code"),
+    "edit": (Intent.EDIT, "Change the code"),
+    "commit": (Intent.COMMIT, "Describe the staged diff"),
+    "remember": (Intent.REMEMBER, "Keep a note for this repository"),
+    "agent": (Intent.AGENT, "Carry out a task with tools"),
+    "task": (Intent.PARALLEL, "Start a task in the background"),
+    "rollback": (Intent.ROLLBACK, "Take back the agent's last turn"),
 }
 _ALIASES = {"tests": "test", "docs": "doc", "document": "doc"}
 
@@ -82,16 +87,42 @@ _TESTS = re.compile(
     r"(?:add|write|generate|create)(?: [\w-]+){0,3}? tests?(?: cases?)?(?: for\b|[.!?]?$)"
 )
 
+_NEEDS_TOOLS = re.compile(
+    r"\b(?:re-?)?run(?: \w+){0,2} (?:tests?|test suite|lint(?:er)?|build|pytest)\b"
+    r"|(?:\b(?:and|then)|,) (?:also )?(?:fix|update|adjust|adapt)(?: \w+){0,2} "
+    r"(?:tests?|callers?|usages?|imports|references|call ?sites)\b"
+    r"|\b(?:fix (?:the|all|any)(?: \w+)? failing tests?|tests? (?:all )?(?:pass(?:es)?|green))\b"
+    r"|\b(?:everywhere|(?:project|repo)[- ]wide)\b(?! in (?:this|the) (?:file|function|class))"
+    r"|\b(?:all|every|each|other)(?: of)?(?: the| its)? (?:files?|modules?|callers?|call ?sites?)\b"
+    r"|\b(?:across|throughout|in) the (?:whole |entire )?(?:project|repo(?:sitory)?|code ?base)\b"
+    r"|\b(?:into|to|create|add) (?:a |its )?(?:new|own|separate) (?:file|module|package)\b"
+    r"|^(?:delete|move|rename) (?:the |this )?(?:file|folder|directory)\b"
+)
+_STARTS_A_TASK = re.compile(r"(?:run|rerun|create|get|migrate|upgrade|find and|go through)\b")
 
-def read_message(message: str) -> Wish:
-    """A chat message, which may start with a slash command."""
+
+def needs_tools(message: str) -> bool:
+    """Whether it orders what no single edit can do: many files, or running something."""
+    plain = _plain(message[:2000])
+    is_an_order = _ORDER.match(plain) or _STARTS_A_TASK.match(plain)
+    return bool(is_an_order and _NEEDS_TOOLS.search(plain))
+
+
+def slash_command(message: str) -> tuple[str, str] | None:
+    """Its name, and the words after it."""
+    command = re.match(r"/([A-Za-z][\w-]*)(?:\s+|$)", message := message.strip())
+    return command and (command[1].lower(), message[command.end() :])
+
+
+def read_message(message: str, others: Iterable[str] = ()) -> Wish:
+    """A chat message, which may start with a slash command. `others` are the user's own."""
     message = message.strip()
-    if command := re.match(r"/([A-Za-z]+)(?:\s+|$)", message):
-        name = _ALIASES.get(command[1].lower(), command[1].lower())
+    if command := slash_command(message):
+        name = _ALIASES.get(command[0], command[0])
         if name not in COMMANDS:
-            known = ", ".join(f"/{each}" for each in COMMANDS)
-            raise TacitError("unknown_command", f"There is no /{command[1]}. Chat knows {known}.")
-        return Wish(COMMANDS[name], message[command.end() :], is_command=True)
+            known = ", ".join(f"/{each}" for each in (*COMMANDS, *others))
+            raise TacitError("unknown_command", f"There is no /{command[0]}. Chat knows {known}.")
+        return Wish(COMMANDS[name][0], command[1], is_command=True)
     if note := re.match(
         r"(?i)(?:please )?remember(?: this)?(?:\s*[:：]| that\b(?!.*\?$))\s*", message
     ):

@@ -19,6 +19,7 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import join_lines
 from tacit_ls.text.likeness import words
 
+_MOST_PROCEDURES = 8
 _NEGATED = re.compile(
     r"(?i)(?:\b(?:not|never|without|avoid|instead of|rather than)|n't)(?: \w+)?(?: \S+)?"
 )
@@ -63,6 +64,11 @@ class Advice:
             said.append((text, Influence(each.id, each.kind, describe(each).text, 1)))
         wanted = [(text, each) for text, each in said if each and self._wants(each.id, each.kind)]
         return [*wanted, *((prompts.rejected(each), None) for each in self.rejected[-1:])]
+
+    def procedures(self) -> list[str]:
+        """For the agent alone."""
+        wanted = [each for each in self.book.procedures if self._wants(each.id, "note")]
+        return [prompts.rule(each.text) for each in wanted[-_MOST_PROCEDURES:]]
 
     def was_rejected(self, source: Source, mask: Mask, change: Change) -> bool:
         versions = (change, self.rewrite(source, change)[0]) if self.rejected else ()

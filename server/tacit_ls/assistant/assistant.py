@@ -7,26 +7,31 @@ from typing import Literal, TypeVar
 
 from tacit_ls.agent import editing
 from tacit_ls.agent.editing import Preview
-from tacit_ls.agent.intent import Intent, read_instruction, read_message
+from tacit_ls.agent.intent import Intent, read_instruction
 from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.assistant.anticipation import Anticipation
 from tacit_ls.assistant.chat_files import ChatFiles
-from tacit_ls.assistant.chatting import Turn
+from tacit_ls.assistant.chats import Chats
 from tacit_ls.assistant.choices import Choices
 from tacit_ls.assistant.completing import Completer
-from tacit_ls.assistant.conversations import Conversations, followed
 from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models
 from tacit_ls.assistant.next_edits import NextEdits
 from tacit_ls.assistant.repeating import Repeater
-from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Outcome, Place, Status
+from tacit_ls.assistant.requests import ChatReply, ChatRequest, Outcome, Place, Status
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.assistant.status import status_of
 from tacit_ls.assistant.suggesting import Suggester
 from tacit_ls.assistant.surveying import Surveyor
+from tacit_ls.assistant.tasks.agent import Agent
+from tacit_ls.assistant.tasks.knowledge import WorkspaceKnowledge
+from tacit_ls.assistant.tasks.parallel import ParallelTasks
+from tacit_ls.assistant.tasks.proposing import Proposer
+from tacit_ls.assistant.tasks.runner import Runner
 from tacit_ls.assistant.tutor import Audience, Tutor
+from tacit_ls.background import Background
 from tacit_ls.context.index.index import Index
 from tacit_ls.context.target import find_target
 from tacit_ls.errors import TacitError
@@ -35,15 +40,19 @@ from tacit_ls.learning.given import Given
 from tacit_ls.listener import Listener
 from tacit_ls.memory.store import Store
 from tacit_ls.privacy.mask import PLACEHOLDER, Mask
+from tacit_ls.review.batches import Batches, Offered
 from tacit_ls.review.delivery import Editor
 from tacit_ls.review.desk import Desk
 from tacit_ls.review.journal import Journal
 from tacit_ls.review.observer import Observer
-from tacit_ls.review.suggestion import Shown, Suggestion
+from tacit_ls.review.suggestion import Suggestion
 from tacit_ls.review.trials import Trials
 from tacit_ls.text.document import Document
 from tacit_ls.text.uris import path_of
+from tacit_ls.tools.extensions.extensions import Extensions
 from tacit_ls.workspace.git import find_root
+
+_HOOK_SECONDS = 60
 
 Result = TypeVar("Result")
 When = Literal["skip", "exclude", "mute"]
@@ -74,7 +83,28 @@ class Assistant:
         self._desk = Desk(self.workspace, journal, self.observer, editor)
         self._shaper = Shaper(self.workspace, self.observer, self._tutor)
         self._suggester = Suggester(self.workspace, door, self._shaper, self._finder)
-        self._conversations = Conversations()
+        self.batches = Batches(self._desk)
+        self._extensions = Extensions(home, self.workspace, audience.notice)
+        self._hooks = Background("hooks.failed")
+        self._desk.on_accepted = self._run_hooks
+        knowledge = WorkspaceKnowledge(
+            self._surveyor, self._models, self._shaper, self.lessons, self._add_note
+        )
+        agents = (
+            Runner(self.workspace, home, store, knowledge, self._extensions, door),
+            Proposer(self.workspace, self._desk, self._shaper),
+            self.batches,
+        )
+        self.tasks = ParallelTasks(*agents)
+        self.chats = Chats(
+            self._surveyor,
+            self._suggester,
+            self._models,
+            self._desk,
+            Agent(*agents),
+            self.tasks,
+            self._add_note,
+        )
         self.trials = Trials(buffers, self._desk, journal, self.observer)
         anticipation = self._anticipation = Anticipation(self._finder)
         self.completer = Completer(
@@ -87,8 +117,9 @@ class Assistant:
         self.choices = Choices(self._finder, anticipation, self.trials, self.chat_files)
 
     def knows(self, id: str) -> bool:
-        """Whether a Suggestion or a conversation is one of this workspace's."""
-        return self._desk.knows(id) or id in self.trials or id in self._conversations
+        """Whether a Suggestion, a conversation or a task is one of this workspace's."""
+        holders = (self.trials, self.batches, self.chats.conversations, self.tasks)
+        return self._desk.knows(id) or any(id in each for each in holders)
 
     def is_ours(self, uri: str) -> bool:
         """A repository inside this one has an Assistant of its own."""
@@ -150,11 +181,16 @@ class Assistant:
     async def refine(self, id: str, instruction: str, listener: Listener) -> Outcome:
         """If this fails, the earlier Suggestion is still there to accept."""
         self._require_unapplied(id, "Ask for another edit of those lines.")
+        self.batches.require_free(id)
+        if (batch := self.batches.holding(id)) and not batch.is_ordinary:
+            raise TacitError(
+                "bad_request", "This is a change to many files. Ask for more in its chat."
+            )
         earlier = self._desk.find(id)
         place, task = await self._suggester.refinement(earlier, instruction)
         call = await self._models.call(listener, earlier.mask.known)
         suggestion, _ = await self._suggester.suggest(call, place, task, earlier=earlier)
-        suggestion.creates_file, suggestion.first = earlier.creates_file, earlier.first or earlier
+        suggestion.kind, suggestion.first = earlier.kind, earlier.first or earlier
         suggestion.origin = suggestion.origin.model_copy(
             update={"refines": id, "instruction": instruction}
         )
@@ -174,13 +210,14 @@ class Assistant:
         allow_errors = settings.syntax_errors == "warn"
         change = await asyncio.to_thread(place_code, code, source, near, allow_errors=allow_errors)
         origin = self._suggester.origin(source, "apply").model_copy(update={"model_text": code})
-        mask = Mask([*settings.secrets, *self._conversations.secrets()])
+        mask = Mask([*settings.secrets, *self.chats.conversations.secrets()])
         plain = Suggestion(place.snapshot, change, origin, mask)
         advice = await self._shaper.advice(settings, source)
         return Outcome(await self._desk.offer(await self._shaper.shaped(plain, source, advice)))
 
     async def do_without(self, id: str, lesson: str, when: When) -> Outcome:
         """Offers a Suggestion again, without what one lesson did to it."""
+        self.batches.require_free(id)
         earlier = self._desk.find(id)
         if earlier.pending != earlier.hunks:
             message = "Part of this is decided. Decide the rest, then change the file by hand."
@@ -194,6 +231,7 @@ class Assistant:
             await self.with_lessons(lambda lessons: lessons.exclude(lesson, folder))
         settings = (await self._models.settings(Listener())).settings
         suggestion = await self._shaper.without(earlier, lesson, settings)
+        self.batches.swap(earlier, suggestion)
         return Outcome(await self._desk.offer(suggestion), await self._desk.supersede(id))
 
     async def with_lessons(self, act: Callable[[Lessons], Result]) -> Result:
@@ -204,54 +242,41 @@ class Assistant:
 
     async def add_lesson(self, **content: str) -> Given:
         settings = (await self._models.settings(Listener())).settings
-        mask = Mask([*settings.secrets, *self._conversations.secrets()])
+        mask = Mask([*settings.secrets, *self.chats.conversations.secrets()])
         given = await self.with_lessons(lambda lessons: lessons.add(mask, **content))
         await self._tutor.learn()
         return given
 
     async def accept(
         self, id: str, hunks: Sequence[str] | None = None, text: str | None = None
-    ) -> Shown:
+    ) -> Offered:
+        self.batches.require_free(id)
         if hunks is not None or text is not None:
             self._require_unapplied(id, "Keep all of it, and change what you like by hand.")
         if id in self.trials:
             return await self.trials.keep(id)
+        if id in self.batches and text is not None:
+            raise TacitError(
+                "bad_request", "`text` stands for one file. Give that file's own `id`."
+            )
+        if id in self.batches:
+            return await self.batches.accept(id, hunks)
         return await self._desk.accept(id, hunks, text)
 
     async def reject(
         self, id: str, hunks: Sequence[str] | None = None, reason: str | None = None
-    ) -> Shown:
+    ) -> Offered:
+        self.batches.require_free(id)
         if hunks is not None:
             self._require_unapplied(id, "Undo all of it, or change what you like by hand.")
         if id in self.trials:
             return await self.trials.undo(id, reason)
+        if id in self.batches:
+            return await self.batches.reject(id, hunks, reason)
         return await self._desk.reject(id, hunks, reason)
 
     async def chat(self, request: ChatRequest, listener: Listener) -> ChatReply:
-        message = request.message
-        if not message.strip():
-            raise TacitError(
-                "no_instruction", "The message is empty. Type a question or a request."
-            )
-        conversation = self._conversations.resume(request.conversation)
-        if (wish := read_message(message)).intent is Intent.REMEMBER:
-            note = await self.add_lesson(note=wish.words)
-            text = f"Noted for this repository. `tacit lessons forget {note.id[:8]}` takes it back."
-            return ChatReply(conversation.id, text, Exchange("Remember: (a note)", text))
-        if request.history is not None:
-            conversation.history.clear()
-            for earlier in request.history:
-                conversation.add_turn(earlier.message, earlier.reply)
-        place = request.place or followed(self.workspace, conversation.place)
-        turn = Turn(self._surveyor, self._suggester, conversation, wish)
-        await turn.prepare(place, request.attachments)
-        call = await self._models.call(listener, conversation.secrets)
-        said = await turn.take(call, self._models.embedder(call.client.settings))
-        conversation.add_turn(message, said.text)
-        conversation.secrets, conversation.place = call.mask.known, place
-        shown = await self._desk.offer(said.suggestion) if said.suggestion else None
-        redacted = Exchange(call.mask.redact(message), call.mask.redact(said.text))
-        return ChatReply(conversation.id, said.text, redacted, shown, said.warnings, said.sources)
+        return await self.chats.chat(request, listener)
 
     async def status(self) -> Status:
         """Never fails, and never starts the embedded model."""
@@ -259,6 +284,7 @@ class Assistant:
         return await status_of(self._finder.index, self._models)
 
     async def close(self) -> None:
+        await self.tasks.close()
         self._anticipation.close()
         self._surveyor.close()
         self.repeater.close()
@@ -266,10 +292,19 @@ class Assistant:
         await self.completer.close()
         await self._desk.close()
         await self.observer.close()
+        await self._hooks.finish(_HOOK_SECONDS)
+        await self._extensions.close()
         await self._finder.index.close()
         await self._tutor.close()
         await self._models.close()
         self.lessons.close()
+
+    async def _add_note(self, note: str) -> Given:
+        return await self.add_lesson(note=note)
+
+    def _run_hooks(self, accepted: Sequence[Suggestion]) -> None:
+        if names := [self.workspace.name_of(each.new_uri or each.uri) for each in accepted]:
+            self._hooks.start(self._extensions.accepted(names))
 
     def _require_unapplied(self, id: str, next_step: str) -> None:
         if id in self.trials:

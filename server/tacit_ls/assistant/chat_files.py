@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tacit_ls.agent.intent import read_message
+from tacit_ls.agent.intent import COMMANDS, Intent, Wish, read_message, slash_command
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange, Place
 from tacit_ls.context.attachments import mentioned_files
 from tacit_ls.context.transcript import Speech, blocks_in, reply_below, speeches
@@ -80,7 +80,11 @@ class ChatFiles:
 
     def _place(self, said: Sequence[Speech]) -> Place | None:
         """Lines that the message names, or for a change, the file last named."""
-        wish = read_message(said[-1].text)
+        command = slash_command(said[-1].text)  # It may be one of the user's own.
+        is_known = command is None or command[0] in COMMANDS
+        wish = (
+            read_message(said[-1].text) if is_known else Wish(Intent.UNCLEAR, "", is_command=True)
+        )
         acts_on_code = wish.intent.changes_code or wish.is_command
         for speech in reversed(said if acts_on_code else said[-1:]):
             named = mentioned_files(self._workspace, speech.text) if speech.is_the_users else []

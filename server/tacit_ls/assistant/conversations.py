@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tacit_ls.agent import prompts
 from tacit_ls.assistant.requests import Place
+from tacit_ls.assistant.tasks.workbench import Workbench
 from tacit_ls.context.target import find_target
 from tacit_ls.model.messages import Message
 from tacit_ls.text.document import Position, Range
@@ -23,6 +24,8 @@ class Conversation:
     """Seen in earlier turns. A reply may quote one where nothing marks it as a secret."""
     place: Place | None = None
     """The code last talked about, which a follow-up means if it names none."""
+    bench: Workbench | None = None
+    """Once the agent has worked in it."""
 
     def add_turn(self, message: str, reply: str) -> None:
         self.history += [prompts.user(message), prompts.assistant(reply or "(nothing)")]

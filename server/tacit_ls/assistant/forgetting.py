@@ -33,7 +33,7 @@ class Selection:
                     self.text.casefold() in each.casefold() for each in _texts(seen.model_dump())
                 )
             )
-            and (not path or f"{seen.path}/".startswith(f"{path}/"))
+            and (not path or f"{seen.path}/".startswith(f"{path}/") or _mentions(seen, path))
             and (not self.before or seen.time.astimezone().date() < self.before)
         )
 
@@ -76,8 +76,14 @@ def forget(home: Home, store: Store, repository: Repository, choice: Choice) -> 
     return len(ids)
 
 
+def _mentions(seen: Observation, path: str) -> bool:
+    """A task is about no one file, and its steps quote many."""
+    is_a_step = seen.detail("task") and not seen.suggestion
+    return bool(is_a_step) and any(path in each for each in _texts(seen.model_dump()))
+
+
 def _chain_of(seen: Observation) -> str:
-    return seen.detail("first") or seen.suggestion or seen.id
+    return seen.detail("first") or seen.suggestion or seen.detail("task") or seen.id
 
 
 def _texts(value: object) -> Iterator[str]:

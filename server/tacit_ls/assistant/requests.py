@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.passages import Cited
 from tacit_ls.context.target import Diagnostic
+from tacit_ls.review.batches import Offered
 from tacit_ls.review.suggestion import Shown
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import Range, Span
+from tacit_ls.tools.kit import Problem
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ class ChatRequest:
     attachments: tuple[Attachment, ...] = ()
     history: tuple[Exchange, ...] | None = None
     """In place of the turns that we remember, from a client that keeps its own."""
+    problems: tuple[Problem, ...] = ()
+    """Anywhere in the workspace, for the agent."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,14 @@ class ChatReply:
     text: str
     redacted: Exchange
     """This turn without its secrets, which is how a client may store it."""
-    suggestion: Shown | None = None
+    suggestion: Offered | None = None
     warnings: tuple[str, ...] = ()
     sources: tuple[Cited, ...] = ()
     """The code that the model was shown, from elsewhere than the selection."""
+    replaced: Offered | None = None
+    """The agent's earlier Suggestion, which this turn has taken the place of."""
+    is_ours: bool = False
+    """The text is Tacit's and not the model's, so it was not streamed."""
 
 
 @dataclass(frozen=True)

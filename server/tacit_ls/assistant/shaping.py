@@ -65,7 +65,7 @@ class Shaper:
         except (LookupError, ValueError, RecursionError) as error:
             log_failure("rewriting.failed", error)
             change, applied = plain.change, []
-        details = {"paused": True} if advice.is_paused else {}
+        details = plain.origin.details | ({"paused": True} if advice.is_paused else {})
         return replace(
             plain,
             change=change,

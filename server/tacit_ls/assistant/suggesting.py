@@ -104,7 +104,7 @@ class Suggester:
         base = self._workspace.snapshot(uri) if exists else Snapshot(Document(uri, ""))
         draft = await editing.write_tests(call, task, plan, self._workspace.source(base.document))
         suggestion = await self.suggestion(call, base, task, draft, advice, in_chat=in_chat)
-        suggestion.creates_file = not exists
+        suggestion.kind = "edit" if exists else "create"
         return suggestion, draft
 
     async def ordered(self, place: Place, instruction: str) -> tuple[Order, Place]:

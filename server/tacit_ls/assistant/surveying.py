@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from tacit_ls.assistant.code_likeness import CodeLikeness
 from tacit_ls.assistant.finding import Finder
+from tacit_ls.context.index.catalog import Catalog
 from tacit_ls.context.names.resolver import Resolver
 from tacit_ls.context.passages import Passage, definition
 from tacit_ls.context.repository_map import repository_map
-from tacit_ls.context.search import blend, search
+from tacit_ls.context.search import Hit, blend, search
 from tacit_ls.context.uses import named_in
 from tacit_ls.model.embeddings import Embedder
 
@@ -29,10 +30,8 @@ class Surveyor:
 
     async def survey(self, question: str, near: str | None, embedder: Embedder | None) -> Survey:
         """`question` must be masked already. `near` is the file that the user is in."""
-        catalog, alike = await self.finder.catalog(is_whole=True), []
-        is_large = len(self.finder.index.records) >= _LEAST_FILES_TO_EMBED
-        if embedder and self.finder.stays and (is_large or embedder.settings.embeddings_url):
-            alike = await self._likeness.search(embedder, catalog, question)
+        catalog = await self.finder.catalog(is_whole=True)
+        alike = await self.alike(catalog, question, embedder)
         map: list[str] = []
 
         def find() -> list[Passage]:
@@ -48,6 +47,12 @@ class Surveyor:
             return found
 
         return Survey(await self.finder.in_time(find, _SEARCH_SECONDS), tuple(map))
+
+    async def alike(self, catalog: Catalog, question: str, embedder: Embedder | None) -> list[Hit]:
+        is_large = len(self.finder.index.records) >= _LEAST_FILES_TO_EMBED
+        if embedder and self.finder.stays and (is_large or embedder.settings.embeddings_url):
+            return await self._likeness.search(embedder, catalog, question)
+        return []
 
     def close(self) -> None:
         self._likeness.close()

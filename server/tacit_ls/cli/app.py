@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tacit_ls import __version__
-from tacit_ls.cli import lessons, memory, terminal
+from tacit_ls.cli import extensions, lessons, memory, tasks, terminal
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.logs import log, new_trace, start_logging
@@ -21,6 +21,8 @@ app = typer.Typer(
 )
 app.add_typer(lessons.app, name="lessons")
 app.add_typer(memory.app, name="memory")
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(extensions.app, name="extensions")
 
 
 def run() -> None:
@@ -97,11 +99,14 @@ def chat(
         str | None,
         typer.Option("--file", "-f", metavar="FILE[:A-B]", help="The code to talk about."),
     ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the agent's last chat.")
+    ] = False,
 ) -> None:
-    """Talk about code, and review the changes that come of it."""
+    """Talk about code or give the agent a task, and review the changes that come of it."""
     from tacit_ls.cli.chat import chat
 
-    chat(message, file)
+    chat(message, file, resume=resume)
 
 
 @app.command()

@@ -3,30 +3,33 @@
 import asyncio
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 
-from tacit_ls.agent.intent import COMMANDS
 from tacit_ls.assistant.assistant import Assistant
 from tacit_ls.assistant.requests import ChatRequest, Place
 from tacit_ls.cli import review, terminal
 from tacit_ls.cli.location import Location, open_assistant
+from tacit_ls.cli.parallel import see_through
 from tacit_ls.errors import TacitError
 
 _HELP = """\
 /file FILE[:A-B]   talk about this code      /explain  /fix  /doc  /test  /edit   act on it
 /commit            describe the staged diff  /new      start afresh        /quit  (or Ctrl+D)
-/remember TEXT     keep a note for this repository"""
+/remember TEXT     keep a note for this repository
+/agent TASK        work with tools           /rollback take back the agent's last turn"""
 
 
-def chat(message: str | None, file: str | None) -> None:
+def chat(message: str | None, file: str | None, *, resume: bool) -> None:
     location = Location.parse(file) if file else None
     assistant = open_assistant(location)
     with asyncio.Runner() as runner:
         try:
             session = _Chat(runner, assistant, location.place(assistant) if location else None)
+            if resume:
+                session.resume()
             if message is not None:
                 session.say(message)
             elif not session.converse():
@@ -40,10 +43,14 @@ class _Chat:
         self._runner, self._assistant, self._place = runner, assistant, place
         self._conversation = str(uuid.uuid4())
 
+    def resume(self) -> None:
+        self._conversation, asked = self._runner.run(self._assistant.chats.resume_last())
+        terminal.err.print(terminal.printable(f"Going on from: {asked}"), style="dim")
+
     def converse(self) -> bool:
         """False if a message from a script failed. A person has seen theirs and moved on."""
         is_clean = True
-        for message in _messages():
+        for message in _messages(self._runner.run(self._assistant.chats.commands())):
             command, _, rest = message.partition(" ")
             try:
                 if command in ("/quit", "/exit"):
@@ -70,7 +77,7 @@ class _Chat:
             request = ChatRequest(message, self._place, self._conversation)
             reply = self._runner.run(self._assistant.chat(request, listener))
         self._place = None  # The conversation follows the code from here, through its own edits.
-        if not streams:
+        if not streams or reply.is_ours:
             terminal.out.print(terminal.printable(reply.text))
         if reply.sources:
             shown = ", ".join(map(str, reply.sources))
@@ -79,14 +86,16 @@ class _Chat:
             terminal.warn(warning)
         if reply.suggestion:
             review.review(self._runner, self._assistant, reply.suggestion)
+        if self._assistant.tasks.all():
+            see_through(self._runner, self._assistant)
 
 
-def _messages() -> Iterator[str]:
+def _messages(commands: Iterable[str]) -> Iterator[str]:
     if not sys.stdin.isatty():
         yield from (line.strip() for line in iter(sys.stdin.readline, ""))
         return
     terminal.err.print(_HELP, style="dim")
-    words = [f"/{name}" for name in (*COMMANDS, "file", "new", "help", "quit")]
+    words = [f"/{name}" for name in (*commands, "file", "new", "help", "quit")]
     prompt: PromptSession[str] = PromptSession("> ", completer=WordCompleter(words, sentence=True))
     while True:
         try:

@@ -18,14 +18,14 @@ def edit(where: str, instruction: str, *, yes: bool, diff: bool) -> None:
                     assistant.edit(location.place(assistant), instruction, listener)
                 ).suggestion
             if diff and not terminal.out.is_terminal:
-                patch = review.diff_of(assistant, shown)
+                patch = shown.diff
                 sys.stdout.buffer.write(patch.encode("utf-8", "replace"))
                 for warning in shown.warnings:
                     terminal.warn(warning)
             elif diff or yes:
-                review.show(assistant, shown)
+                review.show(shown)
             if yes:
-                review.report(assistant, shown, runner.run(assistant.accept(shown.id)))
+                review.report(shown, runner.run(assistant.accept(shown.id)))
             elif not diff and not review.review(runner, assistant, shown):
                 message = (
                     "No answer, so nothing was changed. Pass --yes to apply, or --diff to look."

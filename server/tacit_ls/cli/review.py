@@ -5,9 +5,8 @@ import asyncio
 from tacit_ls.assistant.assistant import Assistant, When
 from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
+from tacit_ls.review.batches import Offered, ShownBatch
 from tacit_ls.review.suggestion import Influence, Shown, State
-from tacit_ls.text.edits import apply_edits, minimal_edits
-from tacit_ls.text.unified import unified
 
 _ANSWERS = {
     "accept": ("y", "yes", "a", "accept"),
@@ -18,15 +17,8 @@ _ANSWERS = {
 _WITHOUT: dict[str, When] = {"t": "skip", "f": "exclude", "n": "mute"}
 
 
-def diff_of(assistant: Assistant, shown: Shown) -> str:
-    document = shown.document
-    after = apply_edits(document.text, minimal_edits(document, shown.hunks.values()))
-    name = assistant.workspace.name_of(document.uri)
-    return unified(name, None if shown.creates_file else document.text, after)
-
-
-def show(assistant: Assistant, shown: Shown) -> None:
-    terminal.show_diff(diff_of(assistant, shown))
+def show(shown: Shown) -> None:
+    terminal.show_diff(shown.diff)
     for lesson in _rewrites(shown):
         lines = ", ".join(str(shown.start_after + line + 1) for line in lesson.lines)
         terminal.warn(
@@ -36,17 +28,50 @@ def show(assistant: Assistant, shown: Shown) -> None:
         terminal.warn(warning)
 
 
-def report(assistant: Assistant, before: Shown, after: Shown) -> None:
-    name = assistant.workspace.name_of(after.document.uri)
-    terminal.err.print(f"Applied to {name}." if after.state is State.ACCEPTED else "Rejected.")
+def report(before: Shown, after: Offered) -> None:
+    is_applied = after.state is State.ACCEPTED
+    terminal.err.print(
+        terminal.printable(f"Applied to {before.name}.") if is_applied else "Rejected."
+    )
     for warning in after.warnings:
         if warning not in before.warnings:
             terminal.warn(warning)
 
 
-def review(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> bool:
+def review(runner: asyncio.Runner, assistant: Assistant, offered: Offered) -> bool:
     """Ask until the user decides. False if their input ends first."""
-    show(assistant, shown)
+    if isinstance(offered, ShownBatch):
+        return _review_files(runner, assistant, offered)
+    show(offered)
+    return _review_one(runner, assistant, offered)
+
+
+def _review_files(runner: asyncio.Runner, assistant: Assistant, batch: ShownBatch) -> bool:
+    for each in batch.pending:
+        show(each)
+    files = terminal.counted(len(batch.pending), "file")
+    question = f"Apply to {files}? [y]es, [n]o, [f]ile by file, [l]ater:"
+    while (answer := terminal.ask(question)) is not None:
+        word, _, rest = answer.partition(" ")
+        try:
+            if answer.lower() in _ANSWERS["accept"]:
+                runner.run(assistant.accept(batch.id))
+                terminal.err.print(f"Applied to {files}.")
+            elif word.lower() in _ANSWERS["reject"]:
+                runner.run(assistant.reject(batch.id, reason=rest.strip() or None))
+                terminal.err.print("Rejected.")
+            elif answer.lower() in ("f", "file"):
+                return all(review(runner, assistant, each) for each in batch.pending)
+            elif answer.lower() not in ("l", "later"):
+                terminal.warn("Answer y, n or f. After l, the agent's next turn builds on these.")
+                continue
+            return True
+        except TacitError as error:
+            terminal.fail(error.message)
+    return False
+
+
+def _review_one(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> bool:
     while (
         answer := terminal.ask(
             f"Apply? [y]es, [n]o, [r]efine{', [l]esson' * bool(_rewrites(shown))}:"
@@ -57,18 +82,17 @@ def review(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> bool:
         if choice == "accept" and rest:
             choice = None  # "y, but rename it" is not a yes.
         if choice == "accept":
-            report(assistant, shown, runner.run(assistant.accept(shown.id)))
+            report(shown, runner.run(assistant.accept(shown.id)))
             return True
         if choice == "reject":
             report(
-                assistant,
                 shown,
                 runner.run(assistant.reject(shown.id, reason=rest.strip() or None)),
             )
             return True
         if choice == "lesson" and _rewrites(shown):
             shown = _without_lessons(runner, assistant, shown)
-            show(assistant, shown)
+            show(shown)
         elif choice != "refine":
             terminal.warn(
                 "Answer y, n or r. After n you may add the reason, and after r the change."
@@ -79,7 +103,7 @@ def review(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> bool:
                     shown = runner.run(assistant.refine(shown.id, instruction, listener)).suggestion
             except TacitError as error:
                 terminal.fail(f"{error.message} The suggestion below still stands.")
-            show(assistant, shown)
+            show(shown)
     return False
 
 

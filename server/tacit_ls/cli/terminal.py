@@ -1,6 +1,6 @@
 """Writing to a terminal and asking its user. Results go to stdout, and all else to stderr."""
 
-import re
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,19 +10,16 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn
 from rich.text import Text
 
 from tacit_ls.errors import TacitError
-from tacit_ls.listener import Listener
+from tacit_ls.listener import Answer, Listener, Question, Step
+from tacit_ls.text.printable import printable as printable
 
 # Code and model text are shown as they are, and never read as Rich's markup.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
+_FAILURE_LINES = 4
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """An escape sequence in a reply could otherwise redraw the diff that the user is judging."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+_ANSWERS = {"y": Answer.ONCE, "yes": Answer.ONCE, "a": Answer.ALWAYS, "always": Answer.ALWAYS}
 
 
 def counted(number: int, noun: str) -> str:
@@ -60,6 +57,36 @@ def confirm(question: str) -> bool:
     return answer.lower() in ("y", "yes")
 
 
+async def _ask_in_time(question: str) -> str | None:
+    """Other tasks go on meanwhile, and Ctrl+C leaves nothing waiting for the next line."""
+    if not sys.stdin or not sys.stdin.isatty():
+        return ask(question)
+    from prompt_toolkit import PromptSession
+
+    try:
+        return (await PromptSession[str]().prompt_async(f"{question} ")).strip()
+    except EOFError:
+        return None
+    except KeyboardInterrupt:
+        signal.raise_signal(signal.SIGINT)
+        return None
+
+
+async def approve(question: Question) -> Answer:
+    err.print(Text.assemble(("? ", "bold yellow"), printable(question.text)))
+    prompt = f"Allow? [y]es, {'[a]lways here, ' * question.may_last}[N]o:"
+    answer = _ANSWERS.get((await _ask_in_time(prompt) or "").lower(), Answer.DENY)
+    return answer if answer in question.choices else Answer.DENY
+
+
+def _show_step(step: Step) -> None:
+    if step.state == "running":
+        err.print(printable(f"- {step.title}"), style="cyan")
+    elif step.state == "failed":
+        last = step.detail.strip().split("\n")[-_FAILURE_LINES:]
+        err.print(printable("\n".join(f"  {each}" for each in last)), style="dim")
+
+
 @contextmanager
 def waiting(*, streams: bool = False) -> Iterator[Listener]:
     """A spinner or a bar until the block ends, or with `streams` until text takes its place."""
@@ -92,10 +119,14 @@ def waiting(*, streams: bool = False) -> Iterator[Listener]:
         else:
             bar.update(task, description=f"Writing line {written.count(chr(10)) + 1}")
 
+    def on_step(step: Step) -> None:
+        bar.live.stop()
+        _show_step(step)
+
     if err.is_terminal:
         bar.live.start(refresh=True)
     try:
-        yield Listener(on_text, on_progress, warn)
+        yield Listener(on_text, on_progress, warn, step=on_step, ask=approve)
     finally:
         bar.live.stop()
         if streams and written and not written.endswith("\n"):

@@ -8,11 +8,12 @@ from typing import Literal
 from pydantic import JsonValue
 
 from tacit_ls.learning.conventions import Convention
-from tacit_ls.learning.entries import CONVENTION, DECISION, REWRITE, Decision, decode
+from tacit_ls.learning.entries import CONVENTION, DECISION, PROCEDURE, REWRITE, Decision, decode
 from tacit_ls.learning.examples import Recallable
 from tacit_ls.learning.given import Given
 from tacit_ls.learning.ids import mark
 from tacit_ls.learning.learner import rewrite_in
+from tacit_ls.learning.procedures import Procedure
 from tacit_ls.learning.rewrites.applying import Rulebook
 from tacit_ls.learning.rewrites.finding import without_repeats
 from tacit_ls.learning.rewrites.rewrite import Rewrite
@@ -64,6 +65,8 @@ class Book:
     offered: Mapping[str, Given] = field(default_factory=dict)
     """In the repository's own file, approved or not."""
     everywhere: Mapping[str, Given] = field(default_factory=dict)
+    procedures: Sequence[Procedure] = ()
+    """Oldest first."""
 
     @classmethod
     def read(
@@ -71,7 +74,7 @@ class Book:
     ) -> "Book":
         bodies = {
             kind: [each.body for each in reversed(entries.of_kind(kind))] if entries else []
-            for kind in (REWRITE, CONVENTION, DECISION)
+            for kind in (REWRITE, CONVENTION, DECISION, PROCEDURE)
         }
         return cls(
             [rewrite_in(each) for each in bodies[REWRITE]],
@@ -79,6 +82,7 @@ class Book:
             [decode(Decision, each) for each in bodies[DECISION]],
             {each.id: each for each in offered},
             {each.id: each for each in everywhere},
+            [decode(Procedure, each) for each in bodies[PROCEDURE]],
         )
 
     @cached_property

@@ -16,6 +16,8 @@ CONVENTION = "convention"
 RECALLABLE = "recallable"
 REJECTION = "rejection"
 DECISION = "decision"
+ATTEMPT = "attempt"
+PROCEDURE = "procedure"
 
 CORRECTED = mark("corrected")
 DECISIONS = ("noted", "proposed", "approved", "muted", "unmuted", "excluded", "announced")

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from pydantic import ValidationError
 
-from tacit_ls.learning import conventions
+from tacit_ls.learning import conventions, procedures
 from tacit_ls.learning.entries import (
     CONVENTION,
     CORRECTED,
@@ -44,7 +44,7 @@ from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import PLACEHOLDER
 from tacit_ls.text.document import Span
 
-KINDS = ("corrected", "survived", "rejected", *DECISIONS)
+KINDS = ("corrected", "survived", "rejected", "task_complete", *DECISIONS)
 """The Observations that teach something."""
 
 # How many Episodes a lesson is worked out from, so that a save costs the same after years.
@@ -104,6 +104,8 @@ class Learner:
             return
         elif seen.kind == "rejected":
             _take_rejection(entries, seen)
+        elif seen.kind == "task_complete":
+            stale.has_news |= procedures.take(entries, seen)
         if seen.kind in ("corrected", "survived") or seen.details.get("undone"):
             _take_episode(entries, seen, stale)
 

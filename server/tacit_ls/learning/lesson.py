@@ -86,6 +86,10 @@ def _all(book: Book, entries: Entries | None, id: str | None) -> Iterator[Lesson
     yield from map(describe, book.rewrites)
     yield from map(describe, book.conventions)
     yield from (
+        Lesson(each.id, "note", each.text, origin="tasks", sources=each.evidence)
+        for each in book.procedures
+    )
+    yield from (
         Lesson(key, "note", each.note) for key, (each, _) in book.given.items() if each.note
     )
     if entries:

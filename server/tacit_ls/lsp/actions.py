@@ -9,9 +9,9 @@ from tacit_ls.assistant.repeating import Repeater
 from tacit_ls.assistant.requests import Place
 from tacit_ls.context.orders import Order
 from tacit_ls.errors import TacitError
-from tacit_ls.lsp import marks
+from tacit_ls.lsp import agent_actions, marks
 from tacit_ls.lsp.arguments import Where
-from tacit_ls.lsp.shapes import Json, lines_range
+from tacit_ls.lsp.shapes import Json, command, lines_range
 from tacit_ls.lsp.workspaces import Workspaces
 from tacit_ls.text.document import Span
 
@@ -39,10 +39,11 @@ async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -
         waiting = await assistant.choices.waiting(place.snapshot.document, reach)
     except TacitError:
         return []  # Editors ask on every move of the cursor, and would show each failure.
-    commands = [command for each in _near(waiting, lines) for command in _commands(each, uri)]
+    commands = [*agent_actions.answers(session), *agent_actions.decisions(workspaces, uri, lines)]
+    commands += [own for each in _near(waiting, lines) for own in _commands(each, uri)]
     await assistant.repeater.settled()
     commands += _repeats(assistant.repeater, place, {"uri": uri, "range": asked["range"]})
-    commands += [_command("Stop Tacit", "tacit.stop", {})] * bool(session.jobs)
+    commands += [command("Stop Tacit", "tacit.stop", {})] * bool(session.jobs)
     # Not `quickfix`, which LSP4IJ lists only with a diagnostic.
     actions = [{"title": each["title"], "kind": _REWRITE, "command": each} for each in commands]
     actions += [
@@ -62,10 +63,10 @@ async def code_lenses(workspaces: Workspaces, params: types.CodeLensParams) -> l
     uri = params.text_document.uri
     buffer = workspaces.session.buffers.get(uri)
     waiting = await workspaces.for_uri(uri).choices.waiting(buffer.document) if buffer else []
+    lenses = [(each.span.start, own) for each in waiting for own in _commands(each, uri)]
     return [
-        {"range": lines_range(Span(each.span.start, each.span.start)), "command": command}
-        for each in waiting
-        for command in _commands(each, uri)
+        {"range": lines_range(Span(line, line)), "command": each}
+        for line, each in (*agent_actions.lenses(workspaces, uri), *lenses)
     ]
 
 
@@ -102,7 +103,7 @@ def _repeats(repeater: Repeater, place: Place, where: Json) -> list[Json]:
         titles["all"] = f"Repeat {change} in all files ({len(everywhere)} in {files})"
     titles["none"] = "Do not offer that again"
     return [
-        _command(f"Tacit: {title}", "tacit.repeat", where | {"reach": reach})
+        command(f"Tacit: {title}", "tacit.repeat", where | {"reach": reach})
         for reach, title in titles.items()
     ]
 
@@ -110,37 +111,33 @@ def _repeats(repeater: Repeater, place: Place, where: Json) -> list[Json]:
 def _commands(waiting: Waiting, uri: str) -> list[Json]:
     if isinstance(waiting, OnTrial):
         return [
-            _command("Keep Tacit's edit", "tacit.accept", {"id": waiting.id}),
-            _command("Undo Tacit's edit", "tacit.reject", {"id": waiting.id}),
+            command("Keep Tacit's edit", "tacit.accept", {"id": waiting.id}),
+            command("Undo Tacit's edit", "tacit.reject", {"id": waiting.id}),
         ]
     if isinstance(waiting, Unsent):
-        return [_command("Tacit: Send this message", "tacit.send", {"uri": uri})]
+        return [command("Tacit: Send this message", "tacit.send", {"uri": uri})]
     if not isinstance(waiting, Order):
         argument = {"uri": waiting.uri, "code": waiting.code}
-        return [_command(f"Tacit: Apply this block to {waiting.name}", "tacit.apply", argument)]
+        return [command(f"Tacit: Apply this block to {waiting.name}", "tacit.apply", argument)]
     title, words, span = f"Tacit: {waiting.instruction}", waiting.instruction, waiting.span
     if is_question(words):
         line = span.start if waiting.removal.lines else span.end
         where = {"uri": uri, "range": lines_range(Span(line, line))}
-        return [_command(title, "tacit.chat", where | {"message": words})]
+        return [command(title, "tacit.chat", where | {"message": words})]
     where = {"uri": uri, "range": lines_range(span)}
-    return [_command(title, "tacit.edit", where | {"instruction": words, "comment": True})]
+    return [command(title, "tacit.edit", where | {"instruction": words, "comment": True})]
 
 
 def _action(offer: Offer, where: Json, diagnostics: list[Json]) -> Json:
     action: Json = {"title": offer.title, "kind": _KINDS.get(offer.intent, _REWRITE)}
-    command = "tacit.edit"
+    name = "tacit.edit"
     argument = where | {"instruction": offer.instruction, "intent": offer.intent.value}
     if offer.intent is Intent.EXPLAIN:
-        command, argument = "tacit.chat", where | {"message": "/explain"}
+        name, argument = "tacit.chat", where | {"message": "/explain"}
     if offer.diagnostic is not None:
         diagnostic = diagnostics[offer.diagnostic]
         action["diagnostics"] = argument["diagnostics"] = [diagnostic]
         # A cursor, since the cause is often elsewhere in the function than the squiggle.
         start, end = diagnostic["range"]["start"], diagnostic["range"]["end"]
         argument["range"] = {"start": start, "end": start if start["line"] == end["line"] else end}
-    return action | {"command": _command(offer.title, command, argument)}
-
-
-def _command(title: str, name: str, argument: Json) -> Json:
-    return {"title": title, "command": name, "arguments": [argument]}
+    return action | {"command": command(offer.title, name, argument)}

@@ -11,6 +11,7 @@ from tacit_ls.context.target import Diagnostic
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import Position, Range
 from tacit_ls.text.positions import Columns
+from tacit_ls.tools.kit import Problem
 
 
 class LspPosition(BaseModel):
@@ -34,6 +35,13 @@ class LspDiagnostic(BaseModel):
         label = " ".join(str(part) for part in (self.source, code) if part)
         line = self.range.start.line if self.range else None
         return Diagnostic(line, f"{self.message} [{label}]" if label else self.message)
+
+
+class LspProblem(LspDiagnostic):
+    uri: str
+
+    def anywhere(self) -> Problem:
+        return Problem(self.uri, (ours := self.ours()).line, ours.message)
 
 
 class Where(BaseModel):
@@ -78,6 +86,18 @@ class ChatArguments(Where):
     conversation: str | None = None
     attachments: tuple[Attachment, ...] = ()
     history: tuple[Exchange, ...] | None = None
+    problems: list[LspProblem] | None = None
+
+
+class TaskArguments(Where):
+    action: Literal["list", "start", "cancel", "dismiss"] | None = None
+    id: str = ""
+    message: str = ""
+
+
+class AnswerArguments(BaseModel):
+    id: str
+    choice: str
 
 
 class Decision(BaseModel):

@@ -19,6 +19,8 @@ COMMANDS = (
     "tacit.send",
     "tacit.stop",
     "tacit.repeat",
+    "tacit.tasks",
+    "tacit.answer",
 )
 
 
@@ -26,18 +28,25 @@ COMMANDS = (
 class Abilities:
     columns: Columns = Columns.UTF16
     versioned_edits: bool = False
-    creates_files: bool = False
+    file_operations: frozenset[str] = frozenset()
+    """Of `create`, `rename` and `delete`."""
     shows_progress: bool = False
     reviews: bool = False
     """It shows a Suggestion as a diff and asks, as our plugins do. Else edits go on trial."""
     shows_lenses: bool = False
     """And asks for them again when told to, without which they would come too late."""
     shows_documents: bool = False
+    shows_questions: bool = False
+    """By itself, from `tacit/question`."""
 
     # Quirks, of which no capability tells.
     shows_failures: bool = True
     """Helix writes a command's failure only to its log."""
     shows_long_messages: bool = True
+    asks: bool = True
+    """Helix has no `window/showMessageRequest`."""
+    checks_every_version: bool = True
+    """Neovim checks only that of an edit's first file."""
     has_bare_cursor: bool = True
     """For a cursor, Helix sends the character under it, and eglot the word."""
     draws_progress: bool = False
@@ -68,11 +77,14 @@ class Abilities:
             columns=next((Columns(name) for name in names if name in [*Columns]), Columns.UTF16),
             # Neovim checks versions without saying so. Its file operations give it away.
             versioned_edits=bool(edits and edits.document_changes) or bool(operations),
-            creates_files=types.ResourceOperationKind.Create in operations,
+            file_operations=frozenset(getattr(each, "value", each) for each in operations),
             shows_progress=shows_progress,
             reviews=str(review).strip().lower() == "client",
             shows_lenses=bool(lenses and lenses.refresh_support),
             shows_documents=bool(documents and documents.support),
+            shows_questions=isinstance(options, dict) and options.get("questions") == "client",
+            asks=name != "helix",
+            checks_every_version=name != "neovim",
             shows_failures=name != "helix",
             has_bare_cursor=name not in ("helix", "eglot"),
             shows_long_messages=name != "helix",

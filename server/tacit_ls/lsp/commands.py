@@ -17,6 +17,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.learning.repeats.places import Spot
 from tacit_ls.logs import log, new_trace
 from tacit_ls.lsp.arguments import (
+    AnswerArguments,
     ApplyArguments,
     ChatArguments,
     Decision,
@@ -24,12 +25,14 @@ from tacit_ls.lsp.arguments import (
     LessonArguments,
     RepeatArguments,
     SendArguments,
+    TaskArguments,
     Where,
 )
 from tacit_ls.lsp.completions import status_shape
 from tacit_ls.lsp.jobs import bug
 from tacit_ls.lsp.request import Request
 from tacit_ls.lsp.shapes import Json, lines_range
+from tacit_ls.lsp.tasks import listing
 from tacit_ls.lsp.workspaces import Workspaces
 from tacit_ls.text.buffers import Buffers
 
@@ -85,11 +88,12 @@ async def _chat(request: Request) -> Json:
         asked.conversation or str(uuid.uuid4()),
         asked.attachments,
         asked.history,
+        tuple(each.anywhere() for each in asked.problems or ()),
     )
 
     async def present(reply: ChatReply) -> Json:
         if not session.abilities.reviews and not reply.suggestion:
-            await request.workspaces.display.answer(reply)
+            await request.workspaces.display.say(reply.redacted.reply)
         return await request.present_reply(assistant, asked.uri, reply)
 
     result = await request.at_length(asked, partial(assistant.chat, turn), present)
@@ -127,6 +131,26 @@ async def _stop(request: Request) -> Json:
     return {"stopped": count}
 
 
+async def _tasks(request: Request) -> Json:
+    asked = TaskArguments.model_validate(request.argument)
+    tasks = request.workspaces.owner_of(asked.id, asked.uri).tasks
+    if asked.action == "start":
+        await tasks.start(ChatRequest(asked.message))
+    elif asked.action == "cancel":
+        await tasks.cancel(asked.id)
+    elif asked.action == "dismiss":
+        if dropped := await tasks.dismiss(asked.id):
+            request.workspaces.announce(dropped, with_its_files=True)
+        request.session.protocol.notify("tacit/tasksChanged", {})
+    return {"tasks": listing(request.workspaces)}
+
+
+async def _answer(request: Request) -> Json:
+    asked = AnswerArguments.model_validate(request.argument)
+    request.session.questions.answer(asked.id, asked.choice)
+    return {}
+
+
 async def _lessons(request: Request) -> Json:
     asked = LessonArguments.model_validate(request.argument)
     assistant = request.workspaces.owner_of(asked.suggestion, asked.uri)
@@ -139,6 +163,7 @@ async def _lessons(request: Request) -> Json:
     elif asked.suggestion and action in ("skip", "exclude", "mute"):
         outcome = await assistant.do_without(asked.suggestion, id, action)
         result["suggestion"] = request.announce_outcome(outcome)
+        request.announce_around(assistant, outcome.suggestion.id)
     elif action == "exclude" and asked.uri:
         folder = assistant.workspace.path_in_repository(asked.uri).rpartition("/")[0]
         await assistant.with_lessons(lambda lessons: lessons.exclude(id, folder))
@@ -163,7 +188,9 @@ _LESSON_ACTS: dict[str, Callable[[Lessons, str], object]] = {
 
 async def _status(request: Request) -> Json:
     assistant = request.workspaces.for_uri(Where.model_validate(request.argument).uri)
-    status, completions = await asyncio.gather(assistant.status(), assistant.completer.status())
+    status, completions, commands = await asyncio.gather(
+        assistant.status(), assistant.completer.status(), assistant.chats.commands()
+    )
     return {
         "model": status.model,
         "models": list(status.models),
@@ -172,6 +199,7 @@ async def _status(request: Request) -> Json:
         "problem": status.problem and {"code": status.problem_code, "message": status.problem},
         "warnings": list(status.warnings),
         "completions": status_shape(completions),
+        "commands": [{"name": name, "description": each} for name, each in commands.items()],
         "index": {"state": "ready" if status.is_indexed else "building", "files": status.files},
     }
 
@@ -187,6 +215,8 @@ _COMMANDS: dict[str, Callable[[Request], Awaitable[Json]]] = {
     "tacit.send": _send,
     "tacit.stop": _stop,
     "tacit.repeat": _repeat,
+    "tacit.tasks": _tasks,
+    "tacit.answer": _answer,
 }
 
 

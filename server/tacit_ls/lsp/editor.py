@@ -8,10 +8,9 @@ from pygls.exceptions import JsonRpcException
 from tacit_ls.errors import TacitError
 from tacit_ls.lsp import shapes
 from tacit_ls.lsp.session import Session
-from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit
+from tacit_ls.text.change import FileChange
 from tacit_ls.text.uris import path_of
-from tacit_ls.workspace.files import create_file
+from tacit_ls.workspace.files import carry_out, create_file, require_possible
 
 _APPLY_SECONDS = 30
 _ASKING_SECONDS = 3600
@@ -21,15 +20,26 @@ class LspEditor:
     def __init__(self, session: Session) -> None:
         self._session = session
 
-    async def apply(self, document: Document, edits: Sequence[Edit], *, create: bool) -> None:
+    async def apply(self, changes: Sequence[FileChange]) -> None:
+        """What the editor cannot do to a file is done on the disk."""
         abilities = self._session.abilities
-        if create and not abilities.creates_files and (path := path_of(document.uri)):
-            create_file(path)
-        params = {
-            "label": "Tacit",
-            "edit": shapes.workspace_edit(document, edits, abilities, create=create),
-        }
-        may_ask = abilities.is_emacs and document.version is None
+        ours = [each for each in changes if not shapes.can_be_sent(each, abilities)]
+        theirs = [each for each in changes if each not in ours]
+        for each in ours:
+            require_possible(each)
+        for each in theirs if "create" not in abilities.file_operations else ():
+            if each.kind == "create" and (path := path_of(each.document.uri)):
+                create_file(path)
+        for batch in [theirs] if abilities.checks_every_version else [[each] for each in theirs]:
+            if batch:
+                await self._send(batch)
+        for each in ours:
+            carry_out(each)
+
+    async def _send(self, changes: Sequence[FileChange]) -> None:
+        abilities = self._session.abilities
+        params = {"label": "Tacit", "edit": shapes.workspace_edit(changes, abilities)}
+        may_ask = abilities.is_emacs and any(each.document.version is None for each in changes)
         seconds = _ASKING_SECONDS if may_ask else _APPLY_SECONDS
         try:
             result = await self._session.ask(types.WORKSPACE_APPLY_EDIT, params, seconds)

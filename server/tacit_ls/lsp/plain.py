@@ -9,13 +9,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tacit_ls.assistant.assistant import Assistant
-from tacit_ls.assistant.requests import ChatReply
 from tacit_ls.errors import TacitError
 from tacit_ls.lsp.editor import LspEditor
 from tacit_ls.lsp.session import Session
 from tacit_ls.lsp.shapes import lines_range
+from tacit_ls.review.batches import Offered
 from tacit_ls.review.suggestion import Shown
-from tacit_ls.text.document import Document, Span
+from tacit_ls.text.change import FileChange
+from tacit_ls.text.document import Document, Span, join_lines, split_lines
+from tacit_ls.text.uris import identity
 
 _SHOW_SECONDS = 10
 _ONE_LINE = 100
@@ -26,6 +28,8 @@ class PlainDisplay:
         self._session = session
         self._answers: tempfile.TemporaryDirectory[str] | None = None
         self._count = 0
+        self.diffs: dict[str, dict[str, Span]] = {}
+        """For each page of diffs, the lines of each Suggestion in it."""
 
     async def try_out(self, assistant: Assistant, shown: Shown, asked_in: str | None) -> None:
         """Applies a Suggestion, and says what the user cannot see in their buffer."""
@@ -45,32 +49,52 @@ class PlainDisplay:
         if said:
             session.show(" ".join(said))
 
-    async def answer(self, reply: ChatReply) -> None:
+    async def say(self, text: str) -> None:
         """A message line is too small for most answers, so they open as a file where they can."""
-        session, text = self._session, reply.redacted.reply
+        abilities = self._session.abilities
         is_long = len(text) > _ONE_LINE or "\n" in text
-        needs_a_page = (
-            session.abilities.shows_documents or not session.abilities.shows_long_messages
-        )
-        page = await self._page(text) if is_long and needs_a_page else None
+        needs_a_page = abilities.shows_documents or not abilities.shows_long_messages
+        page = await self._page(text, "answer-{}.md") if is_long and needs_a_page else None
         if page and await self._open(page.as_uri(), Span(0, 0)):
             return
-        if page and not session.abilities.shows_documents:
-            # An edit that changes nothing still makes Helix load the file.
-            with suppress(TacitError):
-                await LspEditor(session).apply(Document(page.as_uri(), text), [], create=False)
-                text = f"The answer is in the buffer {page.name}. {text}"
-        session.show(text)
+        if page and not abilities.shows_documents and await self._load(page, text):
+            text = f"All of this is in the buffer {page.name}. {text}"
+        self._session.show(text)
+
+    async def review(self, offered: Offered, words: str = "", *, takes_focus: bool = True) -> None:
+        """A change that is not put on trial opens as a diff, with its choices as code actions."""
+        files = [offered] if isinstance(offered, Shown) else offered.pending
+        said = [*split_lines(words), *offered.warnings, "Apply or discard with a code action."]
+        text, places = join_lines([f"# {each}" for each in said]), {}
+        for each in files:
+            start, text = text.count("\n") + 1, f"{text}\n{each.diff}"
+            places[each.id] = Span(start, text.count("\n"))
+        message = f"A change to {', '.join(each.name for each in files)} waits as a code action."
+        if page := await self._page(text.removesuffix("\n"), "change-{}.diff"):
+            self.diffs[identity(page.as_uri())] = places
+            is_open = takes_focus and await self._open(page.as_uri(), Span(0, 0))
+            if not is_open and not self._session.abilities.shows_long_messages:
+                await self._load(page, text)
+            message += "" if is_open else f" Its diff is {page}"
+        self._session.show(message)
+        self._session.refresh_lenses()
 
     def close(self) -> None:
         if self._answers:
             self._answers.cleanup()
 
-    async def _page(self, text: str) -> Path | None:
+    async def _load(self, page: Path, text: str) -> bool:
+        """An edit that changes nothing still makes Helix load the file."""
+        with suppress(TacitError):
+            await LspEditor(self._session).apply([FileChange(Document(page.as_uri(), text), ())])
+            return True
+        return False
+
+    async def _page(self, text: str, name: str) -> Path | None:
         try:
             self._answers = self._answers or tempfile.TemporaryDirectory(prefix="tacit-")
             self._count += 1
-            path = Path(self._answers.name, f"answer-{self._count}.md")
+            path = Path(self._answers.name, name.format(self._count))
             await asyncio.to_thread(path.write_text, f"{text}\n", "utf-8", "replace")
         except OSError:
             return None

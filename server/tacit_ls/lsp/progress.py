@@ -4,11 +4,13 @@ import asyncio
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from functools import partial
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tacit_ls.listener import Listener
+from tacit_ls.listener import Listener, Step
 from tacit_ls.lsp.session import Session
 
 _CREATE_SECONDS = 2
@@ -21,8 +23,13 @@ def listening(session: Session, bar: "Bar", text_token: int | str | None) -> Ite
         if text_token is not None:
             session.protocol.notify("tacit/delta", {"token": text_token, "text": text})
 
+    def on_step(step: Step) -> None:
+        bar.report(step.title, None)
+        session.protocol.notify("tacit/step", {"token": text_token, **asdict(step)})
+
+    ask = partial(session.questions.ask, token=text_token)
     try:
-        yield Listener(on_text, bar.report, session.show)
+        yield Listener(on_text, bar.report, session.show, step=on_step, ask=ask)
     finally:
         bar.end()
 

@@ -15,6 +15,7 @@ from tacit_ls.lsp.progress import Bar, listening
 from tacit_ls.lsp.session import Session
 from tacit_ls.lsp.shapes import Json
 from tacit_ls.lsp.workspaces import Workspaces
+from tacit_ls.review.batches import Offered
 from tacit_ls.review.suggestion import Shown
 from tacit_ls.text.buffers import Buffers
 
@@ -37,8 +38,17 @@ class Request:
         snapshot = self.buffers.get(uri) or self.workspaces.for_uri(uri).workspace.snapshot(uri)
         return asked.place(snapshot, self.session.abilities.columns)
 
-    def announce(self, shown: Shown) -> Json:
-        return self.workspaces.announce(shown)
+    def announce(self, offered: Offered) -> Json:
+        return self.workspaces.announce(offered)
+
+    def announce_around(self, assistant: Assistant, id: str) -> None:
+        """What else has changed with one of the agent's Suggestions."""
+        if batch := assistant.batches.holding(id):
+            if id != batch.id and not batch.is_ordinary:
+                self.announce(assistant.batches.show(batch))
+            if any(each.batch is batch for each in assistant.tasks.all()):
+                self.session.protocol.notify("tacit/tasksChanged", {})
+            self.session.refresh_lenses()
 
     def announce_outcome(self, outcome: Outcome) -> Json:
         if outcome.replaced:
@@ -88,10 +98,14 @@ class Request:
         }
         if reply.warnings and not self.session.abilities.reviews:
             self.session.show(" ".join(reply.warnings))
-        if reply.suggestion:
-            result["suggestion"] = await self.present(
-                assistant, asked_in, Outcome(reply.suggestion)
-            )
+        if reply.replaced:
+            self.workspaces.announce(reply.replaced, with_its_files=True)
+        if isinstance(offered := reply.suggestion, Shown):
+            result["suggestion"] = await self.present(assistant, asked_in, Outcome(offered))
+        elif offered:
+            result["suggestion"] = self.announce(offered)
+            if not self.session.abilities.reviews:
+                await self.workspaces.display.review(offered, reply.redacted.reply)
         return result
 
     async def finish(self, work: Coroutine[Any, Any, Result]) -> Result:
@@ -99,16 +113,16 @@ class Request:
         return await asyncio.shield(self.session.background.start(work))
 
     async def decide(
-        self, assistant: Assistant, id: str, decision: Coroutine[Any, Any, Shown]
+        self, assistant: Assistant, id: str, decision: Coroutine[Any, Any, Offered]
     ) -> Json:
         is_on_trial = id in assistant.trials  # Then it is announced however it is decided.
 
         async def run() -> Json:
             shown = await decision
-            return (
-                shapes.suggestion(shown, self.session.abilities)
-                if is_on_trial
-                else self.announce(shown)
-            )
+            if is_on_trial:
+                return shapes.suggestion(shown, self.session.abilities)
+            result = self.workspaces.announce(shown, with_its_files=True)
+            self.announce_around(assistant, id)
+            return result
 
         return await self.finish(run())

@@ -13,6 +13,7 @@ from tacit_ls.background import Background
 from tacit_ls.heap import settle_in
 from tacit_ls.lsp.capabilities import Abilities
 from tacit_ls.lsp.protocol import Protocol
+from tacit_ls.lsp.questions import APPROVAL_SECONDS, Questions
 from tacit_ls.text.buffers import Buffers
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from tacit_ls.context.index.index import Index
     from tacit_ls.lsp.workspaces import Workspaces
 
-_APPROVAL_SECONDS = 600
 _REFRESH_SECONDS = 2
 _LISTING_SECONDS = 1
 
@@ -38,6 +38,7 @@ class Session:
         """The task behind each progress bar."""
         self.jobs: dict[asyncio.Task[Any], object] = {}
         """Commands that have answered, and are still at work, each with its argument."""
+        self.questions = Questions(self)
         self.is_over = asyncio.Event()
         self.background = Background("lsp.background_failed")
         self._loading: asyncio.Task[Workspaces] | None = None
@@ -95,13 +96,16 @@ class Session:
 
     async def approves(self, question: str) -> bool | None:
         """None if the editor cannot ask, or the user does not answer."""
-        actions = [types.MessageActionItem("Allow"), types.MessageActionItem("Deny")]
+        answer = await self.choose(question, ["Allow", "Deny"])
+        return None if answer is None else answer == "Allow"
+
+    async def choose(self, question: str, titles: list[str]) -> str | None:
+        actions = [*map(types.MessageActionItem, titles)]
         params = types.ShowMessageRequestParams(types.MessageType.Info, _message(question), actions)
-        try:
-            answer = await self.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params, _APPROVAL_SECONDS)
-        except (TimeoutError, JsonRpcException):
-            return None
-        return {"Allow": True, "Deny": False}.get(getattr(answer, "title", ""))
+        with suppress(TimeoutError, JsonRpcException):
+            answer = await self.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params, APPROVAL_SECONDS)
+            return title if (title := getattr(answer, "title", None)) in titles else None
+        return None
 
     async def ask(self, method: str, params: object, seconds: float) -> Any:
         """Every request has a deadline, since pygls would wait for a silent editor for ever."""

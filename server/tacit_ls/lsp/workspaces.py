@@ -1,5 +1,7 @@
 """Which Assistant a request is for."""
 
+import asyncio
+import threading
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from tacit_ls.lsp.marks import Marks
 from tacit_ls.lsp.plain import PlainDisplay
 from tacit_ls.lsp.session import Session
 from tacit_ls.lsp.shapes import Json
+from tacit_ls.lsp.tasks import follow_tasks
+from tacit_ls.review.batches import Offered
 from tacit_ls.review.suggestion import Shown
 from tacit_ls.settings.sources import Source
 from tacit_ls.text.uris import home_of
@@ -20,8 +24,9 @@ from tacit_ls.workspace.git import find_root
 
 class Workspaces:
     def __init__(self, session: Session) -> None:
-        self.session = session
+        self.session, self._loop = session, asyncio.get_running_loop()
         self.display, self.marks = PlainDisplay(session), Marks(session)
+        session.questions.show = self.display.say
         self._assistants: dict[Path, Assistant] = {}
 
     @property
@@ -33,10 +38,11 @@ class Workspaces:
         if root not in self._assistants:
             session = self.session
             changed = partial(session.protocol.notify, "tacit/lessonsChanged", {})
-            audience = Audience(session.show, changed, session.approves, stays=True)
+            audience = Audience(self._show, changed, session.approves, stays=True)
             assistant = self._assistants[root] = Assistant(
                 start_index(session, root), LspEditor(session), "lsp", audience, self._settings
             )
+            follow_tasks(self, assistant)
             assistant.trials.on_change = partial(self._on_trial, assistant)
             assistant.repeater.on_change = partial(self.marks.refresh_next_edits, assistant)
         return self._assistants[root]
@@ -46,16 +52,24 @@ class Workspaces:
         owners = (each for each in self._assistants.values() if id and each.knows(id))
         return next(owners, None) or self.for_uri(uri)
 
-    def announce(self, shown: Shown) -> Json:
+    def announce(self, offered: Offered, *, with_its_files: bool = False) -> Json:
         """Editors throw a code action's result away, so every Suggestion is also a notification."""
-        suggestion = shapes.suggestion(shown, self.session.abilities)
-        self.session.protocol.notify("tacit/suggestion", suggestion)
+        suggestion = shapes.suggestion(offered, self.session.abilities)
+        for each in (*suggestion.get("files", []) * with_its_files, suggestion):
+            self.session.protocol.notify("tacit/suggestion", each)
         return suggestion
 
     async def close(self) -> None:
         self.display.close()
         while self._assistants:
             await self._assistants.popitem()[1].close()
+
+    def _show(self, text: str) -> None:
+        """From any thread."""
+        if threading.current_thread() is threading.main_thread():
+            self.session.show(text)
+        else:
+            self._loop.call_soon_threadsafe(self.session.show, text)
 
     def _on_trial(self, assistant: Assistant, uri: str, decided: Shown | None) -> None:
         if decided:

@@ -18,7 +18,7 @@ from tacit_ls.memory.database import open_database, scrub
 
 # Part of the file's name, so that two releases never read each other's. Raise it with any change
 # to these tables or to what learning puts in them.
-_VERSION = 1
+_VERSION = 2
 _TABLES = (
     "TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "TABLE entries (number INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL,"

@@ -68,6 +68,18 @@ class Store:
             rows = connection.execute(query.limit(most)).mappings().all()
         return [Observation.model_validate(dict(row)) for row in reversed(rows)]
 
+    def latest(self, keys: Sequence[str], kinds: Sequence[str], most: int) -> list[Observation]:
+        """Of these kinds, oldest first."""
+        with self.transaction(writes=False) as connection:
+            query = (
+                observations.select()
+                .where(observations.c.repository == _recognise(connection, keys))
+                .where(observations.c.kind.in_(kinds))
+                .order_by(observations.c.time.desc(), observations.c.sequence.desc())
+            )
+            rows = connection.execute(query.limit(most)).mappings().all()
+        return [Observation.model_validate(dict(row)) for row in reversed(rows)]
+
     def stamp(self) -> tuple[tuple[int, int], ...]:
         """Differs once any process has changed the store. This alone does not block."""
         found = []

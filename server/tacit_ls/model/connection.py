@@ -39,7 +39,7 @@ class Connection:
         try:
             self._http = httpx.AsyncClient(
                 headers=headers,
-                verify=_certificates(settings),
+                verify=certificates(settings),
                 proxy=None if is_local or not settings.proxy else settings.proxy.get_secret_value(),
                 trust_env=not is_local,
                 timeout=httpx.Timeout(settings.timeout, connect=_CONNECT_SECONDS, pool=None),
@@ -120,7 +120,7 @@ class Connection:
         return await self._http.send(request, stream=True)
 
 
-def _certificates(settings: Settings) -> ssl.SSLContext:
+def certificates(settings: Settings) -> ssl.SSLContext:
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if settings.ca_bundle:
         try:

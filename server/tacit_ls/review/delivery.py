@@ -7,10 +7,11 @@ from typing import Protocol, TypeVar
 
 from tacit_ls.errors import TacitError
 from tacit_ls.text.buffers import Buffers, Snapshot
+from tacit_ls.text.change import FileChange
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit, LineEdit, apply_edits, diff_lines
-from tacit_ls.text.uris import identity, path_of
-from tacit_ls.workspace.files import write_file
+from tacit_ls.text.edits import Edit, LineEdit, diff_lines
+from tacit_ls.text.uris import identity
+from tacit_ls.workspace.files import carry_out, is_carried_out, require_possible
 
 _ECHO_SECONDS = 2.0
 # Eglot reports no change while it waits for a command, and Emacs is frozen until we answer.
@@ -23,17 +24,18 @@ Result = TypeVar("Result")
 
 
 class Editor(Protocol):
-    async def apply(self, document: Document, edits: Sequence[Edit], *, create: bool) -> None:
-        """Raises a TacitError if the edits were refused."""
+    async def apply(self, changes: Sequence[FileChange]) -> None:
+        """Raises a TacitError if they were refused."""
 
 
 class Disk:
     """The editor, for a user who has none open."""
 
-    async def apply(self, document: Document, edits: Sequence[Edit], *, create: bool) -> None:
-        path = path_of(document.uri)
-        assert path is not None, "only files can be read without an editor"
-        write_file(path, apply_edits(document.text, edits))
+    async def apply(self, changes: Sequence[FileChange]) -> None:
+        for each in changes:
+            require_possible(each)
+        for each in changes:
+            carry_out(each)
 
 
 class Courier:
@@ -80,46 +82,54 @@ class Courier:
                     raise
 
     async def deliver(
-        self,
-        now: Snapshot,
-        edits: Sequence[Edit],
-        *,
-        create: bool = False,
-        is_awaited: bool = False,
+        self, now: Snapshot, edits: Sequence[Edit], *, is_awaited: bool = False
     ) -> None:
         """`is_awaited` says that a plain client waits for the command that this is part of."""
-        document, arrived = now.document, asyncio.Event()
-        result = Document(document.uri, apply_edits(document.text, edits))
-        self.on_delivery(document, result)
-        expected = result.lines
+        change = FileChange(now.document, tuple(edits))
+        for failure in (await self.deliver_all([(now, change)], is_awaited=is_awaited)).values():
+            raise failure
+
+    async def deliver_all(
+        self, parcels: Sequence[tuple[Snapshot, FileChange]], *, is_awaited: bool = False
+    ) -> dict[str, TacitError]:
+        """As one edit. Returns those that did not arrive, by URI: an editor may stop half way."""
+        results = {each.document.uri: Document(each.document.uri, each.text) for _, each in parcels}
+        for _, each in parcels:
+            self.on_delivery(each.document, results[each.document.uri])
+        missing = {each.document.uri: (now, each) for now, each in parcels}
+        has_all = asyncio.Event()
 
         def look() -> None:
-            current = self._buffers.get(document.uri)
-            if current is None or current is now:
-                return
-            after = current.document
-            if after.lines == expected or all(
-                _shows(document, after, edit) for edit in diff_lines(document.lines, expected)
-            ):
-                arrived.set()
+            for uri, (now, _) in [*missing.items()]:
+                current = self._buffers.get(uri)
+                if (
+                    current
+                    and current is not now
+                    and _has(now.document, results[uri], current.document)
+                ):
+                    del missing[uri]
+            if not any(each.is_reported for _, each in missing.values()):
+                has_all.set()
 
         with self._buffers.watching(look):
             try:
-                await self._editor.apply(document, edits, create=create)
-            except TacitError:
-                if not arrived.is_set():
-                    raise
-            patience = _AWAITED_ECHO_SECONDS if is_awaited else _ECHO_SECONDS
-            if document.version is None or await _wait(arrived, patience):
-                return
-        current = self._buffers.get(document.uri)
-        if current is now:
-            self._unreported[identity(document.uri)] = now
-        elif current is not None:
-            message = (
-                "The editor did not apply the edit, as the file changed just then. Accept again."
-            )
-            raise TacitError("not_applied", message)
+                await self._editor.apply([each for _, each in parcels])
+            except TacitError as error:
+                return {
+                    uri: error for uri, (_, each) in missing.items() if not is_carried_out(each)
+                }
+            if any(each.is_reported for _, each in missing.values()):
+                await _wait(has_all, _AWAITED_ECHO_SECONDS if is_awaited else _ECHO_SECONDS)
+        silent = {uri: now for uri, (now, each) in missing.items() if each.is_reported}
+        self._unreported |= {
+            identity(uri): now for uri, now in silent.items() if self._buffers.get(uri) is now
+        }
+        message = "The editor did not apply the edit, as the file changed just then. Accept again."
+        return {
+            uri: TacitError("not_applied", message)
+            for uri, now in silent.items()
+            if self._buffers.get(uri) not in (now, None)
+        }
 
     async def _changes(self, seen: Snapshot, seconds: float) -> bool:
         uri, changed = seen.document.uri, asyncio.Event()
@@ -138,6 +148,13 @@ async def _wait(event: asyncio.Event, seconds: float) -> bool:
     with suppress(TimeoutError):
         await asyncio.wait_for(event.wait(), seconds)
     return event.is_set()
+
+
+def _has(before: Document, expected: Document, after: Document) -> bool:
+    edits = diff_lines(before.lines, expected.lines)
+    return after.lines == expected.lines or (
+        bool(edits) and all(_shows(before, after, each) for each in edits)
+    )
 
 
 def _shows(before: Document, after: Document, edit: LineEdit) -> bool:

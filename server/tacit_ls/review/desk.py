@@ -1,24 +1,38 @@
 """The Suggestions of one workspace, from the offer to the decision."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from tacit_ls.errors import TacitError
+from tacit_ls.review.becoming import Version
 from tacit_ls.review.delivery import Courier, Editor
 from tacit_ls.review.journal import Journal
 from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Hunk, Shown, State, Suggestion
 from tacit_ls.review.watch import Watch, watch_accepted, watch_rejected
 from tacit_ls.text.buffers import Snapshot
-from tacit_ls.text.change import Change
+from tacit_ls.text.change import Change, FileChange, Kind
 from tacit_ls.text.document import Document, Span, split_lines
-from tacit_ls.text.edits import LineEdit, diff_lines, minimal_edits
+from tacit_ls.text.edits import LineEdit, diff_lines
 from tacit_ls.text.likeness import essence
 from tacit_ls.text.tracking import Drift
 from tacit_ls.workspace.workspace import Workspace
 
 _MOST_PENDING = 100
 _MOST_REMEMBERED = 10_000
+
+
+@dataclass(frozen=True)
+class _Placed:
+    """Hunks, moved to where they belong in the file as it is now."""
+
+    suggestion: Suggestion
+    hunks: Sequence[Hunk]
+    now: Snapshot
+    drift: Drift
+    edits: list[LineEdit]
+    change: FileChange
 
 
 class Desk:
@@ -30,6 +44,10 @@ class Desk:
         self._pending: dict[str, Suggestion] = {}
         self._decided: dict[str, State] = {}
         self._deciding = asyncio.Lock()
+        self.on_accepted: Callable[[Sequence[Suggestion]], None] = lambda _: None
+
+    def is_pending(self, id: str) -> bool:
+        return id in self._pending
 
     def knows(self, id: str) -> bool:
         return id in self._pending or id in self._decided
@@ -45,35 +63,52 @@ class Desk:
     async def offer(self, suggestion: Suggestion) -> Shown:
         self._pending[suggestion.id] = suggestion
         await self._journal.record(suggestion, "suggested")
-        if len(self._pending) > _MOST_PENDING:
-            await self.ignore(next(iter(self._pending)))
+        single = [id for id, each in self._pending.items() if not each.is_a_part]
+        if len(single) > _MOST_PENDING:
+            await self.ignore(single[0])
         return self.show(suggestion)
 
     async def accept(self, id: str, hunk_ids: Sequence[str] | None, text: str | None) -> Shown:
         async with self._deciding:
             suggestion = self.find(id)
             hunks = suggestion.choose(hunk_ids)
-            if text is not None and (hunk_ids is not None or len(hunks) < len(suggestion.hunks)):
+            is_partial = hunk_ids is not None or len(hunks) < len(suggestion.hunks)
+            if text is not None and (is_partial or suggestion.kind in ("delete", "move")):
                 message = "`text` stands for the whole proposal, so it cannot go with single hunks."
                 raise TacitError("bad_request", message)
             as_offered = suggestion.version(State.PENDING, State.ACCEPTED)
             if text is not None:
                 hunks = _as_edited(suggestion, text)
-            drift, edits = await self._apply(suggestion, hunks)
-            of_code = _without_imports(hunks, edits)
+            placed = await self._apply(suggestion, hunks)
             if text is not None:
                 suggestion.hunks = hunks
-            shown, branch = await self._settle(suggestion, hunks, State.ACCEPTED, None)
-            version = suggestion.version(State.ACCEPTED) if text is None else as_offered
-            self._observer.overwritten(drift.now, of_code, but=suggestion)
-            self._follow(watch_accepted(suggestion, version, drift, edits), branch)
+            shown = await self._settle_accepted(placed, None if text is None else as_offered)
+            self.on_accepted([suggestion])
             return shown
+
+    async def accept_together(self, chosen: Mapping[str, Sequence[str] | None]) -> None:
+        """These hunks of these Suggestions, as one edit. If one is in conflict, none is applied."""
+        async with self._deciding:
+            wanted = [(self.find(id), self.find(id).choose(ids)) for id, ids in chosen.items()]
+            for suggestion, _ in wanted:
+                await self.courier.catch_up(suggestion.uri)
+            placed = [self._place(*each) for each in wanted]
+            failures = await self.courier.deliver_all([(each.now, each.change) for each in placed])
+            arrived = [each for each in placed if each.now.document.uri not in failures]
+            for each in arrived:
+                await self._settle_accepted(each, None)
+            self.on_accepted([each.suggestion for each in arrived])
+            for failure in failures.values():
+                names = ", ".join(self._workspace.name_of(each) for each in failures)
+                partly = f" The other files were changed, and these were not: {names}."
+                raise TacitError(failure.code, failure.message + partly * bool(arrived))
 
     async def apply_undecided(self, id: str) -> tuple[Watch, Document, list[LineEdit]]:
         """Hands a Suggestion over to its trial. Returns the text before, and the edits of code."""
         async with self._deciding:
             suggestion = self.find(id)
-            drift, edits = await self._apply(suggestion, suggestion.pending)
+            placed = await self._apply(suggestion, suggestion.pending)
+            drift, edits = placed.drift, placed.edits
             del self._pending[id]
             version = suggestion.version(State.PENDING)
             watch = watch_accepted(suggestion, version, drift, edits)
@@ -85,7 +120,7 @@ class Desk:
             shown, branch = await self._settle(
                 suggestion, suggestion.choose(hunk_ids), State.REJECTED, reason
             )
-            if suggestion.state is State.REJECTED and not suggestion.creates_file:
+            if suggestion.state is State.REJECTED and suggestion.kind == "edit":
                 self._follow(watch_rejected(suggestion), branch)
             return shown
 
@@ -121,32 +156,46 @@ class Desk:
         return Shown(
             suggestion.id,
             suggestion.state,
-            drift.now,
-            self._creates(suggestion),
+            self._workspace.name_of(suggestion.uri),
+            suggestion.as_file_change(drift.now, edits, self._kind_now(suggestion)),
             {hunk.id: edit for hunk, edit in zip(hunks, edits, strict=True)},
             drift.around(suggestion.change.span),
             suggestion.text_with(State.PENDING, State.ACCEPTED),
             tuple(warnings),
             suggestion.lessons,
+            suggestion.new_uri and self._workspace.name_of(suggestion.new_uri),
         )
 
-    async def _apply(
-        self, suggestion: Suggestion, hunks: Sequence[Hunk]
-    ) -> tuple[Drift, list[LineEdit]]:
+    async def _apply(self, suggestion: Suggestion, hunks: Sequence[Hunk]) -> _Placed:
         await self.courier.catch_up(suggestion.uri)
-        now = self.now(suggestion)
+        placed = self._place(suggestion, hunks)
+        parcels = [(placed.now, placed.change)]
+        for failure in (await self.courier.deliver_all(parcels) if placed.edits else {}).values():
+            raise failure
+        return placed
+
+    def _place(self, suggestion: Suggestion, hunks: Sequence[Hunk]) -> _Placed:
+        now, exists, new_uri = self.now(suggestion), self._workspace.exists, suggestion.new_uri
         drift = Drift(suggestion.base, now)
         edits = suggestion.placed(hunks, drift)
-        if edits is None:
+        if edits is None or (new_uri and (exists(new_uri) or not exists(suggestion.uri))):
+            what = self._workspace.name_of(suggestion.uri) if suggestion.number else "The code"
             raise TacitError(
                 "conflict",
-                "The code has changed since this was suggested, and accepting would overwrite "
+                f"{what} has changed since this was suggested, and accepting would overwrite "
                 "that. Nothing was applied. Undo the change, or ask again.",
             )
-        if edits:
-            exact = minimal_edits(now.document, edits)
-            await self.courier.deliver(now, exact, create=self._creates(suggestion))
-        return drift, edits
+        change = suggestion.as_file_change(now.document, edits, self._kind_now(suggestion))
+        return _Placed(suggestion, hunks, now, drift, edits, change)
+
+    async def _settle_accepted(self, placed: _Placed, version: Version | None) -> Shown:
+        suggestion, drift, edits = placed.suggestion, placed.drift, placed.edits
+        shown, branch = await self._settle(suggestion, placed.hunks, State.ACCEPTED, None)
+        self._observer.overwritten(drift.now, _without_imports(placed.hunks, edits), but=suggestion)
+        if suggestion.kind in ("edit", "create"):
+            version = version or suggestion.version(State.ACCEPTED)
+            self._follow(watch_accepted(suggestion, version, drift, edits), branch)
+        return shown
 
     def _follow(self, watch: Watch, branch: str | None) -> None:
         watch.branch = branch
@@ -170,8 +219,9 @@ class Desk:
         if len(self._decided) > _MOST_REMEMBERED:
             del self._decided[next(iter(self._decided))]
 
-    def _creates(self, suggestion: Suggestion) -> bool:
-        return suggestion.creates_file and not self._workspace.exists(suggestion.uri)
+    def _kind_now(self, suggestion: Suggestion) -> Kind:
+        is_there = suggestion.creates_file and self._workspace.exists(suggestion.uri)
+        return "edit" if is_there else suggestion.kind
 
     def now(self, suggestion: Suggestion) -> Snapshot:
         if not self._workspace.exists(suggestion.uri):

@@ -10,10 +10,11 @@ from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.becoming import Version
 from tacit_ls.text.buffers import Snapshot
-from tacit_ls.text.change import Change
+from tacit_ls.text.change import Change, FileChange, Kind
 from tacit_ls.text.document import Document, Span, join_lines, split_lines
-from tacit_ls.text.edits import LineEdit, apply_line_edits, diff_lines
+from tacit_ls.text.edits import Edit, LineEdit, apply_line_edits, diff_lines, minimal_edits
 from tacit_ls.text.tracking import Drift
+from tacit_ls.text.unified import unified
 
 
 class State(StrEnum):
@@ -52,7 +53,13 @@ class Suggestion:
     origin: Observation
     """What every Observation of this Suggestion says about where it came from."""
     mask: Mask
-    creates_file: bool = False
+    kind: Kind = "edit"
+    new_uri: str | None = None
+    verbatim: str | None = None
+    """All of a new file. Its lines do not say how they end."""
+    number: int | None = None
+    """Among the files of a Batch, whose hunks all have ids of their own."""
+    is_a_part: bool = False
     written: Change | None = None
     """The model's own, if lessons have rewritten it."""
     lessons: tuple[Influence, ...] = ()
@@ -71,12 +78,19 @@ class Suggestion:
             *((each, True) for each in self.change.imports),
             *((each, False) for each in edits),
         ]
-        self.hunks = [Hunk(str(number), *each) for number, each in enumerate(tagged, start=1)]
+        if not tagged and self.kind != "edit":  # There must be something to accept.
+            tagged = [(LineEdit(Span(0, 0), ()), False)]
+        prefix = f"{self.number}." if self.number else ""
+        self.hunks = [Hunk(f"{prefix}{at}", *each) for at, each in enumerate(tagged, start=1)]
         self.warnings = list(self.change.warnings)
 
     @property
     def uri(self) -> str:
         return self.base.document.uri
+
+    @property
+    def creates_file(self) -> bool:
+        return self.kind == "create"
 
     @property
     def pending(self) -> list[Hunk]:
@@ -88,7 +102,8 @@ class Suggestion:
         if ids is not None and (not ids or set(ids) - set(waiting)):
             message = f"Name hunks that are still pending: {', '.join(waiting)}. Nothing was done."
             raise TacitError("unknown_hunk", message)
-        return [hunk for hunk in self.pending if ids is None or hunk.id in ids]
+        is_whole = ids is None or self.kind in ("delete", "move")
+        return [hunk for hunk in self.pending if is_whole or hunk.id in (ids or ())]
 
     def decide(self, hunks: Sequence[Hunk], state: State) -> None:
         for hunk in hunks:
@@ -131,6 +146,8 @@ class Suggestion:
 
     def placed(self, hunks: Sequence[Hunk], drift: Drift) -> list[LineEdit] | None:
         """The hunks' edits in the document as it is now. None if one would overwrite typing."""
+        if self.kind == "delete" and hunks and drift.then.lines != drift.now.lines:
+            return None
         edits = [self._follow(hunk, drift) for hunk in hunks]
         if None not in edits:
             return [edit for edit in edits if edit]
@@ -143,9 +160,15 @@ class Suggestion:
         ]
         return None if None in edits else [edit for edit in edits if edit]
 
+    def as_file_change(self, now: Document, edits: Sequence[LineEdit], kind: Kind) -> FileChange:
+        text = self.verbatim
+        if text and not now.text and split_lines(text) == apply_line_edits([], edits):
+            return FileChange(now, (Edit(0, 0, text),), kind)
+        return FileChange(now, tuple(minimal_edits(now, edits)), kind, self.new_uri)
+
     def _follow(self, hunk: Hunk, drift: Drift) -> LineEdit | None:
         edit, target = hunk.edit, self.change.span
-        if drift.then.text == drift.now.text:
+        if drift.then.text == drift.now.text or not (edit.span or edit.lines):
             return edit
         if edit.span:
             found = drift.intact(edit.span)
@@ -165,8 +188,9 @@ class Shown:
 
     id: str
     state: State
-    document: Document
-    creates_file: bool
+    name: str
+    change: FileChange
+    """All that is still pending."""
     hunks: dict[str, LineEdit]
     """Those still pending, by id."""
     target: Span
@@ -174,6 +198,19 @@ class Shown:
     """What the Target becomes if the rest is accepted."""
     warnings: tuple[str, ...]
     lessons: tuple[Influence, ...] = ()
+    new_name: str | None = None
+
+    @property
+    def document(self) -> Document:
+        return self.change.document
+
+    @property
+    def diff(self) -> str:
+        change = self.change
+        old = None if change.kind == "create" else change.document.text
+        return unified(
+            self.name, old, None if change.kind == "delete" else change.text, self.new_name
+        )
 
     @property
     def start_after(self) -> int:

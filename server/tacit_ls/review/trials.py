@@ -210,6 +210,7 @@ class Trials:
         del self._trials[trial.suggestion.id]
         final = trial.suggestion.text_with(State.PENDING)
         self._decide(trial.watch, State.ACCEPTED, {}, final_text=final)
+        self._desk.on_accepted([trial.suggestion])
 
     def _reject(
         self, trial: _Trial, now: Document, details: dict[str, object], reason: str | None

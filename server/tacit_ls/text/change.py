@@ -2,9 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from tacit_ls.text.document import Span
-from tacit_ls.text.edits import LineEdit, apply_line_edits, diff_lines
+from tacit_ls.text.document import Document, Span
+from tacit_ls.text.edits import Edit, LineEdit, apply_edits, apply_line_edits, diff_lines
+
+Kind = Literal["edit", "create", "delete", "move"]
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """As an editor is asked to make it."""
+
+    document: Document
+    edits: tuple[Edit, ...]
+    kind: Kind = "edit"
+    new_uri: str | None = None
+
+    @property
+    def text(self) -> str:
+        return apply_edits(self.document.text, self.edits)
+
+    @property
+    def is_reported(self) -> bool:
+        """Whether an editor that makes it will tell us of a change to an open buffer."""
+        return self.kind == "edit" and bool(self.edits) and self.document.version is not None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from functools import lru_cache
 # every change of case.
 _ASCII_TOKEN = re.compile(r"[A-Z]?[a-z]{2,4}|[A-Z]{2}| {2,8}| (?=\d)|[!-~\x00-\x1f]")
 _SHORT = 400
+_CUT = "\n[... the middle is left out ...]\n"
 
 
 def count_tokens(text: str) -> int:
@@ -35,6 +36,17 @@ def _tokens(text: str, pieces: int) -> int:
 
 def count_lines(lines: Sequence[str]) -> int:
     return sum(count_tokens(line) + 1 for line in lines)
+
+
+def abridge(text: str, tokens: int) -> str:
+    """Without its middle: the end of a command's output says the most."""
+    if len(text) <= tokens * 8 and count_tokens(text) <= tokens:
+        return text
+    room = tokens - count_tokens(_CUT)
+    start, end = clip(text[: room * 3], room // 3), text[-room * 3 :]
+    while end and count_tokens(end) > room - count_tokens(start):
+        end = end[len(end) // 10 + 1 :]
+    return f"{start}{_CUT}{end.partition(chr(10))[2] or end}"
 
 
 def clip(text: str, tokens: int) -> str:

@@ -13,7 +13,7 @@ import httpx
 
 from tacit_ls import __version__
 from tacit_ls.errors import TacitError
-from tacit_ls.model.connection import _certificates
+from tacit_ls.model.connection import certificates
 from tacit_ls.settings.schema import Settings
 from tacit_ls.tools.addresses import Address, addresses_of, require_allowed, written_address
 from tacit_ls.tools.pages import Reply
@@ -123,12 +123,12 @@ def _question(request: Request, settings: Settings, note: str) -> str:
 
 async def _follow(request: Request, settings: Settings) -> Reply | Request:
     """The reply, or else a request that the user's answer did not cover."""
-    certificates = await asyncio.to_thread(_certificates, settings)
+    trusted = await asyncio.to_thread(certificates, settings)
     while True:
         addresses = await addresses_of(request.host, request.port)
         require_allowed(request.host, request.port, addresses, settings.web_private_hosts)
         # A bare transport has no cookies, netrc or proxy. A proxy would look the name up again.
-        async with httpx.AsyncHTTPTransport(verify=certificates) as transport:
+        async with httpx.AsyncHTTPTransport(verify=trusted) as transport:
             response = await _send(transport, request, addresses)
             try:
                 if not response.has_redirect_location:

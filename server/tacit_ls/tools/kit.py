@@ -47,6 +47,10 @@ class Kit:
     problems: Sequence[Problem] = ()
     pins: set[str] = field(default_factory=set)
     """Files that are shown with every request."""
+    exits: dict[str, int | None] = field(default_factory=dict)
+    """How each command ended when it was last run."""
+    is_apart: bool = False
+    """The Stage is on a parallel task's worktree."""
 
     def shown(self, name: str, text: str) -> str:
         """Mask a whole file before taking part of it, since half of a secret looks harmless."""

@@ -2,15 +2,17 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
+from itertools import accumulate, takewhile
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from tacit_ls.errors import TacitError
+from tacit_ls.text.tokens import count_tokens
 from tacit_ls.tools.kit import Kit
 
 Arguments = Mapping[str, Any]
@@ -87,6 +89,14 @@ def tool(group: str, permission: Permission) -> Callable[[Callable[..., Any]], T
         return Tool(name, description, group, permission, schema, run)
 
     return make
+
+
+def listed(items: Sequence[str], room: int, if_none: str) -> str:
+    """As many as fit in so many tokens, and how many do not."""
+    costs = accumulate(count_tokens(each) + 1 for each in items)
+    count = max(sum(1 for _ in takewhile(lambda cost: cost < room - 20, costs)), 1)
+    rest = [f"[{len(items) - count} more. Narrow it down.]"] if len(items) > count else []
+    return "\n".join([*items[:count], *rest]) or if_none
 
 
 def signature(name: str, schema: Schema) -> str:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import write_atomically
+from tacit_ls.text.change import FileChange
 from tacit_ls.text.encoding import Encoding, decode
+from tacit_ls.text.uris import path_of
 
 MAX_FILE_BYTES = 10_000_000
 
@@ -42,25 +44,70 @@ def stamp_from(status: os.stat_result) -> str:
 
 def write_file(path: Path, text: str) -> None:
     """Keeps the file's encoding, byte order mark, mode and owner, and any link that leads to it."""
-    exists = path.exists()
-    encoding = read_file(path)[1] if exists else Encoding()
+    content = _encoded(path, text)
+    if not path.exists():
+        create_file(path)
+    _require_writable(path)
     try:
-        content = encoding.encode(text)
+        write_atomically(path, content, like=path.stat())
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def require_possible(change: FileChange) -> None:
+    """So that of many changes none is made, if one cannot be."""
+    path = _path(change.document.uri)
+    if change.kind != "delete":
+        _encoded(path, change.text)
+    for each in (path, *([_path(change.new_uri)] if change.new_uri else [])):
+        _require_writable(next(found for found in (each, *each.parents) if found.exists()))
+
+
+def carry_out(change: FileChange) -> None:
+    """On the disk."""
+    path = _path(change.document.uri)
+    try:
+        if change.kind == "delete":
+            return path.unlink(missing_ok=True)
+        if change.new_uri:
+            (new := _path(change.new_uri)).parent.mkdir(parents=True, exist_ok=True)
+            path = path.rename(new) if path.exists() else new
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    return write_file(path, change.text)
+
+
+def is_carried_out(change: FileChange) -> bool:
+    path = path_of(change.document.uri)
+    if path is None or change.kind in ("delete", "move"):
+        return path is not None and not path.exists()
+    with suppress(TacitError):
+        return change.document.version is None and read_file(path)[0] == change.text
+    return False
+
+
+def _path(uri: str) -> Path:
+    path = path_of(uri)
+    assert path is not None, "only files can be read without an editor"
+    return path
+
+
+def _require_writable(path: Path) -> None:
+    # Replacing needs only the folder's permission, so this would otherwise go through.
+    if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
+        raise _unwritable(path, PermissionError(0, "it is read-only"))
+
+
+def _encoded(path: Path, text: str) -> bytes:
+    encoding = read_file(path)[1] if path.exists() else Encoding()
+    try:
+        return encoding.encode(text)
     except UnicodeEncodeError as error:
         raise TacitError(
             "unencodable",
             f"{path} is saved as {encoding.name}, which has no {text[error.start]!r}. Nothing was "
             "changed. Save the file as UTF-8, or ask for the change without that character.",
         ) from None
-    try:
-        if not exists:
-            create_file(path)
-        elif not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
-            # Replacing needs only the folder's permission, so this would otherwise go through.
-            raise PermissionError(0, "it is read-only")
-        write_atomically(path, content, like=path.stat())
-    except OSError as error:
-        raise _unwritable(path, error) from error
 
 
 def create_file(path: Path) -> None:

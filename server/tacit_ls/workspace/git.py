@@ -58,6 +58,9 @@ class Repository:
     def root(self) -> Path:
         return find_root(self.folder) or self.folder
 
+    def exists(self) -> bool:
+        return find_root(self.folder) is not None and is_installed()
+
     def checkout(self) -> Checkout:
         commit = self._git("rev-parse", "--verify", "--quiet", "HEAD")
         if commit and not self._root_commit:  # Finding it walks the whole history.
@@ -79,7 +82,7 @@ class Repository:
 
     def ignored(self, names: Sequence[str]) -> set[str] | None:
         """Of these names below the folder, which need not exist. None without git."""
-        if find_root(self.folder) is None or not is_installed():
+        if not self.exists():
             return None
         # GitPython cannot feed a command, and this one takes no `--literal-pathspecs`.
         done = subprocess.run(
@@ -116,6 +119,46 @@ class Repository:
     def uncommitted_diff(self, name: str, context: int = 3) -> str:
         arguments = ("-C", str(self.root), *_UNCOMMITTED, f"-U{context}", "--", name)
         return self._git(*arguments, environment=self._without_filters()) or ""
+
+    def changed(self) -> list[str]:
+        """The folder's files that differ from the last commit or are new, named from it."""
+        if not self._git("rev-parse", "--verify", "--quiet", "HEAD"):
+            return self.files() or []
+        options = ("--relative", "--name-only", "-z")
+        known = self._git(*_UNCOMMITTED, *options, environment=self._without_filters())
+        new = self._git("ls-files", "-z", "--others", "--exclude-standard")
+        return sorted({*f"{known or ''}\0{new or ''}".split("\0")} - {""})
+
+    def committed(self, name: str) -> str | None:
+        """A file's text at the last commit, without its last line break."""
+        text = self._git("cat-file", "blob", f"HEAD:./{name}")
+        return text or ("" if self._git("cat-file", "-t", f"HEAD:./{name}") else None)
+
+    def log(self, name: str, count: int) -> list[str]:
+        options = ("--no-show-signature", "--date=short", "--format=%h %ad %s")
+        return (self._git("log", f"-{count}", *options, "--", name or ".") or "").splitlines()
+
+    def own_settings(self) -> list[str]:
+        """The keys that the repository's own config sets, or a file that it includes."""
+        fields = (self._git("config", "-z", "--list", "--name-only", "--show-scope") or "").split(
+            "\0"
+        )
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        return [key for scope, key in pairs if scope in ("local", "worktree")]
+
+    def remotes(self) -> dict[str, str]:
+        """Where each is pushed to, without credentials."""
+        lines = (each.split() for each in (self._git("remote", "--verbose") or "").splitlines())
+        return {each[0]: normalise_remote(each[1]) for each in lines if each[-1] == "(push)"}
+
+    def add_worktree(self, folder: Path) -> bool:
+        """With no files, since checking them out would run the repository's filters."""
+        self._git("worktree", "add", "--detach", "--no-checkout", str(folder), "HEAD")
+        self._git("-C", str(folder), "read-tree", "HEAD")
+        return (folder / ".git").exists()
+
+    def remove_worktree(self, folder: Path) -> None:
+        self._git("worktree", "remove", "--force", str(folder))
 
     def recent_subjects(self) -> list[str]:
         return (self._git("log", "-5", "--no-show-signature", "--format=%s") or "").splitlines()
@@ -155,7 +198,7 @@ class Repository:
         return environment
 
     def _git(self, *arguments: str, environment: dict[str, str] | None = None) -> str | None:
-        if find_root(self.folder) is None or not is_installed():
+        if not self.exists():
             return None
         import git  # This fails where git is not installed.
 

@@ -12,7 +12,7 @@ from tacit_ls.workspace.files import MAX_FILE_BYTES
 from tacit_ls.workspace.ignoring import not_private
 from tacit_ls.workspace.workspace import Workspace
 
-MOST_STAGED = 500
+_MOST_FILES = 500
 _LONGEST_NAME = 255
 
 
@@ -142,6 +142,7 @@ class Stage:
 
     def delete(self, name: str) -> None:
         self.peek(name)
+        self.require_room_for(name not in self.touched)
         staged = self._entry(name)
         self._put(name, Staged(None if staged.moved_from else staged.base, None))
 
@@ -160,6 +161,11 @@ class Stage:
     def make_folder(self, name: str) -> None:
         self._require_no_file_above(f"{name}/_")
         self.folders.add(name)
+
+    def require_room_for(self, files: int) -> None:
+        if len(self.touched) + files > _MOST_FILES:
+            message = f"One review holds at most {_MOST_FILES} files. Finish this part first."
+            raise TacitError("too_large", message)
 
     def _own(self, name: str) -> Snapshot:
         if not self.exists(name):
@@ -187,11 +193,7 @@ class Stage:
         if self.is_folder(name):
             raise TacitError("bad_path", f"{name or '.'} is a folder. Give a file's name.")
         self._require_no_file_above(name)
-        if name not in self.touched and len(self.touched) >= MOST_STAGED:
-            message = (
-                f"{MOST_STAGED} files are changed already, which is all that one review holds."
-            )
-            raise TacitError("too_large", message)
+        self.require_room_for(name not in self.touched)
 
     def _require_no_file_above(self, name: str) -> None:
         for above in map(Path.as_posix, Path(name).parents):

@@ -8,49 +8,14 @@ from tacit_ls.text.document import Span, without_blank_edges
 from tacit_ls.text.edits import LineEdit, apply_line_edits, differences
 from tacit_ls.text.indent import indent_of
 from tacit_ls.text.likeness import essence, is_closer, likeness, words
+from tacit_ls.text.omissions import CODE, COMMENT, HINTS_AT_OMISSION, SAYS_OMITTED, is_marker
 
-_COMMENT = re.compile(
-    r"\s*(?:#(?![!\[]|include|define|if|endif|else|pragma)|//|\{?/\*|\*(?: |/|$)|--|<!--|;|%|\(\*)"
-)
 _TRAILING_COMMENT = re.compile(r"(?:\s#|\s//|/\*|<!--)(.*)")
-_DOTS = re.compile(r"\s*(?:\"\"\"|[(\[<])?\s*(?:\.{3,}|…|⋮)")
-_CODE = (
-    r"(?:code|function|method|class|file|module|implementation|logic|body|field|case|import|line)"
-)
-_SAYS_OMITTED = re.compile(
-    rf"""^\W*(?:\.\.\.|…)
-    | ^\W*(?:unchanged|same|no[ ]changes?|snip|etc|(?:the[ ])?rest(?:[ ]\w+)?)\W*$
-    | \brest[ ]of[ ](?:the[ ]|your[ ]|this[ ])?{_CODE}
-    | \b(?:existing|remaining|other|previous|original)[ ](?:\w+[ ])?{_CODE}(?:e?s)?
-        \W*(?:$|here|go|remain|stay|unchanged|as[ ])
-    | \b{_CODE}s?[ ](?:\w+[ ])?(?:unchanged|(?:goes[ ])?here)
-    | \b(?:omitted|elided|as[ ](?:before|above|it[ ]was)|for[ ]brevity)
-    | \b(?:stays?|remains?)[ ](?:the[ ]same|as[ ]is)
-    | 省略 | 其[余他].{{0,8}}不变 | 保持不变 | 変更なし | без[ ]изменений
-    | sin[ ]cambios | inchangé | unverändert""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_HINTS_AT_OMISSION = re.compile(
-    r"(?i)\.\.\.|…|\b(?:same|unchanged|untouched|existing|rest|remaining|keep|kept|etc|here|above"
-    r"|previous\w*|before|usual|continues?|so on|skipp\w+|others?|todo|rest[eo]|restlich\w*)\b"
-)
 _SAYS_REMOVED = re.compile(
     r"(?i)\b(?:removed?|deleted?|dropped|no longer|not? needed|unnecessary)\b"
 )
 _FILLER = re.compile(r"\s*(?:pass|\.\.\.)\s*(?:#.*)?")
 _HOLLOW = re.compile(r"(?:\{\s*(?:\.\.\.|…)\s*\}|:\s*\.\.\.)[;,]?\s*$")
-
-
-def is_marker(line: str) -> bool:
-    """Whether a line says in so many words that code is left out here."""
-    if _COMMENT.match(line):
-        return len(line.split()) < 16 and _SAYS_OMITTED.search(line) is not None
-    dots = _DOTS.match(line)
-    rest = line[dots.end() :] if dots else "code"
-    # `...args` spreads, and `... print(x)` goes on with a doctest.
-    return not re.search(r"\w", rest) or bool(
-        dots and rest[0] == " " and _HINTS_AT_OMISSION.search(rest)
-    )
 
 
 def restore_elided(original: Sequence[str], code: Sequence[str], *, may_remove: bool) -> list[str]:
@@ -118,7 +83,7 @@ def _marks(line: str, old: Sequence[str]) -> bool:
     if any(is_marker(each) and likeness([line], [each]) > 0.7 for each in old):
         return False  # The user's own comment, reworded.
     trailing = _TRAILING_COMMENT.search(line)
-    is_filler = _FILLER.fullmatch(line) and trailing and _SAYS_OMITTED.search(trailing[1])
+    is_filler = _FILLER.fullmatch(line) and trailing and SAYS_OMITTED.search(trailing[1])
     return bool(line.strip()) and (is_marker(line) or bool(is_filler))
 
 
@@ -126,7 +91,7 @@ def _has_no_meaning(marker: str) -> bool:
     """With no code lost, "keep the file unchanged" is a comment, but "... existing code" is not."""
     return (
         re.search(
-            r"(?i)\.\.\.|…|⋮|^\W*(?:rest of|existing|remaining|other) (?:the )?" + _CODE, marker
+            r"(?i)\.\.\.|…|⋮|^\W*(?:rest of|existing|remaining|other) (?:the )?" + CODE, marker
         )
         is not None
     )
@@ -144,7 +109,7 @@ def _require_no_stand_in(
     comments = [
         line
         for line in fresh
-        if _COMMENT.match(line) and not _SAYS_REMOVED.search(line)
+        if COMMENT.match(line) and not _SAYS_REMOVED.search(line)
         if not any(_is_commented_out(line, each) for each in old)
     ]
     real = [line for line in new if _is_code(line) and not _FILLER.fullmatch(line)]
@@ -153,20 +118,20 @@ def _require_no_stand_in(
         assigned = set(re.findall(r"(\w+)\s*:?=(?!=)", "\n".join(lost)))
         assigned -= set(re.findall(r"(\w+)\s*:?=(?!=)", "\n".join(code)))
         is_still_used = assigned & words([line for line in code if _is_code(line)])
-        describes_nothing = not written or _COMMENT.match(essence(new)[-1])
-        sounds_like_it = any(map(_HINTS_AT_OMISSION.search, comments))
+        describes_nothing = not written or COMMENT.match(essence(new)[-1])
+        sounds_like_it = any(map(HINTS_AT_OMISSION.search, comments))
         is_shorter = len(lost) > len(written) and (len(lost) > 1 or sounds_like_it)
         if not real or (is_shorter and (describes_nothing or sounds_like_it or is_still_used)):
             raise _refusal(comments[0])
     for line in fresh:
         trailing = _TRAILING_COMMENT.search(line)
-        is_hollow = _HOLLOW.search(line) or (trailing and _SAYS_OMITTED.search(trailing[1]))
+        is_hollow = _HOLLOW.search(line) or (trailing and SAYS_OMITTED.search(trailing[1]))
         if is_hollow and len(essence(old)) > len(essence(new)):
             raise _refusal(line)
 
 
 def _is_code(line: str) -> bool:
-    return bool(line.strip()) and not _COMMENT.match(line) and not is_closer(line)
+    return bool(line.strip()) and not COMMENT.match(line) and not is_closer(line)
 
 
 def _is_lost(line: str, new: Sequence[str], kept: set[str]) -> bool:
@@ -186,7 +151,7 @@ def _is_commented_out(comment: str, line: str) -> bool:
 
 def _restored(old: Sequence[str], new: Sequence[str]) -> list[str]:
     """The old lines, and any comment that the model wrote beside its marker."""
-    notes = [line for line in new if _COMMENT.match(line) and not is_marker(line)]
+    notes = [line for line in new if COMMENT.match(line) and not is_marker(line)]
     return [*old, *(line for line in notes if line.strip() not in essence(old))]
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from tacit_ls.agent.reply.elision import is_marker
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.context.target import Target
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Span
 from tacit_ls.text.likeness import essence, is_closer, likeness, words
+from tacit_ls.text.omissions import is_marker
 
 _LONG_LINES = 30
 _FEW_LINES = 3

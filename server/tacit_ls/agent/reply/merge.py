@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tacit_ls.agent.reply.elision import is_marker, restore_elided
+from tacit_ls.agent.reply.elision import restore_elided
 from tacit_ls.agent.reply.imports import Import, import_edits
 from tacit_ls.agent.reply.layout import blank_lines_between_definitions, indented, layouts
 from tacit_ls.agent.reply.refusal import Refusal
@@ -16,6 +16,7 @@ from tacit_ls.text.document import Span, filled_span
 from tacit_ls.text.edits import LineEdit, apply_line_edits
 from tacit_ls.text.indent import first_indent, indent_of, indent_unit
 from tacit_ls.text.likeness import essence, likeness, words
+from tacit_ls.text.omissions import is_marker
 
 _ASSIGNED = re.compile(r"\s*(?:[\w<>\[\],*&]+ )*?\$?([\w.]+)\s*(?::[^=]+)?=(?!=)")
 _STAYS_LAST = re.compile(r"if __name__ ==|\?>|module\.exports|export default \w+;?$|main \"\$@\"")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tacit_ls.agent.reply import wishes
 from tacit_ls.agent.reply.echo import is_whole_definitions, without_echo
-from tacit_ls.agent.reply.elision import is_marker, restore_elided
+from tacit_ls.agent.reply.elision import restore_elided
 from tacit_ls.agent.reply.fragments import require_a_definition
 from tacit_ls.agent.reply.imports import import_edits, needed, split_imports
 from tacit_ls.agent.reply.layout import layouts, with_blank_edges_of
@@ -21,6 +21,7 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, without_blank_edges
 from tacit_ls.text.indent import first_indent, indent_of, opens_block
 from tacit_ls.text.likeness import essence, words
+from tacit_ls.text.omissions import is_marker
 
 _LINE_NUMBER = re.compile(r"^\s*\d+ ?[|│] ?")
 _DEMONSTRATION = re.compile(

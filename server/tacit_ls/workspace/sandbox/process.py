@@ -67,6 +67,10 @@ class Process(asyncio.SubprocessProtocol):
         # A progress bar redraws its line, and only the last drawing counts.
         return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
 
+    @property
+    def is_running(self) -> bool:
+        return not self._exited.is_set()
+
     async def has_ended(self, seconds: float) -> bool:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
