@@ -148,13 +148,13 @@ class _Words:
         self._text += piece
         if len(self._text) - len(piece) - self._sent < 200:  # More than that stays held.
             held = may_open_a_call(self._text)
-            self._release(len(self._text) if held is None else held)
+            self._release(len(self._text[:held].rstrip()))
 
     def end(self, *, has_calls: bool) -> None:
         if not has_calls:
             self._release(len(self._text))
-        elif self._text[: self._sent].strip():
-            self._send("\n" * (not self._text[: self._sent].endswith("\n")))
+        elif self._sent:
+            self._send("\n")
 
     def _release(self, end: int) -> None:
         if end > self._sent:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 from tacit_ls.errors import TacitError
@@ -193,7 +193,9 @@ class Sandbox:
         is_a_layer = isolation is Isolation.OVERLAY
         scratch = Scratch(self._folder() / "probe", self._source, is_a_layer=is_a_layer)
         try:
-            scratch.lay_out({".git": Laid(None, "")}, ())
+            scratch.lay_out(
+                {each.name: Laid(None, "") for each in islice(self._source.iterdir(), 1)}, ()
+            )
             words, variables = self._wrapped(isolation, scratch, Survey([], []), "true", 512)
         except OSError:
             return False

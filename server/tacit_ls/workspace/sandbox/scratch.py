@@ -16,8 +16,6 @@ from tacit_ls.text.encoding import Encoding
 from tacit_ls.workspace.files import read_file, stamp_from, stamp_of
 from tacit_ls.workspace.leases import open_up, remove
 
-_OPAQUE = "user.overlay.opaque"
-
 
 @dataclass(frozen=True)
 class Laid:
@@ -119,7 +117,9 @@ class Scratch:
         path = self.clear_way(name)
         if not path.is_char_device() or path.is_symlink():
             remove(path)
-            if self.is_a_layer:
+            # A mark that hides nothing would show as a broken file.
+            shows_through = self.is_a_layer and not any(map(_is_opaque, above))
+            if shows_through and os.path.lexists(self._source / name):
                 _white_out(path)
 
     def _copy(self, names: set[str]) -> None:
@@ -142,8 +142,13 @@ class Scratch:
                     yield name, "gone" if stat.S_ISCHR(status.st_mode) else stamp_from(status)
                     continue
                 waiting.append(f"{name}/")
-                if self.is_a_layer and _OPAQUE in os.listxattr(entry.path):
+                if self.is_a_layer and _is_opaque(entry.path):
                     yield name, "emptied"
+
+
+def _is_opaque(folder: Path | str) -> bool:
+    """How an overlay marks a folder that was removed and made again."""
+    return "user.overlay.opaque" in os.listxattr(folder)
 
 
 def _white_out(path: Path | str) -> None:
