@@ -33,6 +33,8 @@ _SETTINGS = {
     "files.autoSaveDelay": 10,
     "tacit.path": TACIT,
 }
+if "THEME" in os.environ:
+    _SETTINGS["workbench.colorTheme"] = os.environ["THEME"]
 PATIENCE = int(os.environ.get("TEST_PATIENCE", "60"))
 _QUIET = "--disable-telemetry --disable-update-check --disable-workspace-trust --disable-proxy"
 
@@ -149,9 +151,15 @@ class Window:
         await expect(
             self.panels.filter(has_not_text=re.compile("Suggested change|Change \\d"))
         ).to_have_count(0)
-        await expect(
-            self.page.locator(".codelens-decoration", has_text="Accept").first
-        ).to_be_visible()
+        await self.sees_lens("Accept")
+
+    async def sees_lens(self, title):
+        lenses = self.page.locator(".codelens-decoration", has_text=title)
+        await expect(lenses.first).to_be_visible()
+
+    async def sees_tab(self, title):
+        await expect(self.page.locator(".tab.active", has_text=title)).to_be_visible()
+        await self.sees_proposal("")
 
     async def sees_proposal(self, text):
         await expect(self.page.locator(".modified .monaco-editor.focused")).to_contain_text(text)
@@ -165,6 +173,11 @@ class Window:
             .sort((one, other) => one.offsetTop - other.offsetTop)
             .map(line => line.textContent.replaceAll("\\u00a0", " ").trimEnd()).join("\\n") === expected"""
         await self.page.wait_for_function(script, arg=text)
+
+    async def picture(self, surface):
+        """For a person to look at, if PICTURES names a folder. THEME then picks the colours."""
+        if folder := os.environ.get("PICTURES"):
+            await self.page.screenshot(path=Path(folder, f"{surface}.png"), animations="disabled")
 
     async def say(self, message):
         await self.chat.get_by_label("Message").fill(message)

@@ -188,7 +188,7 @@ function chatCommands(chat: ChatView): Commands {
     openChat: () => chat.focus(),
     newChat: () => chat.open(newChat()),
     chatHistory: () => chat.openEarlier(),
-    answer: () => chat.showQuestions(),
+    showQuestions: () => chat.showQuestions(),
     explain: () => explain(here()),
     askAboutTerminal: () => chat.focus("@terminal "),
     "action.chat": explain,

@@ -34,7 +34,7 @@ export interface FileSuggestion extends Suggestion {
   after?: string;
 }
 
-export interface ManyFiles extends Pick<Suggestion, "id" | "state"> {
+export interface ManyFiles extends Pick<Suggestion, "id" | "state" | "warnings"> {
   files: FileSuggestion[];
 }
 

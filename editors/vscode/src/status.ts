@@ -20,7 +20,7 @@ export function showStatus(server: Server): vscode.Disposable {
     if (isAsking) {
       item.text = "$(bell-dot) Tacit: needs your answer";
       item.tooltip = "The agent waits for your approval.\nClick: Answer";
-      item.command = "tacit.answer";
+      item.command = "tacit.showQuestions";
     } else if (problem && !busy) {
       item.text = `$(warning) Tacit: ${remedy?.summary ?? "model failing"}`;
       item.tooltip = `${problem.message}\nClick: ${remedy?.title ?? "Show Log"}`;

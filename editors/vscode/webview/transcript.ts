@@ -93,8 +93,9 @@ function drawTurn(turn: Turn, isLast: boolean, isStreaming: boolean): HTMLElemen
   return section;
 }
 
-function secondThoughts({ message, steps, error }: Turn): HTMLElement[] {
-  if (!error && steps.length) return [button("Roll Back", sending({ type: "rollBack" }))];
+function secondThoughts({ message, steps, whole, error }: Turn): HTMLElement[] {
+  // After a turn that changed nothing, it would take back an earlier one.
+  if (whole && steps.length) return [button("Roll Back", sending({ type: "rollBack" }))];
   return !error && DEEDS.test(message) ? [] : [button("Retry", sending({ type: "retry" }))];
 }
 

@@ -24,8 +24,8 @@ export class Changes implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       server.onSuggestion((suggestion) => {
-        if (this.wholes.has(suggestion.id) || this.listed.has(suggestion.id))
-          this.update(suggestion);
+        if (this.wholes.has(suggestion.id)) this.add(suggestion);
+        else if (this.listed.has(suggestion.id)) this.update(suggestion);
       }),
       server.onDidStop(() => {
         for (const file of this.pending.values()) this.update({ ...file, state: "ignored" });
@@ -34,8 +34,11 @@ export class Changes implements vscode.Disposable {
   }
 
   add(suggestion: Suggestion | ManyFiles): void {
-    const ids = filesOf(suggestion).map((file) => file.id);
-    if (!this.wholes.has(suggestion.id)) this.wholes.set(suggestion.id, ids);
+    // Doing without a lesson gives a file a new id.
+    this.wholes.set(
+      suggestion.id,
+      filesOf(suggestion).map((file) => file.id),
+    );
     this.update(suggestion);
   }
 
@@ -53,7 +56,8 @@ export class Changes implements vscode.Disposable {
       const later = ids.slice(ids.indexOf(file.id) + 1).find((each) => this.pending.has(each));
       return this.review(whole, later);
     };
-    await this.reviews.showFile(file, { isAlone: file.id === whole, next }, user);
+    const show = (other: string) => this.review(whole, other);
+    await this.reviews.showFile(file, { isAlone: file.id === whole, next, show }, user);
     return true;
   }
 

@@ -37,6 +37,7 @@ export interface Part {
   isAlone: boolean;
   /** Shows the next file that waits. False if there is none. */
   next: () => Promise<boolean>;
+  show: (id: string) => Promise<boolean>;
 }
 
 export type Arrival = "clicked" | "waiting" | "elsewhere";
@@ -47,9 +48,9 @@ const LENSES = [
   ["Reject with Reason", "tacit.rejectWithReason"],
   ["Refine", "tacit.refine"],
   ["Edit Proposal", "tacit.editProposal"],
+  ["Next File", "tacit.nextFile"],
 ] as const;
 const LESSON_LENS = ["$(mortar-board) Without the Lesson", "tacit.withoutLesson"] as const;
-const NEXT_FILE_LENS = ["Next File", "tacit.nextFile"] as const;
 const WITHOUT = { skip: "Not this time", exclude: "Not in this folder", mute: "Never" };
 
 export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
@@ -216,7 +217,6 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
 
   /** Not this time, not in this folder, or never. */
   async doWithoutLesson(review: Review): Promise<void> {
-    this.requireAlone(review);
     this.requireUnedited(review, "Take the lesson's change out there.");
     const { suggestion } = review;
     const items = rewritesOf(suggestion).flatMap(({ id, text }) =>
@@ -233,9 +233,8 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     });
     if (!choice) return;
     const request = { action: choice.action, id: choice.id, suggestion: suggestion.id };
-    await this.show(
-      (await this.server.command<{ suggestion: Suggestion }>("tacit.lessons", request)).suggestion,
-    );
+    const result = await this.server.command<{ suggestion: Suggestion }>("tacit.lessons", request);
+    if (!(await review.part?.show(result.suggestion.id))) await this.show(result.suggestion);
   }
 
   nextHunk(review: Review): void {
@@ -252,9 +251,11 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     const line = review?.display?.hunks[0]?.line;
     if (!review || line === undefined) return [];
     const range = new vscode.Range(line, 0, line, 0);
-    const lenses = isOneOfMany(review)
-      ? [...LENSES.filter(([, command]) => command !== "tacit.refine"), NEXT_FILE_LENS]
-      : [...LENSES, ...(rewritesOf(review.suggestion).length ? [LESSON_LENS] : [])];
+    const unfit = isOneOfMany(review) ? "tacit.refine" : "tacit.nextFile";
+    const lenses = [
+      ...LENSES.filter(([, command]) => command !== unfit),
+      ...(rewritesOf(review.suggestion).length ? [LESSON_LENS] : []),
+    ];
     return lenses.map(([title, command]) => new vscode.CodeLens(range, { title, command }));
   }
 

@@ -64,10 +64,11 @@ export class TasksView implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   getTreeItem(row: Row): vscode.TreeItem {
     const command = { title: "Open", command: "tacit.openTask", arguments: [row] };
     if ("task" in row) {
-      const counts = `+${String(row.added)} \u2212${String(row.removed)}`;
+      const added = row.added ? ` +${String(row.added)}` : "";
+      const removed = row.removed ? ` \u2212${String(row.removed)}` : "";
       return Object.assign(new vscode.TreeItem(plainLabel(titleOf(row))), {
         id: row.id,
-        description: outcomeOf(row) ?? `${row.kind} ${counts}`,
+        description: outcomeOf(row) ?? row.kind + added + removed,
         iconPath: new vscode.ThemeIcon(FILE_ICONS[row.kind]),
         command,
       });
@@ -99,7 +100,8 @@ export class TasksView implements vscode.TreeDataProvider<Row>, vscode.Disposabl
 
   async open(row: Row): Promise<void> {
     if ("task" in row) await this.review(row.task, row.id);
-    else if (row.state === "needs input") await vscode.commands.executeCommand("tacit.answer");
+    else if (row.state === "needs input")
+      await vscode.commands.executeCommand("tacit.showQuestions");
     else if (isOver(row)) {
       const options = { modal: true, detail: asPlainText(reportOf(row)) };
       await vscode.window.showInformationMessage(asPlainText(row.title), options);
@@ -169,7 +171,8 @@ export class TasksView implements vscode.TreeDataProvider<Row>, vscode.Disposabl
   private async announce(task: Task): Promise<void> {
     if (task.state === "error" && this.view.visible) return;
     const end = task.state === "error" ? "has failed" : "has finished";
-    const message = `Tacit: the task "${asPlainText(task.title)}" ${end}.`;
+    const words = [`Tacit: the task "${task.title}" ${end}.`, ...(task.suggestion?.warnings ?? [])];
+    const message = asPlainText(words.join(" "));
     if (await vscode.window.showInformationMessage(message, task.suggestion ? "Review" : "Show"))
       await (task.suggestion ? this.review(task) : this.open(task));
   }

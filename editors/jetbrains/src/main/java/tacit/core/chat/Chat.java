@@ -133,7 +133,8 @@ public final class Chat {
     turn.reply = answer.reply();
     turn.warnings = answer.warnings();
     turn.redacted = answer.redacted();
-    if (answer.suggestion() != null) {
+    turn.hasSuggested = answer.suggestion() != null;
+    if (turn.hasSuggested) {
       // The user may be typing the next message.
       reviews.add(answer.suggestion(), false);
     }

@@ -23,6 +23,7 @@ final class Turn {
   String reply = "";
   String progress = "Asking the model";
   List<String> warnings = List.of();
+  boolean hasSuggested;
   Failure failure;
   /** The finished turn without its secrets, which is how the server gets it back. */
   Exchange redacted;
@@ -43,15 +44,15 @@ final class Turn {
     reply = "";
   }
 
-  /** Whether the agent worked in it, and came to an end. */
+  /** After a turn that changed nothing, that would take back an earlier one. */
   boolean canBeRolledBack() {
-    return redacted != null && !steps.isEmpty();
+    return hasSuggested && !steps.isEmpty();
   }
 
   /** Asking again must not do a thing twice. */
   boolean canBeRetried() {
     return failure != null
-        || steps.isEmpty() && !message.startsWith("/task") && !message.startsWith("/rollback");
+        || !canBeRolledBack() && !message.startsWith("/task") && !message.startsWith("/rollback");
   }
 
   boolean isOver() {

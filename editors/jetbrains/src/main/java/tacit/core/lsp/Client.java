@@ -48,12 +48,7 @@ public final class Client {
   /** Checked and made in one turn of the UI thread, so that no keystroke can come between. */
   private ApplyWorkspaceEditResponse apply(WorkspaceEdit edit) {
     try {
-      var edits = new ArrayList<Ide.FileEdit>();
-      edit.operations("create").stream()
-          .filter(each -> edit.textChanges().stream()
-              .noneMatch(change -> change.textDocument().uri().equals(each.uri())))
-          .forEach(each -> edits.add(new Ide.FileEdit(each.uri(), List.of())));
-      edit.textChanges().forEach(change -> edits.add(placed(edit, change)));
+      var edits = edit.textChanges().stream().map(change -> placed(edit, change)).toList();
       var moves = new ArrayList<Ide.Move>();
       edit.operations("delete").forEach(each -> moves.add(checked(each.uri(), null)));
       edit.operations("rename").forEach(each -> moves.add(checked(each.oldUri(), each.newUri())));
@@ -68,12 +63,10 @@ public final class Client {
 
   private Ide.FileEdit placed(WorkspaceEdit edit, WorkspaceEdit.Change change) {
     WorkspaceEdit.Document document = change.textDocument();
-    String uri = edit.sourceOf(document.uri()).orElse(document.uri());
+    String uri = document.uri();
     Optional<String> now = ide.text(uri);
     boolean isAsExpected;
-    if (!uri.equals(document.uri())) {
-      isAsExpected = now.isPresent() && server.hasLatest(uri);
-    } else if (edit.creates(uri)) {
+    if (edit.creates(uri)) {
       isAsExpected = now.orElse("").isEmpty();
     } else if (document.version() == null) {
       isAsExpected = now.isPresent() && !ide.isUnsaved(uri);

@@ -139,7 +139,7 @@ public final class Server {
   /** The text that a suggestion's positions refer to. */
   public String textBefore(Suggestion suggestion) {
     if (suggestion.edit().textChanges().isEmpty()) {
-      return ""; // A new file with nothing in it.
+      return ide.text(suggestion.uri()).orElse(""); // It is only moved.
     }
     WorkspaceEdit.Document document = suggestion.change().textDocument();
     if (document.version() == null) {

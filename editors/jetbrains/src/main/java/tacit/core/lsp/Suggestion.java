@@ -32,13 +32,20 @@ public record Suggestion(
     return state.equals("pending");
   }
 
+  /** As one of the agent's files, in place of {@code file}, whose text is now {@code text}. */
+  public Suggestion replacing(Suggestion file, String text) {
+    return new Suggestion(
+        id, state, edit, target, lessons, warnings, null, file.name, file.kind, file.newUri,
+        text, edit.textChanges().isEmpty() ? text : appliedTo(text));
+  }
+
   public List<Influence> rewrites() {
     return lessons.stream().filter(each -> each.kind().equals("rewrite")).toList();
   }
 
   /** What {@code before}, the text that its positions refer to, becomes. */
   public String appliedTo(String before) {
-    return edit.textChanges().isEmpty() ? before : change().appliedTo(before);
+    return change().appliedTo(before);
   }
 
   WorkspaceEdit.Change change() {

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import tacit.core.Ide.Replacement;
 
 /** The form that the server sends to a client that has {@code documentChanges}, as LSP4IJ has. */
@@ -53,13 +52,5 @@ public record WorkspaceEdit(List<Change> documentChanges) {
 
   boolean creates(String uri) {
     return operations("create").stream().anyMatch(each -> uri.equals(each.uri()));
-  }
-
-  /** Where the file that is to be at {@code uri} is now, if it is moved there. */
-  Optional<String> sourceOf(String uri) {
-    return operations("rename").stream()
-        .filter(each -> uri.equals(each.newUri()))
-        .map(Change::oldUri)
-        .findFirst();
   }
 }

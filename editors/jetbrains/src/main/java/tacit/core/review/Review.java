@@ -91,7 +91,7 @@ public final class Review {
   /** {@code action} is skip, exclude or mute: not this time, not in this folder, or never. */
   void doWithout(String lesson, String action) {
     var command = about("tacit.lessons", "suggestion").with("action", action).with("id", lesson);
-    run("Taking the lesson out…", result -> show(result.suggestion()), () -> {
+    run("Taking the lesson out…", result -> showInstead(result.suggestion()), () -> {
       requireUnedited();
       return server.send(command, WithoutLesson.class);
     });
@@ -153,6 +153,12 @@ public final class Review {
     if (diff != null) {
       compare();
     }
+  }
+
+  private void showInstead(Suggestion suggestion) {
+    show(series == null
+        ? suggestion
+        : suggestion.replacing(proposal.suggestion(), server.textBefore(suggestion)));
   }
 
   private void compare() {

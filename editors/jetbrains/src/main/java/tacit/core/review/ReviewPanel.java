@@ -21,7 +21,6 @@ import tacit.core.ui.Text;
 final class ReviewPanel {
   private final Review review;
   private final Column remarks = new Column(6);
-  private final boolean isAlone;
   private final JTextField words;
   private final Text state = Text.plain("");
   private final Row remedies = new Row();
@@ -50,7 +49,6 @@ final class ReviewPanel {
 
   private ReviewPanel(Review review, boolean isAlone, String heading, String yes, String no) {
     this.review = review;
-    this.isAlone = isAlone;
     words = isAlone
         ? Controls.field("Refinement", "What should be different, or why you reject it")
         : Controls.field("Reason", "Why you reject it, if you do");
@@ -145,7 +143,6 @@ final class ReviewPanel {
         without(lesson, "Not This Time", "skip"),
         without(lesson, "Not in This Folder", "exclude"),
         without(lesson, "Never", "mute"));
-    choices.setVisible(isAlone);
     return new Card(Card.BLUE).addAll(Text.quiet(heading), Text.code(lesson.text()), choices);
   }
 

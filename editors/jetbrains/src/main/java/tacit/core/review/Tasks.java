@@ -35,9 +35,10 @@ public final class Tasks {
       return;
     }
     String words = hasFailed || task.reply() == null ? task.detail() : task.reply();
-    notices.tell(
-        "The task \"" + task.title() + "\" has " + (hasFailed ? "failed" : "finished") + ".\n" + words);
+    String end = hasFailed ? "failed" : "finished";
+    notices.tell("The task \"" + task.title() + "\" has " + end + ".\n" + words);
     if (task.suggestion() != null) {
+      task.suggestion().warnings().forEach(notices::tell);
       reviews.addBeside(task.suggestion());
     }
   }
