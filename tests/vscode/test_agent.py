@@ -58,6 +58,7 @@ async def three_files_go_from_chat_through_approval_to_review(window, model, pro
     await window.picture("approval")
     await approval.get_by_role("button", name="Allow always").click()
 
+    await expect(chat.get_by_role("button", name="Roll Back")).to_be_visible()
     await expect(chat.locator(".files li")).to_have_count(3)
     runs = chat.locator(".step", has_text="run_command")
     await runs.first.locator("summary").click()
@@ -74,14 +75,13 @@ async def three_files_go_from_chat_through_approval_to_review(window, model, pro
     await window.picture("agent")
     await window.press("Alt+y")
     await window.sees_proposal("RATE = 1.2")
-    await window.press("Alt+y")
-    await window.sees_change("12)")
     await chat.get_by_role("button", name="Accept All").click()
 
     await expect(chat.locator(".files .outcome")).to_have_text(["accepted"] * 3)
     await until(lambda: "[10]), 12" in (project / "test_total.py").read_text())
     assert (project / "cart.py").read_text() == TAXED
     assert (project / "tax.py").read_text() == "RATE = 1.2\n"
+    await window.is_back_in_a_file()
 
 
 async def a_task_asks_and_is_reviewed_beside_another_suggestion(window, model, project):
@@ -97,6 +97,7 @@ async def a_task_asks_and_is_reviewed_beside_another_suggestion(window, model, p
 
     await expect(tasks).to_contain_text("needs input")
     await window.status.filter(has_text="needs your answer").click()
+    await expect(window.chat.get_by_label("Message")).to_be_focused()
     await expect(approval).to_contain_text(LONG)
     await window.picture("task-question")
     await approval.get_by_role("button", name="Deny").click()
@@ -111,15 +112,16 @@ async def a_task_asks_and_is_reviewed_beside_another_suggestion(window, model, p
     await window.pick("Tidy up")
     await window.sees_proposal("Carts.")
     await window.press("Alt+y")
-    await window.sees_tab("Tacit moves it to docs/notes.txt")
+    await window.sees_comparison("Tacit moves it to docs/notes.txt", "to be moved")
     await window.press("Alt+y")
-    await window.sees_tab("Tacit deletes it")
+    await window.sees_comparison("Tacit deletes it", "no longer needed")
     await window.picture("deletion")
     await window.press("Alt+y")
     await expect(tasks).to_contain_text("finished")
     await until(lambda: not (project / "old.txt").exists())
     assert (project / "docs/notes.txt").read_text() == "to be moved\n"
 
+    await window.is_back_in_a_file()
     await window.open("cart.py")
     await window.sees_change("round(")
     await window.press("Alt+y")

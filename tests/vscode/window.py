@@ -157,8 +157,9 @@ class Window:
         lenses = self.page.locator(".codelens-decoration", has_text=title)
         await expect(lenses.first).to_be_visible()
 
-    async def sees_tab(self, title):
+    async def sees_comparison(self, title, text):
         await expect(self.page.locator(".tab.active", has_text=title)).to_be_visible()
+        await expect(self.page.locator(".monaco-diff-editor")).to_contain_text(text)
         await self.sees_proposal("")
 
     async def sees_proposal(self, text):
@@ -166,6 +167,11 @@ class Window:
         await expect(
             self.page.locator(".editor-actions").get_by_role("button", name="Accept")
         ).to_be_visible()
+
+    async def is_back_in_a_file(self):
+        """A diff editor that closes moves the focus, which would close a picker."""
+        await expect(self.page.locator(".tab", has_text="(Tacit")).to_have_count(0)
+        await expect(self.page.locator(".editor-instance > .monaco-editor.focused")).to_be_visible()
 
     async def sees_text(self, text):
         """The whole text of the editor that has the focus."""

@@ -29,16 +29,8 @@ function drawQuestion({ id, text, choices, about }: Question): HTMLElement {
     setTimeout(() => (made.disabled = false), SETTLING_MS);
     return made;
   });
-  const card = element("div", "approval", element("pre", "", spelledOut(text)));
+  const card = element("div", "approval", element("pre", "", text));
   if (about) card.prepend(element("div", "about", `Task: ${about}`));
   card.append(element("div", "row", ...buttons));
   return Object.assign(card, { role: "group", ariaLabel: "Approval" });
-}
-
-/** Characters that cannot be seen, or that reorder others, could disguise a command. */
-function spelledOut(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}]/gu,
-    (each) => `\\u{${(each.codePointAt(0) ?? 0).toString(16)}}`,
-  );
 }

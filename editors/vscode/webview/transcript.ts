@@ -4,7 +4,7 @@ import type { BlockAction, Step, Turn } from "../src/chat/messages";
 import { button, element, sending } from "./dom";
 import { drawFiles } from "./files";
 import { renderMarkdown } from "./markdown";
-import { questions } from "./questions";
+import { questions, revealQuestions } from "./questions";
 import { drawStep } from "./steps";
 
 const ACTIONS: Record<BlockAction, string> = {
@@ -16,6 +16,7 @@ const ACTIONS: Record<BlockAction, string> = {
 const WELCOME =
   "Ask about the code at your cursor, or ask for a change. /agent takes on a task in many files. Type / for commands, and @ to attach something.";
 
+const NEAR_THE_END = 40;
 /** Asking these again would do them twice. */
 const DEEDS = /^\/(task|rollback)\b/;
 
@@ -24,6 +25,15 @@ export const transcript = element("main", "transcript", sections, questions);
 transcript.setAttribute("role", "log");
 
 let streaming: { turn: string; text: string; into: HTMLElement; isDrawn: boolean } | undefined;
+
+// The view shrinks when one below it opens.
+let lastHeight = 0;
+new ResizeObserver(() => {
+  const { scrollHeight, scrollTop, clientHeight } = transcript;
+  if (scrollHeight - scrollTop - lastHeight < NEAR_THE_END) transcript.scrollTop = scrollHeight;
+  lastHeight = clientHeight;
+  revealQuestions();
+}).observe(transcript);
 
 export function showTurns(turns: Turn[], isBusy: boolean): void {
   const isNewTurn = isBusy && streaming?.turn !== turns.at(-1)?.id;
@@ -110,7 +120,8 @@ function addActions(block: HTMLPreElement): void {
 
 /** Unless the user has scrolled up to read. */
 function keepingTheEndInView(change: () => void, always = false): void {
-  const wasAtTheEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;
+  const wasAtTheEnd =
+    transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < NEAR_THE_END;
   change();
   if (wasAtTheEnd || always) transcript.scrollTop = transcript.scrollHeight;
 }

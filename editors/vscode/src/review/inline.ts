@@ -1,13 +1,13 @@
 /** Inline chat: a prompt at the code, the answer as it streams, and then the review. */
 
 import * as vscode from "vscode";
-import { asFailure, asPlainText, remedyFor } from "../failure";
+import { asFailure, asPlainText, Failure, remedyFor } from "../failure";
 import { type EditRequest, here, type LspRange, type Suggestion } from "../protocol";
 import type { Server } from "../server";
 import { followLine } from "./display";
 import { fill, type Panel, type Panels } from "./panels";
 import { inInputBox, type Prompt } from "./prompt";
-import { reveal, type Review, type Reviews } from "./reviews";
+import { isOneOfMany, reveal, type Review, type Reviews } from "./reviews";
 
 const STREAMED_LINES = 12;
 const REDRAW_MS = 100;
@@ -48,7 +48,9 @@ export class InlineChat {
   }
 
   async refine(review: Review): Promise<void> {
-    this.reviews.requireAlone(review);
+    if (isOneOfMany(review))
+      throw new Failure("one_of_many", "This is one file of several. Ask for changes in the chat.");
+    this.reviews.requireNoOther(review);
     this.reviews.requireUnedited(review, "Accept it, and then ask for more.");
     const instruction = await this.prompt.ask(undefined, "What should be different?");
     if (!instruction) return;

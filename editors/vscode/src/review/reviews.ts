@@ -130,7 +130,7 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     review.proposal = await this.proposals.compare(file.id, name, title, file.before ?? "", after);
     await this.proposals.show(review.proposal, user === "elsewhere");
     this.update();
-    if (isStale) warn(`${file.name} has changed since. Accepting keeps that change, or refuses.`);
+    if (isStale) warn(`${file.name} has changed since. Your change is kept.`);
     explain(file);
   }
 
@@ -186,9 +186,11 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
       throw new Failure("edited", `You have edited the proposal. ${advice}`);
   }
 
-  requireAlone(review: Review): void {
-    if (isOneOfMany(review))
-      throw new Failure("one_of_many", "This is one file of several. Ask for changes in the chat.");
+  /** What comes of it is an ordinary Suggestion, which would take the other's place. */
+  requireNoOther(review: Review): void {
+    const shown = this.byUri.get(vscode.Uri.parse(review.suggestion.target.uri).toString());
+    if (shown && shown !== review && !isOneOfMany(review))
+      throw new Failure("busy", "This file has another suggestion. Accept or reject that first.");
   }
 
   async reject(review: Review, hunk?: string, reason?: string): Promise<void> {
@@ -217,6 +219,7 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
 
   /** Not this time, not in this folder, or never. */
   async doWithoutLesson(review: Review): Promise<void> {
+    this.requireNoOther(review);
     this.requireUnedited(review, "Take the lesson's change out there.");
     const { suggestion } = review;
     const items = rewritesOf(suggestion).flatMap(({ id, text }) =>
