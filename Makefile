@@ -86,6 +86,7 @@ endef
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.habits
+	$(BIN)/python -m benchmarks.agent
 	$(BIN)/python -m benchmarks.repository $(if $(AIDER),--aider "$(AIDER)")
 
 .venv/base: pyproject.toml constraints.txt

@@ -102,6 +102,9 @@ class Modal(Terminal):
     def save(self):
         self.type(":w\r")
 
+    def save_all(self):
+        self.type(":wa\r")
+
     def save_and_quit(self):
         self.type(":wq\r")
 
@@ -120,6 +123,10 @@ class Neovim(Modal):
         menu = rf"(\d+): {re.escape(title)}"
         number = self.until(lambda: re.search(menu, self.screen), f"the action {title!r}")[1]
         self.type(f"{number}\r")
+
+    def allow(self):
+        self.shows("Allow once")
+        self.type("1\r")
 
     def add_line_at_top(self, text):
         self.type(f"ggO{text}")
@@ -150,6 +157,10 @@ class Helix(Modal):
         self.press(
             *["Down"] * next(at for at, each in enumerate(entries) if title in each), "Enter"
         )
+
+    def allow(self):
+        self.shows("Answer with a code action")
+        self.choose("Tacit: Allow once")
 
     def add_line_at_top(self, text):
         self._write_and_leave("ggO", text)
@@ -195,6 +206,10 @@ class Emacs(Terminal):
         self.shows("ole completion")
         self.press("Enter")
 
+    def allow(self):
+        self.shows("Choose an option: Deny")
+        self.press("C-a", "C-k", "Allow", "C-q", "Space", "once", "Enter")
+
     def add_line_at_top(self, text):
         self.press("M-<", "C-o")
         self.type(text)
@@ -207,6 +222,9 @@ class Emacs(Terminal):
 
     def save(self):
         self.press("C-x", "C-s")
+
+    def save_all(self):
+        self.press("C-u", "M-x", *"save-some-buffers", "Enter")
 
     def save_and_quit(self):
         self.press("C-x", "C-s", "C-x", "C-c")

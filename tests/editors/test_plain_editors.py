@@ -158,3 +158,32 @@ def test_neovims_command_and_lenses(terminal, model, file, recorded):
     recorded("suggested", "accepted")
     save(terminal, file, BEFORE.replace('"😀"', '"😀!"'))
     terminal.hides("Undo Tacit's edit")
+
+
+def test_the_agent_asks_and_its_files_are_changed_together(terminal, model, write, file, project):
+    write("notes.tacit.md", "/agent tidy up\n"), write("old.txt", "old\n")
+    model.will_call("run_command", command="sed -i s/HELLO/HI/ greet.py")
+    model.will_call("write_file", path="src/made.py", content="made = 1\n")
+    model.will_call("move_file", path="old.txt", to="was.txt")
+    model.will_reply("Tidied.")
+    terminal.start("notes.tacit.md")
+
+    terminal.choose("Tacit: Send this message")
+    terminal.allow()
+    terminal.shows("waits as a code action")
+    if isinstance(terminal, Neovim):
+        terminal.shows("Tacit: Apply this file's change")
+    terminal.choose("Tacit: Apply the change to greet.py and 2 more")
+    if isinstance(terminal, Emacs):
+        terminal.shows("Proceed?")
+        terminal.type("y")
+    terminal.until((project / "was.txt").exists, "the move")
+    terminal.save_all()
+
+    expected = {
+        "greet.py": BEFORE.replace("HELLO", "HI"),
+        "src/made.py": "made = 1\n",
+        "was.txt": "old\n",
+    }
+    for name, text in expected.items():
+        terminal.until(lambda: _is_saved(project / name, 0, text.encode()), f"{name} to be saved")  # noqa: B023

@@ -64,7 +64,7 @@ async def test_the_same_failure_three_times_ends_the_run_and_keeps_its_edits(mod
     result = await agent()
 
     assert len(model.requests) == 4
-    assert "failed 3 times: read_file nope.py" in result["reply"]
+    assert "failed 3 times: `read_file nope.py" in result["reply"]
     assert result["suggestion"]["warnings"] == ["The task was stopped before it was done."]
 
 

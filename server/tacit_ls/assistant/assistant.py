@@ -194,7 +194,7 @@ class Assistant:
         suggestion.origin = suggestion.origin.model_copy(
             update={"refines": id, "instruction": instruction}
         )
-        return Outcome(await self._desk.offer(suggestion), await self._desk.supersede(id))
+        return await self._replace(earlier, suggestion)
 
     async def apply(self, place: Place, code: str, listener: Listener) -> Outcome:
         document = place.snapshot.document
@@ -231,8 +231,7 @@ class Assistant:
             await self.with_lessons(lambda lessons: lessons.exclude(lesson, folder))
         settings = (await self._models.settings(Listener())).settings
         suggestion = await self._shaper.without(earlier, lesson, settings)
-        self.batches.swap(earlier, suggestion)
-        return Outcome(await self._desk.offer(suggestion), await self._desk.supersede(id))
+        return await self._replace(earlier, suggestion)
 
     async def with_lessons(self, act: Callable[[Lessons], Result]) -> Result:
         """Off the event loop, and after all that was saved so far is recorded."""
@@ -298,6 +297,10 @@ class Assistant:
         await self._tutor.close()
         await self._models.close()
         self.lessons.close()
+
+    async def _replace(self, earlier: Suggestion, later: Suggestion) -> Outcome:
+        self.batches.swap(earlier, later)
+        return Outcome(await self._desk.offer(later), await self._desk.supersede(earlier.id))
 
     async def _add_note(self, note: str) -> Given:
         return await self.add_lesson(note=note)

@@ -23,7 +23,11 @@ from tacit_ls.settings.sources import Loaded, Source, load_settings, save_settin
 from tacit_ls.settings.url import for_display
 from tacit_ls.syntax.languages import LANGUAGES
 from tacit_ls.syntax.outline import Outline
+from tacit_ls.text.buffers import Buffers
 from tacit_ls.workspace import git
+from tacit_ls.workspace.sandbox.sandbox import Isolation, Sandbox
+from tacit_ls.workspace.stage import Stage
+from tacit_ls.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,7 @@ async def examine(folder: Path) -> AsyncIterator[Finding]:
             yield finding
         yield await _examine_completions(loaded.settings, home)
         yield await _examine_embeddings(loaded.settings, home)
+        yield await _examine_sandbox(loaded.settings, home, repository.root)
         if not loaded.settings.learn:
             yield Finding("note", "Lessons", "Learning is paused. `learn = true` resumes it.")
     for file in (file_in(repository.root), home.lessons_file):
@@ -152,6 +157,26 @@ async def _examine_embeddings(settings: Settings, home: Home) -> Finding:
     except TacitError as error:
         return Finding("problem", "Embeddings", f"Check `embeddings_url`. {error.message}")
     return Finding("ok", "Embeddings", f"{for_display(settings.embeddings_url)} answers.")
+
+
+async def _examine_sandbox(settings: Settings, home: Home, root: Path) -> Finding:
+    sandbox = Sandbox(Stage(Workspace(root, Buffers())), settings, home)
+    try:
+        isolation = await sandbox.isolation()
+    except TacitError as error:
+        return Finding("problem", "Sandbox", error.message)
+    finally:
+        await sandbox.close()
+    if isolation is Isolation.NONE:
+        mend = "On Linux, install bubblewrap and allow it user namespaces."
+        return Finding(
+            "note", "Sandbox", f"None: the agent's commands run as you, in a copy. {mend}"
+        )
+    return Finding(
+        "ok",
+        "Sandbox",
+        f"bubblewrap, on {'a copy' if isolation is Isolation.COPY else 'an overlay'}",
+    )
 
 
 def _examine_grammars() -> Finding:

@@ -33,7 +33,8 @@ def see_through(runner: asyncio.Runner, assistant: Assistant) -> bool:
             return await terminal.approve(replace(question, text=f"[{card.title}] {question.text}"))
 
     def on_change(task: ParallelTask) -> None:
-        if not one_at_a_time.locked() and task.card.state != "needs input":
+        is_news = task.card.state != "needs input" and not task.card.detail.startswith("Waiting")
+        if is_news and not one_at_a_time.locked():
             terminal.err.print(
                 terminal.printable(f"[{task.card.title}] {task.card.detail}"), style="dim"
             )

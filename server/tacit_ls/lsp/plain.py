@@ -64,7 +64,11 @@ class PlainDisplay:
     async def review(self, offered: Offered, words: str = "", *, takes_focus: bool = True) -> None:
         """A change that is not put on trial opens as a diff, with its choices as code actions."""
         files = [offered] if isinstance(offered, Shown) else offered.pending
-        said = [*split_lines(words), *offered.warnings, "Apply or discard with a code action."]
+        said = [
+            *split_lines(words),
+            *offered.warnings,
+            "Apply or discard with a code action in any file.",
+        ]
         text, places = join_lines([f"# {each}" for each in said]), {}
         for each in files:
             start, text = text.count("\n") + 1, f"{text}\n{each.diff}"

@@ -107,7 +107,7 @@ class Batches:
 
     def swap(self, earlier: Suggestion, later: Suggestion) -> None:
         if batch := self.holding(earlier.id):
-            batch.parts[batch.parts.index(earlier)] = later
+            batch.parts[batch.parts.index(earlier)], later.is_a_part = later, True
 
     @contextmanager
     def held(self, batch: Batch | None) -> Iterator[None]:

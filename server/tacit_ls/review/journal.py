@@ -1,6 +1,7 @@
 """Writing down what happens to Suggestions."""
 
 import asyncio
+import time
 import uuid
 from datetime import UTC, datetime
 from functools import partial
@@ -14,11 +15,13 @@ from tacit_ls.text.document import join_lines, split_lines
 from tacit_ls.workspace.git import Checkout, Repository
 
 _LINES_AROUND = 20
+_BURST_SECONDS = 1
 
 
 class Journal:
     def __init__(self, store: Store, repository: Repository) -> None:
         self._store, self._repository = store, repository
+        self._last: tuple[float, Checkout] | None = None
 
     async def record(self, suggestion: Suggestion, kind: str, **fields: object) -> str | None:
         """Durable on return. Returns the branch that the work is on."""
@@ -30,7 +33,7 @@ class Journal:
         """This blocks. If the store fails, editing goes on and the Suggestion says so."""
         fields |= {"kind": kind, "time": datetime.now(UTC), "trace": current_trace()}
         fields["details"] = suggestion.origin.details | _details(suggestion) | details
-        checkout = self._repository.checkout()
+        checkout = self._checkout(may_be_recent=suggestion.is_a_part)
         try:
             self._write(suggestion, checkout, fields)
         except TacitError as error:
@@ -48,6 +51,12 @@ class Journal:
 
     def branch(self) -> str | None:
         return self._repository.checkout().branch
+
+    def _checkout(self, *, may_be_recent: bool) -> Checkout:
+        """Asking git again for each of a task's files would take seconds."""
+        if not (may_be_recent and self._last and time.monotonic() < self._last[0]):
+            self._last = time.monotonic() + _BURST_SECONDS, self._repository.checkout()
+        return self._last[1]
 
     def _write(self, suggestion: Suggestion, checkout: Checkout, fields: dict[str, object]) -> None:
         span, mask = suggestion.change.span, suggestion.mask

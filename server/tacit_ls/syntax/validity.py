@@ -24,10 +24,11 @@ _JSON_WITH_COMMENTS = re.compile(r"(?:[jt]sconfig.*|\.vscode/.*|devcontainer|esl
 def added_error(source: Source, after: Sequence[str]) -> str | None:
     """A description of a syntax error that `after` has and `source` has not."""
     strict = _python_error if source.language is PYTHON else _DATA_FORMATS.get(source.extension)
-    if strict and not _JSON_WITH_COMMENTS.search(source.name) and strict(source.lines) is None:
-        error = strict(after)
-        if error is None or not _may_be_newer_python(source, after, error[0]):
-            return error and _describe(after, *error)
+    if strict and not _JSON_WITH_COMMENTS.search(source.name):
+        if (error := strict(after)) is None:
+            return None
+        if strict(source.lines) is None and not _may_be_newer_python(source, after, error[0]):
+            return _describe(after, *error)
 
     head, tail = common_edges(source.lines, after)
     was, now = Span(head, len(source.lines) - tail), Span(head, len(after) - tail)

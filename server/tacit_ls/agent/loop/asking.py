@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 
 from tacit_ls.agent.call import Call
@@ -58,13 +59,13 @@ class Asker:
     async def _ask(self, history: History, *, is_native: bool) -> Move:
         call, tools = self._call, self._toolbox.offered
         system = self._system(is_native=is_native)
-        declared = count_tokens(prompt.as_declared(tools)) + _TOOLS_TOKENS if is_native else 0
+        front = _count(system["content"], prompt.as_declared(tools) if is_native else "")
         window = call.model.window
-        budget = window - min(window // 4, 4096) - count_prompt([system]) - declared
+        budget = window - min(window // 4, 4096) - front
         if budget < (window // 3 if is_native else _LEAST_HISTORY_TOKENS):
             raise _NoRoom("too_long", call.too_long("A task", "Ask for a single edit").message)
-        messages = [system, *history.messages(budget, is_native=is_native)]
-        sent = count_prompt(messages) + declared
+        said, tokens = history.messages(budget, is_native=is_native)
+        messages, sent = [system, *said], front + tokens
         if window - sent < window // 16:
             raise call.too_long("The last step", "Ask for less at once")
         call.listener.progress(f"Waiting for {call.model.name}", None)
@@ -116,6 +117,12 @@ class Asker:
         with suppress(Refusal):
             words = without_noise(words, "")
         return Move(words.strip(), calls, reply.is_whole)
+
+
+@lru_cache(maxsize=16)  # They seldom change from one step to the next.
+def _count(system: str, declared: str) -> int:
+    tools = count_tokens(declared) + _TOOLS_TOKENS if declared else 0
+    return count_prompt([{"role": "system", "content": system}]) + tools
 
 
 class _NoRoom(TacitError):

@@ -14,6 +14,7 @@ from tacit_ls.tools.toolbox import Result
 # Folding changes the prompt's front, which the server has cached. So fold much, and seldom.
 _AFTER_FOLDING = 0.3
 _SUMMARY_SHARE = 0.4
+_MARKUP_TOKENS = 12
 _TITLE_WIDTH = 120
 _LINE_TOKENS = 60
 
@@ -65,11 +66,13 @@ class Round:
 
     @cached_property
     def tokens(self) -> int:
-        forms = (self.messages(is_native=each) for each in (True, False))
-        return max(sum(map(count_message, each)) for each in forms)
+        """In either form. The native one has an id and more nesting for each call."""
+        calls = (json.dumps(_natively(each.call)) for each in self.uses)
+        texts = (self.words, *calls, *(each.result.text for each in self.uses))
+        return sum(count_tokens(each) + _MARKUP_TOKENS for each in texts)
 
     def within(self, tokens: int) -> "Round":
-        share = max(tokens // len(self.uses) - 100, 40)
+        share = max((tokens - 50) // len(self.uses) - 100, 40)
 
         def shortened(use: Use) -> Use:
             each = max(share // 8 // (len(use.call.arguments) or 1), 20)
@@ -91,12 +94,13 @@ class History:
     entries: list[Entry] = field(default_factory=list)
     """Only ever added to."""
     _folded: int = 0
+    _summarised: tuple[object, Sequence[Entry]] = None, ()
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
 
-    def messages(self, budget: int, *, is_native: bool) -> list[Message]:
-        """The oldest entries give way to a summary."""
+    def messages(self, budget: int, *, is_native: bool) -> tuple[list[Message], int]:
+        """With their tokens. The oldest entries give way to a summary."""
         summary = self._summary(budget)
         if sum(each.tokens for each in (*summary, *self.entries[self._folded :])) > budget:
             while self._folded < len(self.entries) - 1 and (
@@ -107,11 +111,14 @@ class History:
         *earlier, last = (*summary, *self.entries[self._folded :])
         room = budget - sum(each.tokens for each in earlier)
         kept = (*earlier, last if last.tokens <= room else last.within(room))
-        return _taking_turns([part for each in kept for part in each.messages(is_native=is_native)])
+        messages = [part for each in kept for part in each.messages(is_native=is_native)]
+        return _taking_turns(messages), sum(each.tokens for each in kept)
 
-    def _summary(self, budget: int) -> list[Entry]:
-        folded = self.entries[: self._folded]
-        return [Said("user", summarise(folded, int(budget * _SUMMARY_SHARE)))] if folded else []
+    def _summary(self, budget: int) -> Sequence[Entry]:
+        if self._folded and self._summarised[0] != (self._folded, budget):
+            text = summarise(self.entries[: self._folded], int(budget * _SUMMARY_SHARE))
+            self._summarised = (self._folded, budget), [Said("user", text)]
+        return self._summarised[1]
 
 
 def title_of(call: ToolCall) -> str:

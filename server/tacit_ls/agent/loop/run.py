@@ -9,7 +9,9 @@ from typing import Literal
 
 from tacit_ls.agent.loop.asking import Asker
 from tacit_ls.agent.loop.history import History, Round, Use, title_of
+from tacit_ls.agent.prompts import fenced
 from tacit_ls.listener import Listener, Step
+from tacit_ls.text.printable import printable
 from tacit_ls.text.tokens import abridge
 from tacit_ls.tools.toolbox import Toolbox
 
@@ -43,7 +45,7 @@ async def run(
         uses: list[Use] = []
         try:
             for call in move.calls:
-                listener.step(step := Step(next(numbers), call.name, title_of(call)))
+                listener.step(step := Step(next(numbers), call.name, printable(title_of(call))))
                 uses.append(use := Use(call, result := await toolbox.use(call)))
                 state: Literal["done", "failed"] = "done" if result.is_ok else "failed"
                 listener.step(replace(step, state=state, detail=result.text))
@@ -74,6 +76,6 @@ def at_limit(how: Literal["steps", "tokens", "seconds"], limit: float) -> Ending
 def _stuck(use: Use) -> Ending:
     return Ending(
         "stuck",
-        f"I stopped, because the same call failed {_SAME_FAILURES} times: {title_of(use.call)}\n\n"
-        f"{abridge(use.result.text, 300)}\n\nSay what to try instead.",
+        f"I stopped, because the same call failed {_SAME_FAILURES} times: `{title_of(use.call)}`\n\n"
+        f"{fenced([abridge(use.result.text, 300)])}\n\nSay what to try instead.",
     )

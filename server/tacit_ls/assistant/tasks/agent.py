@@ -99,7 +99,10 @@ class Agent:
             stuck = await asyncio.to_thread(checkpoint.take_back, stage)
             origin = self.runner.origin(bench, is_paused=True)  # It is no model's work.
             parts = await self._proposer.suggestions(stage.changes, origin, bench.mask, None)
-            done = ", ".join(each for each in checkpoint.texts if each not in stuck) or "nothing"
+            done = (
+                ", ".join(f"`{each}`" for each in checkpoint.texts if each not in stuck)
+                or "nothing"
+            )
             words = f"Rolled back {done}.{' Review what that leaves to change.' * bool(parts)}"
             warnings = [f"{each} has been changed since, so it is left as it is." for each in stuck]
             return await self._offer(

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tacit_ls.assistant.requests import ChatRequest
 from tacit_ls.assistant.tasks.board import WORKTREE, Card, TaskState, cards, post
@@ -159,9 +159,10 @@ class ParallelTasks:
             self._tell(task, "working", doing)
             return answer
 
-        return replace(
-            Listener(ask=ask),
+        return Listener(
+            ask=ask,
             step=lambda step: self._tell(task, "working", step.title),
+            progress=lambda text, _: self._tell(task, "working", text),
             notice=lambda text: self._tell(task, "working", text),
         )
 

@@ -3,6 +3,7 @@
 import asyncio
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import groupby
 
@@ -21,6 +22,7 @@ from tacit_ls.tools.toolbox import Result
 from tacit_ls.workspace.git import Checkout, Repository
 
 _KINDS = ("task_start", "decision", "tool_usage", "task_complete")
+_GATHERING_SECONDS = 2
 _MOST_READ = 3000
 _RESULT_TOKENS = 1000
 
@@ -37,6 +39,7 @@ class Recorder:
         self._writing: asyncio.Task[None] | None = None
         self._checkout: Checkout | None = None
         self._rounds = 0
+        self._has_ended = asyncio.Event()
         self.failure: str | None = None
 
     def start(self, instruction: str) -> None:
@@ -67,6 +70,7 @@ class Recorder:
             "files": [*files],
         }
         self._add("task_complete", details, model_text=ending.words)
+        self._has_ended.set()
         assert self._writing is not None
         await asyncio.shield(self._writing)
 
@@ -79,6 +83,8 @@ class Recorder:
 
     async def _write(self) -> None:
         while self._waiting:
+            with suppress(TimeoutError):  # Together, since each write takes time from a step.
+                await asyncio.wait_for(self._has_ended.wait(), _GATHERING_SECONDS)
             new, self._waiting = self._waiting, []
             try:
                 await asyncio.to_thread(self._append, new)

@@ -24,17 +24,18 @@ def find_bubblewrap() -> str | None:
 def outside_the_workspace(
     root: Path, toolchains: Iterable[Path], hidden: Iterable[Path], scratch_bytes: int
 ) -> list[str]:
+    home = Path.home()
     options = [*_APART, "--proc", "/proc", "--dev", "/dev"]
     for each in map(Path, _SYSTEM):
         if each.is_symlink():
             options += ["--symlink", str(each.readlink()), str(each)]
         elif each.is_dir():
             options += read_only(each, each)
-    for folder in ("/tmp", *([Path.home()] if Path.home().parent != Path.home() else [])):
+    for folder in ("/tmp", *([home] if home.parent != home else [])):
         options += ["--size", str(scratch_bytes), "--tmpfs", str(folder)]
     shown = [*map(Path, _SYSTEM)]
     for each in toolchains:
-        if each.is_relative_to(Path.home()) or not _is_within(each, shown):
+        if _is_within(each, [home]) or not _is_within(each, shown):
             options += [] if _is_within(each, shown[len(_SYSTEM) :]) else read_only(each, each)
             shown.append(each)
     for each in (*map(Path, _SYSTEM_SECRETS), *hidden):
@@ -57,4 +58,4 @@ def read_only(source: Path | str, at: Path) -> list[str]:
 
 
 def _is_within(path: Path, folders: Sequence[Path]) -> bool:
-    return any(path.is_relative_to(each) for each in folders)
+    return f"{path}/".startswith(tuple(f"{each}/" for each in folders))

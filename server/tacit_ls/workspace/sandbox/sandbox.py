@@ -25,6 +25,7 @@ from tacit_ls.workspace.stage import Stage
 _PROBE_SECONDS = 10
 _MOST_JOBS = 4
 _MEGABYTE = 2**20
+_TAKE_OVERLAYS: set[object] = set()
 
 
 class Isolation(Enum):
@@ -77,7 +78,13 @@ class Sandbox:
         if self._isolation is None:
             wanted = self._settings.sandbox
             has_one = wanted != "none" and bubblewrap.find_bubblewrap()
-            if has_one and wanted == "auto" and await self._works(Isolation.OVERLAY):
+            known = has_one, self._source
+            if (
+                has_one
+                and wanted == "auto"
+                and (known in _TAKE_OVERLAYS or await self._works(Isolation.OVERLAY))
+            ):
+                _TAKE_OVERLAYS.add(known)
                 self._isolation = Isolation.OVERLAY
             elif has_one and await self._works(Isolation.COPY):
                 self._isolation = Isolation.COPY

@@ -47,21 +47,21 @@ def toolchains(root: Path, command: str) -> list[Path]:
         *(each.parent for each in named if each.parent.name == "bin" and os.access(each, os.X_OK)),
     ]
     pythons = (each / "python" for each in (*folders, *(root / name for name in _THE_PROJECTS)))
+    home = Path.home()
     found = [
-        *(Path.home() / each for each in _IN_THE_HOME_FOLDER),
+        *(home / each for each in _IN_THE_HOME_FOLDER),
         *(Path(os.environ[name]) for name in _HOMES if name in os.environ),
         *(each for folder in folders for each in _around(folder)),
         *(each for python in pythons for each in _behind(python)),
     ]
-    theirs = (Path.home(), root, Path(tempfile.gettempdir()))
-    return [
+    theirs = (home, root, Path(tempfile.gettempdir()))
+    too_wide = {str(above) for each in theirs for above in (each, *each.parents)}
+    there = [each for each in set(found) if each.is_absolute() and os.access(each, os.F_OK)]
+    return sorted(
         each
-        for each in sorted(set(found))
-        if each.is_absolute()
-        and os.path.exists(each)  # noqa: PTH110 - Path raises where it may not look
-        and not each.is_relative_to(root)
-        and not any(other.is_relative_to(os.path.realpath(each)) for other in theirs)
-    ]
+        for each in there
+        if root not in each.parents and os.path.realpath(each) not in too_wide
+    )
 
 
 def _around(folder: Path) -> Iterator[Path]:
