@@ -76,6 +76,6 @@ def at_limit(how: Literal["steps", "tokens", "seconds"], limit: float) -> Ending
 def _stuck(use: Use) -> Ending:
     return Ending(
         "stuck",
-        f"I stopped, because the same call failed {_SAME_FAILURES} times: `{title_of(use.call)}`\n\n"
+        f"I stopped, as the same call failed {_SAME_FAILURES} times: `{title_of(use.call)}`\n\n"
         f"{fenced([abridge(use.result.text, 300)])}\n\nSay what to try instead.",
     )
