@@ -138,7 +138,10 @@ class Window:
 
     async def ask(self, instruction):
         await self.press("Alt+i")
-        await self.say_in_prompt(instruction)
+        # In a window that is slow to open the prompt, Tacit asks at the top instead.
+        at_the_top = self.picker.filter(has_text="What should change?").locator("input:focus")
+        await expect(self.panels.locator(".monaco-editor.focused").or_(at_the_top)).to_be_visible()
+        await self.enter(instruction)
 
     async def say_in_prompt(self, instruction):
         await expect(self.panels.locator(".monaco-editor.focused")).to_be_visible()
