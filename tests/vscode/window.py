@@ -143,10 +143,6 @@ class Window:
         await expect(self.panels.locator(".monaco-editor.focused").or_(at_the_top)).to_be_visible()
         await self.enter(instruction)
 
-    async def say_in_prompt(self, instruction):
-        await expect(self.panels.locator(".monaco-editor.focused")).to_be_visible()
-        await self.enter(instruction)
-
     async def sees_change(self, text):
         await expect(
             self.panels.filter(has_text=re.compile("Change|change")).filter(has_text=text)
