@@ -137,11 +137,19 @@ class Window:
         await expect(self.page.locator(".editor-instance .monaco-editor.focused")).to_be_visible()
 
     async def ask(self, instruction):
-        await self.press("Alt+i")
-        # In a window that is slow to open the prompt, Tacit asks at the top instead.
+        """In the prompt at the code. A window that is slow to open that asks at the top instead."""
+        at_the_code = self.panels.locator(".monaco-editor.focused")
         at_the_top = self.picker.filter(has_text="What should change?").locator("input:focus")
-        await expect(self.panels.locator(".monaco-editor.focused").or_(at_the_top)).to_be_visible()
-        await self.enter(instruction)
+        for _ in range(5):
+            await self.press("Alt+i")
+            await expect(at_the_code.or_(at_the_top)).to_be_visible()
+            if await at_the_code.is_visible():
+                return await self.enter(instruction)
+            await self.press("Escape")
+            await expect(
+                self.page.locator(".editor-instance .monaco-editor.focused")
+            ).to_be_visible()
+        raise AssertionError("The prompt never opened at the code.")
 
     async def sees_change(self, text):
         await expect(
