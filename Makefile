@@ -20,7 +20,7 @@ test-quick: .venv/dev
 	$(BIN)/pytest --ignore tests/lsp --ignore tests/cli --ignore tests/real \
 	  --ignore tests/vscode --ignore tests/jetbrains --ignore tests/editors \
 	  --ignore tests/completions/test_requests.py --ignore tests/completions/test_learning.py \
-	  --ignore tests/tasks --ignore tests/extensions --ignore tests/tools/test_sandbox.py
+	  --ignore tests/team --ignore tests/tasks --ignore tests/extensions --ignore tests/tools/test_sandbox.py
 
 test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }
@@ -55,7 +55,8 @@ screenshots: vscode .venv/local
 	$(BIN)/python -m tests.vscode.screenshots
 
 # The outside programs that tests need. Debian's need root, and the rest are conda-forge's.
-tools: .tools/bin/code-server .tools/editors/bin/nvim .tools/java/bin/actionlint
+tools: .tools/bin/code-server .tools/editors/bin/nvim .tools/java/bin/actionlint \
+  .tools/servers/bin/postgres
 	@missing=$$( \
 	  for tool in git chromium npm tmux; do command -v $$tool >/dev/null || echo $$tool; done; \
 	  command -v bwrap >/dev/null || echo bubblewrap; \
@@ -76,6 +77,9 @@ tools: .tools/bin/code-server .tools/editors/bin/nvim .tools/java/bin/actionlint
 # jdtls is here for its jars of LSP4J and Gson, which need none of its dependencies.
 .tools/java/bin/actionlint: | .tools/bin/code-server
 	$(call from-conda-forge,.tools/java,--no-deps actionlint jdtls=1.57)
+
+.tools/servers/bin/postgres: | .tools/bin/code-server
+	$(call from-conda-forge,.tools/servers,postgresql pgvector redis-server)
 
 define from-conda-forge
 @command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $(2)."; exit 1; }

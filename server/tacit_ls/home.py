@@ -41,6 +41,14 @@ class Home:
         return self.data / "memory.db"
 
     @property
+    def server_file(self) -> Path:
+        return self.config / "server.toml"
+
+    @property
+    def team_file(self) -> Path:
+        return self.data / "team.db"
+
+    @property
     def backups_folder(self) -> Path:
         return self.data / "backups"
 

@@ -19,12 +19,11 @@ _trace: ContextVar[str] = ContextVar("trace", default="")
 _logger = logging.getLogger("tacit")
 
 
-def start_logging(file: Path) -> None:
-    """Send our events, and other libraries' warnings, to `file` and nowhere else."""
+def start_logging(file: Path | None) -> None:
+    """Send our events, and other libraries' warnings, to `file`, or else to stderr."""
     handler: logging.Handler
     try:
-        make_private_folder(file.parent)
-        handler = _PrivateFile(file, maxBytes=5_000_000, backupCount=2, encoding="utf-8")
+        handler = logging.StreamHandler() if file is None else _rotating(file)
     except OSError:
         handler = logging.NullHandler()  # A read-only home is no reason to stop editing.
     handler.setFormatter(_JsonLines())
@@ -32,9 +31,9 @@ def start_logging(file: Path) -> None:
     _logger.setLevel(logging.INFO)
 
 
-def new_trace() -> str:
+def new_trace(given: str | None = None) -> str:
     """Give everything that the current task goes on to log one id."""
-    _trace.set(uuid.uuid4().hex[:16])
+    _trace.set(given or uuid.uuid4().hex[:16])
     return _trace.get()
 
 
@@ -55,6 +54,11 @@ def timed(event: str) -> Iterator[None]:
 
 def log_failure(event: str, error: BaseException) -> None:
     _logger.error(event, exc_info=error)
+
+
+def _rotating(file: Path) -> logging.Handler:
+    make_private_folder(file.parent)
+    return _PrivateFile(file, maxBytes=5_000_000, backupCount=2, encoding="utf-8")
 
 
 class _PrivateFile(RotatingFileHandler):

@@ -46,6 +46,11 @@ def system(role: str, rules: str, lessons: Sequence[str] = ()) -> Message:
     return {"role": "system", "content": content + _LESSONS * bool(lessons) + "\n".join(lessons)}
 
 
+def with_lessons(text: str, lessons: Sequence[str]) -> str:
+    """Another tool's system text, with the team's lessons after it."""
+    return "\n".join([f"{text}\n\nWhat this team has taught you:".lstrip(), *lessons])
+
+
 def as_stored(prompt: Sequence[Message]) -> list[Message]:
     """Without lessons and other files: what is forgotten must not live on in every prompt."""
     first, *rest = prompt

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tacit_ls import __version__
-from tacit_ls.cli import extensions, lessons, memory, tasks, terminal
+from tacit_ls.cli import dashboard, extensions, lessons, memory, serve, tasks, team, terminal
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.logs import log, new_trace, start_logging
@@ -23,6 +23,10 @@ app.add_typer(lessons.app, name="lessons")
 app.add_typer(memory.app, name="memory")
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(extensions.app, name="extensions")
+app.add_typer(serve.keys, name="keys")
+app.add_typer(team.app, name="team")
+app.command()(serve.serve)
+app.command()(dashboard.dashboard)
 
 
 def run() -> None:

@@ -28,13 +28,7 @@ class Connection:
     def __init__(self, url: str, settings: Settings) -> None:
         self.url = for_display(url)
         self._base, self._settings = httpx.URL(url), settings
-        headers = httpx.Headers({"User-Agent": f"tacit/{__version__}"})
-        if settings.api_key:
-            key = settings.api_key.get_secret_value().removeprefix("Bearer ")
-            headers["Authorization"] = f"Bearer {key}"
-        headers.update(
-            {name: each.get_secret_value().strip() for name, each in settings.headers.items()}
-        )
+        headers = {"user-agent": f"tacit/{__version__}", **credentials(settings)}
         is_local = is_loopback(url)
         try:
             self._http = httpx.AsyncClient(
@@ -118,6 +112,12 @@ class Connection:
             log("model.retry", status=response.status_code, pause=pause)
             await asyncio.sleep(pause)
         return await self._http.send(request, stream=True)
+
+
+def credentials(settings: Settings) -> dict[str, str]:
+    key = settings.api_key and settings.api_key.get_secret_value().removeprefix("Bearer ")
+    own = {name.lower(): each.get_secret_value().strip() for name, each in settings.headers.items()}
+    return ({"authorization": f"Bearer {key}"} if key else {}) | own
 
 
 def certificates(settings: Settings) -> ssl.SSLContext:

@@ -31,17 +31,22 @@ def is_available(settings: Settings) -> bool:
     )
 
 
+def for_embeddings(settings: Settings, home: Home) -> Settings:
+    """The chat server's key and headers are for that server alone."""
+    if (url := settings.embeddings_url) is None or url == settings.model_url:
+        return settings
+    return Settings.model_validate(
+        {**dict(settings), "api_key": load_key(home, url), "headers": {}}
+    )
+
+
 class Embedder:
     def __init__(self, settings: Settings, home: Home) -> None:
         self.settings = settings
         self._model = settings.embeddings_model if settings.embeddings_url else EMBEDDING_MODEL
         self._server: Connection | EmbeddedWorker = EmbeddedWorker(settings, home, "embeddings")
         if url := settings.embeddings_url:
-            # The chat server's key and headers are for that server alone.
-            own: dict[str, object] = (
-                {"api_key": load_key(home, url), "headers": {}} if url != settings.model_url else {}
-            )
-            self._server = Connection(url, Settings.model_validate({**dict(settings), **own}))
+            self._server = Connection(url, for_embeddings(settings, home))
 
     async def is_ready(self) -> bool:
         """Starts nothing."""

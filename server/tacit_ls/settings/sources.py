@@ -39,13 +39,13 @@ def load_settings(
 ) -> Loaded:
     """`first` outrank the environment. `forgetting` are read as if the user's file lacked them."""
     warnings: list[str] = []
-    saved = _read(home.settings_file)
-    saved = {name: value for name, value in saved.items() if _canonical(name) not in forgetting}
+    saved = read_toml(home.settings_file)
+    saved = {name: value for name, value in saved.items() if canonical(name) not in forgetting}
     sources = [*first, *_environment(), Source(str(home.settings_file), saved)]
     if root is not None:
         file = root / ".tacit" / "config.toml"
         try:
-            sources.append(Source(str(file), _read(file), trusted=False))
+            sources.append(Source(str(file), read_toml(file), trusted=False))
         except TacitError as error:
             warnings.append(error.message)
 
@@ -72,9 +72,9 @@ def save_settings(home: Home, changes: Mapping[str, str | None]) -> None:
     """Change the user's file, keeping its comments. None removes a setting."""
     import tomlkit
 
-    _read(home.settings_file)
+    read_toml(home.settings_file)
     document = tomlkit.parse(_text_of(home.settings_file))
-    for written in [name for name in document if _canonical(name) in changes]:
+    for written in [name for name in document if canonical(name) in changes]:
         if written not in changes or changes[written] is None:
             del document[written]
     document.update({name: value for name, value in changes.items() if value is not None})
@@ -88,7 +88,7 @@ def _environment() -> list[Source]:
 
 def _usable(source: Source, warnings: list[str]) -> Iterator[tuple[str, object]]:
     for written, value in source.values.items():
-        name, value = _canonical(written), value.strip() if isinstance(value, str) else value
+        name, value = canonical(written), value.strip() if isinstance(value, str) else value
         if value is None or value == "":
             continue
         if name == "tacit" and isinstance(value, dict):
@@ -112,7 +112,7 @@ def _usable(source: Source, warnings: list[str]) -> Iterator[tuple[str, object]]
                 warnings.append(error.message)
 
 
-def _canonical(name: str) -> str:
+def canonical(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name.strip()).lower().removeprefix("tacit_")
 
 
@@ -127,7 +127,7 @@ def _validate(values: Mapping[str, object], origins: Mapping[str, str]) -> Setti
         raise TacitError("bad_settings", message) from None
 
 
-def _read(file: Path) -> dict[str, object]:
+def read_toml(file: Path) -> dict[str, object]:
     try:
         return tomllib.loads(_text_of(file))
     except (OSError, ValueError) as error:

@@ -1,0 +1,2 @@
+def dashboard() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The door for the team: HTTP and web pages."""

@@ -1,0 +1,1 @@
+"""The team server's store, on SQLite or PostgreSQL. Every method blocks."""

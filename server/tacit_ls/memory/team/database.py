@@ -1,0 +1,139 @@
+"""Opening the team's database, which any number of nodes may do for the first time at once."""
+
+import secrets
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sql
+from sqlalchemy.dialects import postgresql, sqlite
+
+from tacit_ls.errors import TacitError
+from tacit_ls.logs import log_failure
+from tacit_ls.memory.database import open_database
+from tacit_ls.memory.team.schema import REVISION, facts
+
+_MIGRATION_LOCK = 0x7AC17
+# So that a database which is down costs one request its timeout, and not each of them.
+_REST_SECONDS = 1
+_POSTGRES = {
+    "connect_timeout": 3,
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 10,
+    # A node that dies in a transaction must not keep its locks.
+    "options": "-c idle_in_transaction_session_timeout=60000",
+}
+
+
+class Database:
+    def __init__(self, url: str | None, file: Path) -> None:
+        """Without a `url` it is SQLite, in `file`. Nothing is opened yet."""
+        self._url = _parsed(url) if url else sql.URL.create("sqlite", database=str(file))
+        self.is_postgres = self._url.get_backend_name() == "postgresql"
+        self._engine: sql.Engine | None = None
+        self._opening = threading.Lock()
+        self._down_until = 0.0
+
+    @property
+    def engine(self) -> sql.Engine:
+        with self._opening:
+            self._engine = self._engine or self._open()
+            return self._engine
+
+    @contextmanager
+    def transaction(self, *, writes: bool) -> Iterator[sql.Connection]:
+        """What it wrote is durable when the block ends."""
+        if time.monotonic() < self._down_until:
+            raise _down()
+        try:
+            with self.engine.execution_options(writes=writes).begin() as connection:
+                yield connection
+        except (sql.exc.DataError, UnicodeEncodeError, OverflowError):
+            message = "That holds a character or a number that cannot be stored. Leave it out."
+            raise TacitError("bad_request", message) from None
+        except (
+            sql.exc.OperationalError,
+            sql.exc.InterfaceError,
+            sql.exc.TimeoutError,
+            sqlite3.Error,
+            OSError,
+        ) as error:
+            log_failure("database.failed", error)
+            self._down_until = time.monotonic() + _REST_SECONDS
+            raise _down() from error
+
+    def insert(self, table: sql.Table) -> postgresql.Insert | sqlite.Insert:
+        """One that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
+
+    def secret(self) -> str:
+        """Random, and the same for every node."""
+        made = self.insert(facts).values(name="secret", value=secrets.token_hex(32))
+        with self.transaction(writes=True) as connection:
+            connection.execute(made.on_conflict_do_nothing())
+            return str(connection.scalar(sql.select(facts.c.value).where(facts.c.name == "secret")))
+
+    def check(self) -> None:
+        with self.transaction(writes=False) as connection:
+            connection.execute(sql.select(facts.c.name).limit(1))
+
+    def close(self) -> None:
+        if self._engine is not None:
+            self._engine.dispose()
+
+    def _open(self) -> sql.Engine:
+        if not self.is_postgres:
+            return open_database(Path(self._url.database or ""), _migrate, is_ready=_is_migrated)
+        engine = sql.create_engine(
+            self._url,
+            connect_args={
+                name: each for name, each in _POSTGRES.items() if name not in self._url.query
+            },
+            hide_parameters=True,
+            pool_pre_ping=True,
+            pool_size=10,
+            pool_timeout=10,
+        )
+        with engine.begin() as connection:
+            connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            if not _is_migrated(connection):
+                _migrate(connection)
+        return engine
+
+
+def _parsed(text: str) -> sql.URL:
+    try:
+        url = sql.make_url(text.strip())
+    except (sql.exc.ArgumentError, ValueError):
+        url = sql.URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    message = "TACIT_DATABASE_URL must look like postgresql://user:password@host/name."
+    raise TacitError("bad_settings", message)
+
+
+def _down() -> TacitError:
+    message = "The team server's database does not answer. Check it, and TACIT_DATABASE_URL."
+    return TacitError("database_down", message)
+
+
+def _is_migrated(connection: sql.Connection) -> bool:
+    if not sql.inspect(connection).has_table("team_version"):
+        return False
+    # A later release's database has all that we need, because migrations only add.
+    found = connection.scalar(sql.text("SELECT version_num FROM team_version"))
+    return bool(found and found >= REVISION)
+
+
+def _migrate(connection: sql.Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "tacit_ls.memory.team:migrations")
+    command.upgrade(config, "head")

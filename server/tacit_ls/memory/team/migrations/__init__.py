@@ -1,0 +1,1 @@
+"""Alembic migrations. They only add: two editors may run different releases on one store."""

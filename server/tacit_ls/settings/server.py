@@ -1,0 +1,92 @@
+"""The team server's own settings. A test holds docs/server.md to this list."""
+
+import os
+import re
+from difflib import get_close_matches
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+from tacit_ls.settings.schema import Seconds
+from tacit_ls.settings.sources import canonical, read_toml
+from tacit_ls.settings.url import normalise_url
+
+Limit = Annotated[int, Field(ge=1)] | None
+
+
+class Tier(BaseModel):
+    """For one user, across all their keys and all nodes. None is no limit."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    requests_per_minute: Limit = None
+    tokens_per_minute: Limit = None
+    concurrency: Limit = None
+
+
+_TIERS = {
+    "light": Tier(requests_per_minute=60, tokens_per_minute=200_000, concurrency=4),
+    "standard": Tier(requests_per_minute=3000, tokens_per_minute=10_000_000, concurrency=256),
+    "unlimited": Tier(),
+}
+
+
+class ServerSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    upstreams: tuple[str, ...] = Field(default=(), repr=False)
+    upstream_seconds: Seconds = 300
+    health_seconds: Seconds = 5
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    jwt_secret: SecretStr | None = Field(default=None, min_length=32)
+    tiers: dict[str, Tier] = _TIERS
+    cache_seconds: int = Field(default=600, ge=0)
+    request_megabytes: int = Field(default=25, ge=1)
+    drain_seconds: Seconds = 60
+    retention_days: int = Field(default=365, ge=1)
+    whisper_model: str = "openai/whisper-base"
+    piper_voice: str = "en_US-ljspeech-medium"
+
+    @field_validator("upstreams", mode="before")
+    @classmethod
+    def _as_pasted(cls, urls: object) -> object:
+        listed = re.findall(r"[^\s,]+", urls) if isinstance(urls, str) else urls
+        if isinstance(listed, list | tuple):
+            return [*dict.fromkeys(normalise_url(str(each)) for each in listed)]
+        return listed
+
+    @field_validator("tiers")
+    @classmethod
+    def _beside_the_usual(cls, tiers: dict[str, Tier]) -> dict[str, Tier]:
+        return _TIERS | tiers
+
+
+def load_server_settings(home: Home) -> ServerSettings:
+    """From the environment, and then `server.toml`."""
+    variables = {name: f"TACIT_{name.upper()}" for name in ServerSettings.model_fields}
+    if "," in os.environ.get("TACIT_MODEL_URL", "") and not os.environ.get("TACIT_UPSTREAMS"):
+        variables["upstreams"] = "TACIT_MODEL_URL"
+    given = {
+        name: value
+        for name, each in variables.items()
+        if (value := os.environ.get(each, "").strip())
+    }
+    saved = {canonical(name): each for name, each in read_toml(home.server_file).items()}
+    try:
+        return ServerSettings.model_validate(saved | given)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]  # pydantic's own text quotes the value, which may be a secret.
+        first, name = str(error["loc"][0]), ".".join(map(str, error["loc"][:3]))
+        reason = error["msg"].removeprefix("Value error, ")
+        if error["type"] == "extra_forbidden":
+            close = get_close_matches(
+                str(error["loc"][-1]), [*variables, *Tier.model_fields], 1, 0.4
+            )
+            reason = "there is no such setting" + "".join(
+                f" (did you mean `{each}`?)" for each in close
+            )
+        origin = variables[first] if first in given else home.server_file
+        raise TacitError("bad_settings", f"`{name}` in {origin} is not valid: {reason}.") from None

@@ -1,0 +1,1 @@
+"""What the team server does: keys, limits, upstreams and shared lessons."""

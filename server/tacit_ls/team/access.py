@@ -1,0 +1,93 @@
+"""Who is calling: a key, or a JWT that stands for one."""
+
+import asyncio
+import hmac
+import re
+import time
+from collections.abc import Callable, MutableMapping
+
+import jwt
+from cachetools import TTLCache
+
+from tacit_ls.errors import TacitError
+from tacit_ls.memory.team.database import Database
+from tacit_ls.memory.team.people import Key, People
+from tacit_ls.team.keys import PREFIX, digest_of
+
+TOKEN_SECONDS = 8 * 3600
+
+# A revocation reaches every node within the first. While the database is down, a key that was good
+# within the second stays so.
+_FRESH_SECONDS, _GRACE_SECONDS = 1, 300
+_A_TOKEN = re.compile(r"[\w-]+\.[\w-]+\.[\w-]+", re.ASCII)
+
+
+class Access:
+    def __init__(self, database: Database, people: People, secret: str | None) -> None:
+        self._database, self._people, self._secret = database, people, secret
+        self._known: MutableMapping[str, tuple[float, Key]] = TTLCache(10_000, _GRACE_SECONDS)
+
+    async def key_of(self, bearer: str) -> Key:
+        if bearer.startswith(PREFIX):
+            key = await self._found(digest_of(bearer), self._people.key_with)
+        elif _A_TOKEN.fullmatch(bearer):
+            key = await self._found(await self._key_in(bearer), self._people.key)
+        else:
+            key = None
+        if key is None:
+            problem = "is not known here" if bearer else "is missing"
+            message = f"The API key {problem}. Send one from `tacit keys create` as a bearer token."
+            raise TacitError("invalid_api_key", message)
+        if key.revoked or (key.expires and key.expires <= time.time()):
+            what = "was revoked" if key.revoked else "has expired"
+            raise TacitError("invalid_api_key", f"This API key {what}. Ask for a new one.")
+        return key
+
+    async def token_for(self, key: Key, seconds: int) -> tuple[str, int]:
+        """And when it expires. It ends with its key too."""
+        expires = int(min(time.time() + seconds, key.expires or float("inf")))
+        claims = {"sub": key.id, "aud": "tacit", "exp": expires}
+        return jwt.encode(claims, await self.secret(), "HS256"), expires
+
+    async def salt(self, key: Key, own: object = None) -> str:
+        """Nobody can work out another's, whatever salt they send themselves."""
+        text = f"salt {key.user} {own or ''}".encode(errors="replace")
+        return hmac.new((await self.secret()).encode(), text, "sha256").hexdigest()
+
+    async def secret(self) -> str:
+        self._secret = self._secret or await asyncio.to_thread(self._database.secret)
+        return self._secret
+
+    def forget(self) -> None:
+        """After a revocation, which this node then honours at once."""
+        self._known.clear()
+
+    async def _key_in(self, token: str) -> str:
+        try:
+            claims = jwt.decode(
+                token,
+                await self.secret(),
+                ["HS256"],
+                audience="tacit",
+                options={"require": ["exp", "sub"]},
+            )
+        except jwt.PyJWTError:
+            raise TacitError(
+                "invalid_api_key", "This token is not valid, or has expired. Sign in again."
+            ) from None
+        return str(claims["sub"])
+
+    async def _found(self, name: str, look_up: Callable[[str], Key | None]) -> Key | None:
+        known = self._known.get(name)
+        if known and time.monotonic() < known[0] + _FRESH_SECONDS:
+            return known[1]
+        try:
+            key = await asyncio.to_thread(look_up, name)
+        except TacitError:
+            if known is None:
+                raise
+            return known[1]
+        self._known.pop(name, None)
+        if key:
+            self._known[name] = time.monotonic(), key
+        return key

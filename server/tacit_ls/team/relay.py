@@ -1,0 +1,219 @@
+"""One request, from a caller's limits through the cache to the first upstream that answers."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from tacit_ls.errors import TacitError
+from tacit_ls.logs import current_trace, log
+from tacit_ls.memory.team.people import Key
+from tacit_ls.memory.team.usage import Used
+from tacit_ls.model.failures import explanation
+from tacit_ls.model.upstream import Answer
+from tacit_ls.settings.server import ServerSettings
+from tacit_ls.team.access import Access
+from tacit_ls.team.answers import Tally
+from tacit_ls.team.cache import LARGEST, Cache
+from tacit_ls.team.keys import require
+from tacit_ls.team.limits import Limits
+from tacit_ls.team.meter import Meter
+from tacit_ls.team.refusals import Busy
+from tacit_ls.team.requests import Asked, Body
+from tacit_ls.team.upstreams import Upstream, Upstreams
+
+# What is wrong with the request itself, so that no other upstream would take it either.
+_THE_CALLERS = {400: "bad_request", 404: "not_found", 413: "too_large", 422: "bad_request"}
+
+
+@dataclass(frozen=True)
+class Piece:
+    content: bytes
+    """Whole events of a stream, or else all of the answer."""
+    is_a_stream: bool
+    is_cached: bool = False
+
+
+@dataclass(frozen=True)
+class Relay:
+    settings: ServerSettings
+    secrets: list[str]
+    """The upstreams' credentials, which one might quote in an error."""
+    access: Access
+    limits: Limits
+    cache: Cache
+    upstreams: Upstreams
+    meter: Meter
+    lessons: Callable[[Key, str, str], Awaitable[list[str]]]
+    """For a caller, a repository and a question."""
+
+    async def answer(self, key: Key, asked: Asked) -> AsyncGenerator[Piece]:
+        """Nothing is yielded before the first token. Closing it hangs up on the model."""
+        require(key, "models")
+        tier = self.settings.tiers.get(key.tier) or self.settings.tiers["light"]
+        started, tally, used = time.perf_counter(), Tally(), Used(requests=1)
+        admitted = await self.limits.admit(key.user, tier, asked.prompt_tokens + asked.reply_tokens)
+        try:
+            async with aclosing(self._cached_or_fresh(key, asked, tally)) as pieces:
+                async for piece in pieces:
+                    if piece.is_cached:
+                        used = replace(used, cached=1)
+                    elif piece.is_a_stream and not used.streams:
+                        used = replace(
+                            used, streams=1, first_token_seconds=time.perf_counter() - started
+                        )
+                    yield piece
+        except TacitError:
+            used = replace(used, errors=1)
+            raise
+        except asyncio.CancelledError:
+            tally.has_begun = True  # The model has been reading the prompt.
+            raise
+        finally:
+            used += _cost(asked, tally, time.perf_counter() - started)
+            self.meter.add(key.user, asked.route, used, tally.tool_calls)
+            await asyncio.shield(
+                self.limits.settle(admitted, used.prompt_tokens + used.completion_tokens)
+            )
+
+    async def _cached_or_fresh(self, key: Key, asked: Asked, tally: Tally) -> AsyncGenerator[Piece]:
+        if asked.lessons_of and (
+            lessons := await self.lessons(key, asked.lessons_of, asked.question)
+        ):
+            asked = replace(asked, body=asked.taught(lessons))
+        is_cacheable = asked.is_deterministic and asked.may_be_cached and self.cache.seconds
+        name = is_cacheable and self.cache.name(key.user, asked.route, _encoded(asked.body))
+        if name and (found := await self.cache.get(name)):
+            yield Piece(found, is_a_stream=not found.lstrip().startswith(b"{"), is_cached=True)
+            return
+        kept, last = bytearray(), None
+        async with aclosing(self._fresh(key, asked, tally)) as pieces:
+            async for piece in pieces:
+                kept += piece.content if name and len(kept) <= LARGEST else b""
+                # A client hangs up at the end of its answer, so that is held until it is cached.
+                if not piece.is_a_stream or piece.content.rstrip().endswith(b"[DONE]"):
+                    last = piece
+                    break
+                yield piece
+        if name and len(kept) <= LARGEST and not tally.has_failed:
+            await self.cache.put(name, bytes(kept))
+        if last:
+            yield last
+
+    async def _fresh(self, key: Key, asked: Asked, tally: Tally) -> AsyncGenerator[Piece]:
+        embeds, body = asked.route == "embeddings", asked.body
+        if not embeds:
+            body = body | {"cache_salt": await self.access.salt(key, body.get("cache_salt"))}
+        if asked.streams:
+            body = body | {
+                "stream_options": (body.get("stream_options") or {}) | {"include_usage": True}
+            }
+        failure: TacitError = self.upstreams.unavailable()
+        # With the user, since their salt keeps even an equal prefix apart.
+        for upstream in self.upstreams.in_order(
+            body.get("model"), key.user + asked.prefix, embeds=embeds
+        ):
+            order = {"priority": asked.priority} if upstream.is_vllm and not embeds else {}
+            try:
+                async with aclosing(self._from(upstream, asked, body | order, tally)) as pieces:
+                    async for piece in pieces:
+                        yield piece
+                return
+            except TacitError as error:
+                log(
+                    "upstream.failed",
+                    url=upstream.line.url,
+                    outcome=error.code,
+                    begun=tally.has_begun,
+                )
+                if tally.has_begun or error.code in _THE_CALLERS.values():
+                    raise
+                failure, tally.has_failed, tally.events = error, False, 0
+                if not isinstance(error, Busy):
+                    upstream.mark(is_up=False)
+        raise failure
+
+    async def _from(
+        self, upstream: Upstream, asked: Asked, body: Body, tally: Tally
+    ) -> AsyncGenerator[Piece]:
+        upstream.running += 1
+        try:
+            async with upstream.line.request(
+                asked.route, _encoded(body), current_trace()
+            ) as answer:
+                if answer.status != 200:
+                    raise self._refusal(answer, await answer.read())
+                if answer.is_a_stream:
+                    async for events in _begun(answer, asked, tally):
+                        yield Piece(b"".join(each + b"\n\n" for each in events), is_a_stream=True)
+                else:
+                    tally.take(content := await answer.read())
+                    _require_no_error(tally)
+                    tally.has_begun, tally.events = True, len(content) // 4
+                    yield Piece(content, is_a_stream=False)
+        finally:
+            upstream.running -= 1
+
+    def _refusal(self, answer: Answer, content: bytes) -> TacitError:
+        said = explanation(content.decode(errors="replace"))
+        for secret in self.secrets:
+            said = said.replace(secret, "(key)")
+        if answer.status in _THE_CALLERS:
+            return TacitError(
+                _THE_CALLERS[answer.status], said[:2000] or "The model server refused that."
+            )
+        if answer.status == 429:
+            return Busy(
+                "rate_limit_exceeded", "The model server is busy. Try again.", answer.retry_after
+            )
+        if answer.status in (401, 403):  # As a 401, it would make the caller doubt their own key.
+            return TacitError(
+                "upstream_failed", "The model server refused this server's TACIT_API_KEY."
+            )
+        return TacitError(
+            "upstream_failed", f"The model server failed (HTTP {answer.status}). {said[:400]}"
+        )
+
+
+async def _begun(answer: Answer, asked: Asked, tally: Tally) -> AsyncGenerator[list[bytes]]:
+    """Events before the first token are held, so that another upstream can still take over."""
+    held: list[bytes] = []
+    async for events in answer.events():
+        for event in events:
+            is_only_usage = tally.take_event(event)
+            if not tally.has_begun:
+                _require_no_error(tally)
+            held += [] if is_only_usage and not asked.wants_usage else [event]
+        if tally.has_begun and held:
+            yield held
+            held = []
+    if not (tally.is_whole or tally.has_failed):
+        raise TacitError("upstream_failed", "The model server broke off its answer.")
+
+
+def _require_no_error(tally: Tally) -> None:
+    if tally.has_failed:
+        raise TacitError("upstream_failed", "The model server failed. See its log.")
+
+
+def _cost(asked: Asked, tally: Tally, seconds: float) -> Used:
+    """Where the model server did not tell, an event is taken for a token."""
+    if tally.prompt_tokens is not None:
+        prompt, completion = tally.prompt_tokens, tally.completion_tokens or 0
+    else:
+        prompt, completion = (
+            asked.prompt_tokens * tally.has_begun,
+            min(tally.events, asked.reply_tokens),
+        )
+    return Used(prompt_tokens=prompt, completion_tokens=completion, seconds=seconds)
+
+
+def _encoded(body: Body) -> bytes:
+    try:
+        return json.dumps(body, separators=(",", ":"), allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        raise TacitError(
+            "bad_request", "The body has a number or a depth that JSON cannot carry."
+        ) from None

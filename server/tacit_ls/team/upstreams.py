@@ -1,0 +1,103 @@
+"""The model servers behind the gateway: which are up, and which of them a request should try."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tacit_ls.errors import TacitError
+from tacit_ls.logs import log
+from tacit_ls.model.upstream import Line
+from tacit_ls.team.refusals import Busy
+
+Card = dict[str, Any]
+
+_CHECK_SECONDS = 3
+# A cached prefix is worth a somewhat longer queue, and not a far longer one.
+_LEAD = 16
+
+
+@dataclass(eq=False)
+class Upstream:
+    line: Line
+    only_embeds: bool = False
+    is_up: bool = True
+    cards: list[Card] = field(default_factory=list)
+    """As it last listed them."""
+    running: int = 0
+
+    @property
+    def is_vllm(self) -> bool:
+        return any(each.get("owned_by") == "vllm" for each in self.cards)
+
+    def serves(self, model: object) -> bool:
+        return any(each["id"] == model for each in self.cards)
+
+    def mark(self, *, is_up: bool) -> None:
+        if is_up != self.is_up:
+            log("upstream.up" if is_up else "upstream.down", url=self.line.url)
+        self.is_up = is_up
+
+    async def check(self) -> None:
+        try:
+            async with asyncio.timeout(_CHECK_SECONDS), self.line.request("models") as answer:
+                cards = json.loads(await answer.read())["data"]
+            self.cards = [each for each in cards if isinstance(each["id"], str)]
+        except (TacitError, TimeoutError, ValueError, LookupError, TypeError):
+            self.mark(is_up=False)
+        else:
+            self.mark(is_up=True)
+
+
+class Upstreams:
+    def __init__(self, every: Sequence[Upstream]) -> None:
+        self.every = every
+
+    async def check(self) -> None:
+        await asyncio.gather(*(each.check() for each in self.every))
+
+    async def models(self) -> list[Card]:
+        """Asked afresh, so that an adapter is listed once it is loaded."""
+        up = [each for each in self.every if each.is_up]
+        await asyncio.gather(*(each.check() for each in up or self.every))
+        if not (up := [each for each in self.every if each.is_up]):
+            raise self.unavailable()
+        cards: dict[str, Card] = {}
+        for card in (card for each in up for card in each.cards):
+            windows = [each.get("max_model_len") for each in (card, cards.get(card["id"], card))]
+            is_known = all(isinstance(each, int) for each in windows)
+            shortest = {"max_model_len": min(filter(None, windows), default=0)} if is_known else {}
+            cards[card["id"]] = (
+                {"object": "model", "created": 0, "owned_by": "tacit"} | card | shortest
+            )
+        return [*cards.values()]
+
+    def in_order(self, model: object, prefix: str, *, embeds: bool) -> list[Upstream]:
+        """Rendezvous hashing: every node agrees, and losing one upstream moves only its share.
+
+        Those that are down come last, since they may be back.
+        """
+        able = [each for each in self.every if embeds or not each.only_embeds]
+        meant = [each for each in able if each.only_embeds] or able
+        able = [each for each in able if each.serves(model)] or meant
+        least = min((each.running for each in able if each.is_up), default=0)
+
+        def rank(each: Upstream) -> tuple[bool, bool, bytes]:
+            weight = hashlib.sha256(f"{each.line.url} {prefix}".encode(errors="replace")).digest()
+            return not each.is_up, each.running > 2 * least + _LEAD, weight
+
+        return sorted(able, key=rank)
+
+    def unavailable(self) -> Busy:
+        message = (
+            "No model server behind this one answers. Try again in a moment."
+            if self.every
+            else "This server has no model server behind it. Start it with TACIT_MODEL_URL set."
+        )
+        return Busy("no_upstream", message, 5)
+
+    async def close(self) -> None:
+        for each in self.every:
+            await each.line.close()
