@@ -257,3 +257,18 @@ def test_the_terminal_changes_no_file_if_one_cannot_be_changed(tacit, model, two
 
     assert "read-only" in done.stderr
     assert (project / "a.py").read_text().startswith("a = 1")
+
+
+def test_the_terminal_comes_back_to_a_review_and_a_rollback_moves_a_file_back(
+    tacit, model, write, project
+):
+    content = "# coding: latin-1\ncafé = 1\n".encode("latin-1")
+    write("l.py", content).chmod(0o755)
+    model.will_call("move_file", path="l.py", to="k.py"), model.will_reply("Moved.")
+
+    done = tacit("chat", typing="/agent move it\nl\n/review\ny\n/rollback\ny\n")
+
+    assert done.stderr.count("Applied to 1 file.") == 2
+    assert [
+        (each.name, each.read_bytes(), each.stat().st_mode & 0o777) for each in project.iterdir()
+    ] == [("l.py", content, 0o755)]

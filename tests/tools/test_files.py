@@ -206,3 +206,21 @@ async def test_a_stack_trace_is_mapped_to_the_projects_own_lines(use, write, tra
     assert (
         await use("map_trace", trace=trace) == "src/cart.py:2\n  def total():\n>     return 1 / 0\n"
     )
+
+
+async def test_a_file_is_not_replaced_from_a_partial_or_an_outdated_reading(kit, use, fails, write):
+    (
+        write("long.txt", "".join(f"line {number}\n" for number in range(2000))),
+        write("a.txt", "a\nb\n"),
+    )
+    write("wide.json", "[" + "1, " * 9000 + "1]")
+    part = await use("read_file", path="long.txt")
+    await use("read_file", path="a.txt")
+    kit.stage._seen.clear(), kit.sight.new_turn()
+    write("a.txt", "a\ntyped\n")
+
+    assert "have not read" in (await fails("write_file", path="long.txt", content=part)).message
+    assert "changed since" in (await fails("write_file", path="a.txt", content="c\nb\n")).message
+    assert "cut short" in await use("read_file", path="wide.json")
+    await use("read_file", path="a.txt")
+    assert await use("write_file", path="a.txt", content="c\ntyped\n") == "Changed a.txt."

@@ -95,11 +95,14 @@ async def test_what_a_command_writes_is_staged_unless_git_ignores_it(kit, use, w
     write("lib/x.txt", "x\n"), write("redo/y.txt", "y\n"), write("redo/z.txt", "z\n")
     await use("write_file", path="draft.txt", content="draft\n")
 
-    said = await use(
+    await use(
         "run_command",
         command="echo more >> a.txt; rm -r b.txt lib redo draft.txt; touch same.txt; mkdir redo build .cache; "
-        "echo z > redo/z.txt; echo new > 'é new.txt'; echo built > build/out; echo '*' > .cache/.gitignore; "
-        r"printf '\0\1\0\0\1' > image.bin; ln -s /etc/passwd link; echo A=1 > .env; mkdir -p .git; echo x > .git/x",
+        "echo z > redo/z.txt; echo new > 'é new.txt'; echo built > build/out; echo '*' > .cache/.gitignore; ",
+    )
+    said = await use(
+        "run_command",
+        command=r"printf '\0\1\0\0\1' > image.bin; ln -s /etc/passwd link; echo A=1 > .env; mkdir -p .git; echo x > .git/x",
     )
 
     assert staged(kit) == {
@@ -272,3 +275,63 @@ async def test_the_projects_own_test_runner_is_found(kit, write, files, path, co
         write(name, text)
 
     assert (await run_tests.run(kit, {"path": path})).subject.endswith(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gzip data.csv",
+        "mv data.csv .env",
+        "mv data.csv old.log",
+        "mkdir build; gzip -c data.csv > build/data.csv.gz; rm data.csv",
+        "rm data.csv; touch $(seq 501)",
+    ],
+)
+async def test_a_file_is_not_deleted_for_one_that_is_not_kept(kit, use, write, git, command):
+    write(".gitignore", "*.log\nbuild/\n"), write("data.csv", "a,b\n")
+
+    assert "Not kept" in await use("run_command", command=command)
+
+    assert not staged(kit)
+    assert (await use("run_command", command="cat data.csv")).startswith("a,b")
+
+
+@in_every_way
+async def test_a_shell_move_is_a_move_and_what_cannot_be_staged_is_said(kit, use, write):
+    (
+        write("l.py", "# coding: latin-1\ncafé = 1\n".encode("latin-1")),
+        write("src/a.txt", "a\n"),
+        write("dos.txt", "d\r\n"),
+    )
+
+    said = await use(
+        "run_command", command="mv l.py k.py; mv src lib; echo b >> lib/a.txt; echo d > dos.txt"
+    )
+
+    assert {name: each.moved_from for name, each in kit.stage.changes.items()} == {
+        "k.py": "l.py",
+        "lib/a.txt": "src/a.txt",
+    }
+    assert staged(kit)["lib/a.txt"] == "a\nb\n"
+    assert said.endswith("Not kept: the new line breaks or encoding of dos.txt.")
+
+
+async def test_a_submodule_is_searched_and_changed_like_the_rest(kit, use, write, git, project):
+    (
+        write("vendor/own.py", "total\n"),
+        write("lib/b.py", "total\n"),
+        write("lib/.gitignore", "out\n"),
+        write(".gitmodules", ""),
+    )
+    for folder in (project / "lib", project):
+        (
+            git("init", cwd=folder),
+            git("add", ".", cwd=folder),
+            git("commit", "-m", "First", cwd=folder),
+        )
+
+    assert await use("grep", pattern="total") == "lib/b.py:1: total\nvendor/own.py:1: total"
+    await use("run_command", command="sed -i s/total/sum/ */*.py; touch lib/out; env")
+
+    assert staged(kit) == {"lib/b.py": "sum\n", "vendor/own.py": "sum\n"}
+    assert kit.mask.hide(f"PWD={project}\n", is_code=False) == f"PWD={project}\n"

@@ -184,7 +184,7 @@ class Assistant:
         self.batches.require_free(id)
         if (batch := self.batches.holding(id)) and not batch.is_ordinary:
             raise TacitError(
-                "bad_request", "This is a change to many files. Ask for more in its chat."
+                "bad_request", "This cannot be refined by itself. Ask for more in its chat."
             )
         earlier = self._desk.find(id)
         place, task = await self._suggester.refinement(earlier, instruction)

@@ -19,7 +19,8 @@ _HELP = """\
 /file FILE[:A-B]   talk about this code      /explain  /fix  /doc  /test  /edit   act on it
 /commit            describe the staged diff  /new      start afresh        /quit  (or Ctrl+D)
 /remember TEXT     keep a note for this repository
-/agent TASK        work with tools           /rollback take back the agent's last turn"""
+/agent TASK        work with tools           /rollback take back the agent's last turn
+/review            decide about edits that you left for later"""
 
 
 def chat(message: str | None, file: str | None, *, resume: bool) -> None:
@@ -51,24 +52,39 @@ class _Chat:
         """False if a message from a script failed. A person has seen theirs and moved on."""
         is_clean = True
         for message in _messages(self._runner.run(self._assistant.chats.commands())):
-            command, _, rest = message.partition(" ")
+            if message.partition(" ")[0] in ("/quit", "/exit"):
+                break
             try:
-                if command in ("/quit", "/exit"):
-                    break
-                if command == "/help":
-                    terminal.err.print(_HELP)
-                elif command == "/new":
-                    self._conversation = str(uuid.uuid4())
-                elif command == "/file":
-                    self._place = Location.parse(rest.strip()).place(self._assistant)
-                elif message:
-                    self.say(message)
+                self._take(message)
             except TacitError as error:
                 terminal.fail(error.message)
                 is_clean = sys.stdin.isatty()
             except KeyboardInterrupt:
                 terminal.warn("Stopped.")
+        if self._assistant.batches.open() and sys.stdin.isatty():
+            terminal.warn("The agent's edits are still waiting, and would be lost.")
+            self.review_what_waits()
         return is_clean
+
+    def _take(self, message: str) -> None:
+        command, _, rest = message.partition(" ")
+        if command == "/help":
+            terminal.err.print(_HELP)
+        elif command == "/new":
+            self._conversation = str(uuid.uuid4())
+        elif command == "/review":
+            self.review_what_waits()
+        elif command == "/file":
+            self._place = Location.parse(rest.strip()).place(self._assistant)
+        elif message:
+            self.say(message)
+
+    def review_what_waits(self) -> None:
+        batches = self._assistant.batches
+        if not batches.open():
+            terminal.warn("No edit is waiting.")
+        for each in batches.open():
+            review.review(self._runner, self._assistant, batches.show(each))
 
     def say(self, message: str) -> None:
         # The message alone, with no streamed draft before it, can be piped to `git commit -F -`.
@@ -95,7 +111,7 @@ def _messages(commands: Iterable[str]) -> Iterator[str]:
         yield from (line.strip() for line in iter(sys.stdin.readline, ""))
         return
     terminal.err.print(_HELP, style="dim")
-    words = [f"/{name}" for name in (*commands, "file", "new", "help", "quit")]
+    words = [f"/{name}" for name in (*commands, "file", "review", "new", "help", "quit")]
     prompt: PromptSession[str] = PromptSession("> ", completer=WordCompleter(words, sentence=True))
     while True:
         try:

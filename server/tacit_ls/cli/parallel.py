@@ -27,14 +27,17 @@ def run_tasks(messages: Sequence[str]) -> bool:
 def see_through(runner: asyncio.Runner, assistant: Assistant) -> bool:
     """False if one ended in an error."""
     tasks, one_at_a_time = assistant.tasks, asyncio.Lock()
+    said: dict[str, str] = {}
 
     async def ask(card: Card, question: Question) -> Answer:
         async with one_at_a_time:
             return await terminal.approve(replace(question, text=f"[{card.title}] {question.text}"))
 
     def on_change(task: ParallelTask) -> None:
-        is_news = task.card.state != "needs input" and not task.card.detail.startswith("Waiting")
-        if is_news and not one_at_a_time.locked():
+        card = task.card
+        is_news = card.state != "needs input" and not card.detail.startswith("Waiting")
+        if is_news and not one_at_a_time.locked() and said.get(card.id) != card.detail:
+            said[card.id] = card.detail
             terminal.err.print(
                 terminal.printable(f"[{task.card.title}] {task.card.detail}"), style="dim"
             )

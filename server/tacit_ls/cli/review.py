@@ -63,7 +63,7 @@ def _review_files(runner: asyncio.Runner, assistant: Assistant, batch: ShownBatc
             elif answer.lower() in ("f", "file"):
                 return all(review(runner, assistant, each) for each in batch.pending)
             elif answer.lower() not in ("l", "later"):
-                terminal.warn("Answer y, n or f. After l, the agent's next turn builds on these.")
+                terminal.warn("Answer y, n, f or l. After l, go on chatting: /review asks again.")
                 continue
             return True
         except TacitError as error:

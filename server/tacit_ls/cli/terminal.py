@@ -62,9 +62,16 @@ async def _ask_in_time(question: str) -> str | None:
     if not sys.stdin or not sys.stdin.isatty():
         return ask(question)
     from prompt_toolkit import PromptSession
+    from prompt_toolkit.input.typeahead import clear_typeahead
 
+    session = PromptSession[str]()
+    # What was typed before the question was shown is no answer to it.
+    clear_typeahead(session.input)
+    with session.input.raw_mode():
+        while session.input.read_keys():
+            pass
     try:
-        return (await PromptSession[str]().prompt_async(f"{question} ")).strip()
+        return (await session.prompt_async(f"{question} ")).strip()
     except EOFError:
         return None
     except KeyboardInterrupt:

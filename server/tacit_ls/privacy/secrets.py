@@ -189,7 +189,8 @@ def _matches(text: str, is_code: bool) -> Iterator[re.Match[str]]:
 
 def _is_secret(match: re.Match[str], *, surely_its_value: bool) -> bool:
     name, value = match["name"], match["value"]
-    if _ABOUT_A_SECRET.search(name) or _NOT_A_VALUE.fullmatch(value):
+    is_the_shells = name in ("PWD", "OLDPWD") and value.startswith("/")
+    if is_the_shells or _ABOUT_A_SECRET.search(name) or _NOT_A_VALUE.fullmatch(value):
         return False
     if surely_its_value and _PASSWORD_NAME.fullmatch(name):
         return not re.search(r"[:?]\s*$|^\s|(?i:password)\s|\s(?i:password)", value)

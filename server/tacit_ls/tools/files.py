@@ -24,17 +24,21 @@ _NOTE_TOKENS = 50
 def read_file(kit: Kit, path: str, start: Line = 1, end: Line | None = None) -> str:
     """Read a file, or its lines from start to end."""
     name = _existing(kit, path)
-    lines = split_lines(kit.shown(name, kit.stage.read(name)))
+    lines = split_lines(kit.shown(name, own := kit.stage.read(name)))
     if not lines:
         return f"{name} is empty."
     if not (wanted := lines[start - 1 : end]):
         raise TacitError("bad_range", f"{name} has lines 1 to {len(lines)}.")
     text = clip("\n".join(wanted)[: kit.room * 8], kit.room - _NOTE_TOKENS)
     if start == 1 and text == "\n".join(lines):
+        kit.sight.saw(name, own)
         return text
     last = start + text.count("\n")
+    is_cut = not f"{text}\n".endswith(f"{lines[last - 1]}\n")
+    kit.sight.saw(name, own, split_lines(own)[start - 1 : last - is_cut])
     more = f" Read on with start={last + 1}." if last < len(lines) else ""
-    return f"{text}\n[Lines {start} to {last} of {len(lines)}.{more}]"
+    cut = " The last is cut short." * is_cut
+    return f"{text}\n[Lines {start} to {last} of {len(lines)}.{cut}{more}]"
 
 
 @tool("files", Permission.STAGE)
@@ -53,7 +57,10 @@ def edit_file(kit: Kit, path: str, old: str, new: str, all: bool = False) -> str
 @tool("files", Permission.STAGE)
 def write_file(kit: Kit, path: str, content: str) -> str:
     """Create a file, or replace all of one."""
-    return _write(kit, kit.stage.name(path), content)
+    name = kit.stage.name(path)
+    if kit.stage.exists(name):
+        kit.sight.require_for_replacing(name, kit.stage.peek(name), content)
+    return _write(kit, name, content)
 
 
 @tool("files", Permission.READ)
@@ -119,8 +126,10 @@ def _write(kit: Kit, name: str, text: str) -> str:
         message = f"{strays[0]} stands for nothing. Copy each placeholder from read_file exactly."
         raise TacitError("lost_secret", message)
     stage.write(name, text)
+    kit.sight.changed(name, earlier, stage.peek(name))
     if stage.peek(name) == earlier:
-        return f"{name} is like that already."
+        but = ", but for its line breaks, which it keeps" * (text != earlier)
+        return f"{name} is like that already{but}."
     error = added_error(source, lines)
     done = f"{'Created' if earlier is None else 'Changed'} {name}."
     return f"{done} But it has a syntax error now: {error}" if error else done

@@ -10,6 +10,7 @@ from tacit_ls.learning.lesson import Lesson
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.settings.schema import Settings
 from tacit_ls.syntax.languages import is_code, language_of
+from tacit_ls.tools.sight import Sight
 from tacit_ls.workspace.sandbox.sandbox import Sandbox
 from tacit_ls.workspace.stage import Stage
 
@@ -47,6 +48,7 @@ class Kit:
     problems: Sequence[Problem] = ()
     pins: set[str] = field(default_factory=set)
     """Files that are shown with every request."""
+    sight: Sight = field(default_factory=Sight)
     exits: dict[str, int | None] = field(default_factory=dict)
     """How each command ended when it was last run."""
     is_apart: bool = False

@@ -98,7 +98,7 @@ class Stage:
 
     def files(self, folder: str = "") -> list[str]:
         """All that are neither private nor ignored by git."""
-        names = {*self.workspace.files(), *self.unsaved(), *self.touched}
+        names = {*self.workspace.files_throughout(), *self.unsaved(), *self.touched}
         gone = {name for name, each in self.touched.items() if each.text is None}
         inside = (each for each in names - gone if f"{each}/".startswith(f"{folder}/".lstrip("/")))
         return sorted(not_private(self.workspace.root, inside))

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -14,8 +15,8 @@ from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.document import Document
 from tacit_ls.text.uris import home_of, identity, last_segment, path_of
-from tacit_ls.workspace.files import read_file
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.files import read_file, stamp_of
+from tacit_ls.workspace.git import Repository, find_root
 from tacit_ls.workspace.ignoring import GITIGNORE, git_ignores, git_patterns, is_ignored
 
 _NOT_THE_USERS = {"node_modules", "__pycache__", "venv", "site-packages", "target", "vendor"}
@@ -101,9 +102,22 @@ class Workspace:
         listed = self.repository.files()
         return list(islice(self._walk(), _MAX_FILES_WITHOUT_GIT)) if listed is None else listed
 
+    def files_throughout(self) -> list[str]:
+        """With those of submodules and other repositories inside it. This blocks."""
+        names, has_modules = self.files(), (self.repository.root / ".gitmodules").exists()
+        inner = {
+            name: Workspace(self.root / name, self.buffers).files_throughout()
+            for name in names
+            if (has_modules or name.endswith("/"))
+            and stamp_of(f"{self.root}/{name}/.git")
+            and not (self.root / name).is_symlink()
+        }
+        own = (name for name in names if name not in inner)
+        return [*own, *(f"{top.rstrip('/')}/{each}" for top in inner for each in inner[top])]
+
     def ignored(self, names: Sequence[str], over: Path | None = None) -> set[str]:
         """Those that git would ignore, with the files of `over` laid on top. This blocks."""
-        by_git = self.repository.ignored(names) if names else set()
+        by_git = self._ignored_by_git(names)
         if by_git is None:
             return git_ignores([*filter(None, [over]), self.root], names) | {
                 name for name in names if _NOT_THE_USERS.intersection(name.split("/")[:-1])
@@ -111,6 +125,27 @@ class Workspace:
         # A tool's cache brings its own `.gitignore`, which git has not seen.
         new = [name for name in names if not (self.root / name).exists()]
         return by_git | (git_ignores([over], new) if over else set())
+
+    def _ignored_by_git(self, names: Sequence[str]) -> set[str] | None:
+        """git will not speak for a submodule's files, so each is asked of its own repository."""
+
+        @cache
+        def top_of(folder: str) -> str:
+            top = find_root(self.root / folder)
+            return (
+                f"{top.relative_to(self.root).as_posix()}/"
+                if top and self.root in top.parents
+                else ""
+            )
+
+        by_top: dict[str, list[str]] = {}
+        for name in names:
+            top = top_of(name.rpartition("/")[0])
+            by_top.setdefault(top, []).append(name[len(top) :])
+        found = {top: Repository(self.root / top).ignored(own) for top, own in by_top.items()}
+        if not self.repository.exists():
+            return None
+        return {top + name for top, own in found.items() for name in own or ()}
 
     def _walk(self) -> Iterator[str]:
         rules: dict[str, list[tuple[str, GitIgnoreSpec]]] = {}

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from tacit_ls.agent.loop.history import Said
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange
-from tacit_ls.assistant.tasks.checkpoints import Checkpoint
 from tacit_ls.assistant.tasks.proposing import Proposer
 from tacit_ls.assistant.tasks.recording import entries_of, past_tasks
 from tacit_ls.assistant.tasks.runner import Runner
@@ -19,6 +18,7 @@ from tacit_ls.model.messages import Message
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.batches import Batch, Batches
 from tacit_ls.review.suggestion import Suggestion
+from tacit_ls.workspace.checkpoints import Checkpoint
 from tacit_ls.workspace.stage import Stage
 
 _MOST_CHECKPOINTS = 50
@@ -99,11 +99,9 @@ class Agent:
             stuck = await asyncio.to_thread(checkpoint.take_back, stage)
             origin = self.runner.origin(bench, is_paused=True)  # It is no model's work.
             parts = await self._proposer.suggestions(stage.changes, origin, bench.mask, None)
-            done = (
-                ", ".join(f"`{each}`" for each in checkpoint.texts if each not in stuck)
-                or "nothing"
-            )
-            words = f"Rolled back {done}.{' Review what that leaves to change.' * bool(parts)}"
+            done = ", ".join(f"`{each}`" for each in checkpoint.texts if each not in stuck)
+            words = f"Rolled back {done}." if done else "Nothing could be rolled back."
+            words += " The changes below are waiting for review." * bool(parts)
             warnings = [f"{each} has been changed since, so it is left as it is." for each in stuck]
             return await self._offer(
                 bench, parts, self._reply(bench, "/rollback", words, (*warnings, *_lost(lost)))

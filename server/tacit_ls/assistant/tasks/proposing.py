@@ -7,7 +7,7 @@ from dataclasses import replace
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.memory.observation import Observation
-from tacit_ls.privacy.mask import Mask
+from tacit_ls.privacy.mask import PLACEHOLDER, Mask
 from tacit_ls.review.desk import Desk
 from tacit_ls.review.suggestion import Suggestion
 from tacit_ls.syntax.validity import added_error
@@ -69,10 +69,16 @@ class Proposer:
         source, lines = workspace.source(base.document), split_lines(staged.text or "")
         head, tail = common_edges(source.lines, lines)
         error = lines and added_error(replace(source, name=name), lines)
+        strays = {*PLACEHOLDER.findall(staged.text or "")} - {
+            *PLACEHOLDER.findall(base.document.text)
+        }
         change = Change(
             Span(head, len(source.lines) - tail),
             tuple(lines[head : len(lines) - tail]),
-            warnings=(f"This adds a syntax error: {error}",) if error else (),
+            warnings=(
+                *([f"This adds a syntax error: {error}"] if error else ()),
+                *(f"This adds {each}, which stands for no secret." for each in sorted(strays)),
+            ),
         )
         about = {"path": workspace.path_in_repository(uri), "language": source.language_name}
         return Suggestion(

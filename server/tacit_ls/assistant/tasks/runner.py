@@ -98,11 +98,14 @@ class Runner:
         asker = Asker(call, toolbox, *self._front(call, request, advice))
 
         recorder.start(words)
+        bench.sight.new_turn()
         bench.history.add(Said("user", words, context))
         ending = Ending("interrupted", "(I was stopped here.)")
         try:
             async with clock:
                 ending = await run(asker, toolbox, bench.history, listener, recorder.round)
+            for number in [*kit.sandbox.jobs]:
+                await kit.sandbox.stop(number)
         except TimeoutError:
             ending = at_limit("seconds", settings.agent_seconds)
         finally:
@@ -128,6 +131,7 @@ class Runner:
             room=min(call.model.window // 5, _MOST_RESULT_TOKENS),
             problems=[*dict.fromkeys((*near, *request.problems))],
             pins=bench.pins,
+            sight=bench.sight,
             is_apart=stage.workspace is not self.workspace,
         )
 

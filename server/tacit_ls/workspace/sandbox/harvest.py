@@ -1,55 +1,148 @@
 """Taking what a command wrote onto the Stage. This blocks."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
 
 from tacit_ls.errors import TacitError
+from tacit_ls.text.encoding import Encoding
 from tacit_ls.workspace.files import read_file
 from tacit_ls.workspace.sandbox.scratch import Scratch
 from tacit_ls.workspace.stage import Stage
 
+_MOST_NAMED = 5
 
-def harvest(stage: Stage, scratch: Scratch, before: Stage, started: float) -> Iterator[str]:
-    """Yields why each file was left out. `before` is the Stage as the command was shown it."""
-    found = scratch.difference()
-    removed = {name for each in found.removed for name in _below(before, each)}
-    removed = {name for name in removed if not (scratch.folder / name).is_file()}
-    ignored = stage.workspace.ignored(found.written, scratch.folder)
-    for name in sorted({*found.written} - (ignored - before.touched.keys()) | removed):
+
+@dataclass
+class Harvest:
+    stage: Stage
+    scratch: Scratch
+    before: Stage
+    """As the command was shown it."""
+    started: float
+    left_out: list[str] = field(default_factory=list)
+    is_out_of_step: bool = False
+    """The scratch folder lacks files that the Stage still has."""
+
+    def gather(self) -> None:
+        found, folder = self.scratch.difference(), self.scratch.folder
+        removed = {name for each in found.removed for name in self._below(each)}
+        removed = {name for name in removed if not (folder / name).is_file()}
+        ignored = self.stage.workspace.ignored(found.written, folder) - self.before.touched.keys()
+        written = sorted({*found.written} - ignored)
+        room = partial(
+            self.stage.require_room_for, len({*written, *removed} - self.stage.touched.keys())
+        )
+        if not self._try(room):
+            self.left_out, self.is_out_of_step = (
+                ["all of it, as it is too many files for one review"],
+                True,
+            )
+            return
+        moves = dict(self._moves(written, removed))
+        dropped = [
+            name for name in written if not self._try(partial(self._take, name, moves.get(name)))
+        ]
+        removed -= {old for new, old in moves.items() if new not in dropped}
+        # What is gone from one place may be in a file that is not kept.
+        held = removed if dropped else set(self._gone_into(ignored, removed))
+        for name in sorted(removed - held):
+            self._try(partial(self._delete, name))
+        if held:
+            names = ", ".join(sorted(held)[:_MOST_NAMED]) + ", ..." * (len(held) > _MOST_NAMED)
+            self.left_out.append(f"the removal of {names}, since what took its place is not kept")
+            self.is_out_of_step = True
+
+    def _try(self, act: Callable[[], None]) -> bool:
         try:
-            _require_untouched(stage, before, name, started)
-            if name in removed:
-                stage.delete(name)
-            else:
-                _take(stage, name, scratch.folder / name)
+            act()
         except TacitError as error:
-            yield error.message.replace(f"{scratch.folder}/", "").partition(". ")[0].rstrip(".")
+            reason = error.message.replace(f"{self.scratch.folder}/", "")
+            self.left_out.append(reason.partition(". ")[0].rstrip("."))
+            return False
+        return True
+
+    def _below(self, name: str) -> list[str]:
+        before = self.before
+        if not before.exists(name):
+            return before.files(name)
+        return [name] if name in before.touched or not before.workspace.ignored([name]) else []
+
+    def _moves(self, written: Iterable[str], removed: set[str]) -> Iterator[tuple[str, str]]:
+        """New names, each with the old. A move keeps a file's encoding and mode."""
+        left = {name: _text(self.before.peek, name) for name in sorted(removed)}
+        for new in (each for each in written if left and not self.before.exists(each)):
+            text, last = _text(self._written, new), PurePosixPath(new).name
+            namesakes = [name for name in left if PurePosixPath(name).name == last]
+            twins = [name for name in (*namesakes, *left) if text and left[name] == text]
+            if found := twins or (namesakes if len(namesakes) == 1 else []):
+                del left[found[0]]
+                yield new, found[0]
+
+    def _gone_into(self, ignored: set[str], removed: set[str]) -> Iterator[str]:
+        """Those that a file which git ignores is a copy of, or is named after."""
+        texts = {name: _text(self.before.peek, name) for name in removed}
+        longest = 4 * max((len(each or "") + 1 for each in texts.values()), default=0)
+        small = (each for each in ignored if (self.scratch.folder / each).lstat().st_size < longest)
+        copies = {_text(self._written, each) for each in small} - {None, ""} if removed else set()
+        for name, text in texts.items():
+            if text in copies or any(PurePosixPath(name).name in each for each in ignored):
+                yield name
+
+    def _take(self, name: str, moved_from: str | None) -> None:
+        stage, path = self.stage, self.scratch.folder / name
+        self._require_untouched(name)
+        text, encoding = self._read(name)
+        if moved_from:
+            self._require_untouched(moved_from)
+            stage.move(moved_from, name)
+        elif not stage.exists(name):
+            if encoding.encode(text) != text.encode():
+                raise TacitError("not_text", f"{name} is not plain UTF-8, as a new file must be")
+            if path.stat().st_mode & 0o100:
+                self.left_out.append(f"the permission to run {name}")
+        if not stage.exists(name) or text != stage.peek(name):
+            stage.write(name, text)
+        staged = stage.touched.get(name)
+        own = stage.workspace.root / ((staged and staged.moved_from) or name)
+        if text != stage.peek(name) or not _is_alike(text, encoding, own):
+            self.left_out.append(f"the new line breaks or encoding of {name}")
+
+    def _delete(self, name: str) -> None:
+        self._require_untouched(name)
+        self.stage.delete(name)
+
+    def _read(self, name: str) -> tuple[str, Encoding]:
+        if (path := self.scratch.folder / name).is_symlink():
+            raise TacitError("not_text", f"{name} is a link")
+        return read_file(path)
+
+    def _written(self, name: str) -> str:
+        return self._read(name)[0]
+
+    def _require_untouched(self, name: str) -> None:
+        stage, own = self.stage, self.stage.workspace.root / name
+        if stage.name(name) != name:
+            raise TacitError("bad_path", f"{name} is a link")
+        if stage.touched.get(name) != self.before.touched.get(name):
+            raise TacitError("conflict", f"{name} was edited while the command ran")
+        if name in stage.touched:
+            return
+        if seen := self.before.unsaved().get(name):
+            stage.saw(name, seen)
+        elif own.is_file() and own.stat().st_mtime > self.started:
+            raise TacitError("conflict", f"{name} was saved while the command ran")
 
 
-def _below(stage: Stage, name: str) -> list[str]:
-    if not stage.exists(name):
-        return stage.files(name)
-    is_the_projects = name in stage.touched or not stage.workspace.ignored([name])
-    return [name] if is_the_projects else []
+def _text(read: Callable[[str], str], name: str) -> str | None:
+    with suppress(TacitError):
+        return read(name)
+    return None
 
 
-def _take(stage: Stage, name: str, path: Path) -> None:
-    if path.is_symlink():
-        raise TacitError("not_text", f"{name} is a link")
-    text = read_file(path)[0]
-    if not stage.exists(name) or text != stage.peek(name):
-        stage.write(name, text)
-
-
-def _require_untouched(stage: Stage, before: Stage, name: str, started: float) -> None:
-    if stage.name(name) != name:
-        raise TacitError("bad_path", f"{name} is a link")
-    if stage.touched.get(name) != before.touched.get(name):
-        raise TacitError("conflict", f"{name} was edited while the command ran")
-    own = stage.workspace.root / name
-    if name in stage.touched:
-        return
-    if seen := before.unsaved().get(name):
-        stage.saw(name, seen)
-    elif own.is_file() and own.stat().st_mtime > started:
-        raise TacitError("conflict", f"{name} was saved while the command ran")
+def _is_alike(text: str, encoding: Encoding, own: Path) -> bool:
+    with suppress(TacitError, UnicodeError):
+        return read_file(own)[1].encode(text) == encoding.encode(text)
+    return True

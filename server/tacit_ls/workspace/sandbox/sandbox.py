@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import time
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -13,9 +14,10 @@ from pathlib import Path
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.settings.schema import Settings
+from tacit_ls.workspace.checkpoints import Checkpoint
 from tacit_ls.workspace.leases import Lease, clear, leases
 from tacit_ls.workspace.sandbox import bubblewrap
-from tacit_ls.workspace.sandbox.harvest import harvest
+from tacit_ls.workspace.sandbox.harvest import Harvest
 from tacit_ls.workspace.sandbox.process import Finished, Process
 from tacit_ls.workspace.sandbox.scratch import Laid, Scratch
 from tacit_ls.workspace.sandbox.survey import Survey, survey
@@ -138,18 +140,20 @@ class Sandbox:
     async def _finish(self, job: Job, seconds: float) -> Ran:
         finished, stage = await job.process.finish(seconds), self._stage
         earlier = dict(stage.touched)
-        left_out = await asyncio.to_thread(
-            lambda: [*harvest(stage, job.scratch, job.before, job.started)]
-        )
-        self.left_out += left_out
-        changed = [name for name, each in stage.touched.items() if each != earlier.get(name)]
-        return Ran(job.command, finished, changed, left_out)
+        harvest = Harvest(stage, job.scratch, job.before, job.started)
+        await asyncio.to_thread(harvest.gather)
+        if harvest.is_out_of_step and job.scratch is self._scratch:
+            self._scratch = None
+        self.left_out += harvest.left_out
+        changed = Checkpoint.between(earlier, stage.touched).texts
+        return Ran(job.command, finished, [*changed], harvest.left_out)
 
     async def _shared_scratch(self) -> Scratch:
         """One for all commands, so that each finds what the last one built."""
         is_a_layer = await self.isolation() is Isolation.OVERLAY
         if self._scratch is None:
-            self._scratch = Scratch(self._folder() / "files", self._source, is_a_layer=is_a_layer)
+            folder = self._folder() / f"files-{uuid.uuid4().hex[:8]}"
+            self._scratch = Scratch(folder, self._source, is_a_layer=is_a_layer)
         return self._scratch
 
     def _lay_out(self, scratch: Scratch, stage: Stage) -> Survey:

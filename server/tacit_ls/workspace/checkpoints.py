@@ -1,6 +1,7 @@
 """What one turn did to the files, in a form that can be taken back or done again. It blocks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from tacit_ls.errors import TacitError
@@ -14,6 +15,7 @@ from tacit_ls.workspace.stage import Stage, Staged
 class Checkpoint:
     texts: Mapping[str, tuple[str | None, str | None]]
     """Each file before the turn and after it. None where there was none."""
+    moves: Sequence[tuple[str, str]] = ()
 
     @classmethod
     def between(cls, start: Mapping[str, Staged], end: Mapping[str, Staged]) -> "Checkpoint":
@@ -24,17 +26,26 @@ class Checkpoint:
             return base.document.text if base else None
 
         texts = {name: (before(name), each.text) for name, each in end.items()}
-        return cls({name: pair for name, pair in texts.items() if pair[0] != pair[1]})
+        texts = {name: pair for name, pair in texts.items() if pair[0] != pair[1]}
+        moves = [(each.moved_from, name) for name, each in end.items() if each.moved_from]
+        return cls(texts, [(old, new) for old, new in moves if old in texts and new in texts])
 
     def do_again(self, stage: Stage) -> list[str]:
         """Returns the files in which that would overwrite a later change, and so was not done."""
-        return [*_turn(stage, self.texts)]
+        return [*_turn(stage, {**self.texts}, self.moves)]
 
     def take_back(self, stage: Stage) -> list[str]:
-        return [*_turn(stage, {name: (new, old) for name, (old, new) in self.texts.items()})]
+        texts = {name: (new, old) for name, (old, new) in self.texts.items()}
+        return [*_turn(stage, texts, [(new, old) for old, new in self.moves])]
 
 
-def _turn(stage: Stage, texts: Mapping[str, tuple[str | None, str | None]]) -> Iterator[str]:
+def _turn(
+    stage: Stage, texts: dict[str, tuple[str | None, str | None]], moves: Sequence[tuple[str, str]]
+) -> Iterator[str]:
+    for source, target in moves:
+        with suppress(TacitError):  # Then each of the two names is dealt with by itself.
+            stage.move(stage.name(source), stage.name(target))
+            texts[target] = texts.pop(source)[0], texts[target][1]
     for name, (old, new) in texts.items():
         try:
             now = stage.read(stage.name(name)) if stage.exists(name) else None
