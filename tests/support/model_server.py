@@ -136,7 +136,11 @@ class _Handler(BaseHTTPRequestHandler):
             )
             return
         model.requests.append(request)
-        most = request["options"]["num_predict"] if "options" in request else request["max_tokens"]
+        most = (
+            request["options"]["num_predict"]
+            if "options" in request
+            else request.get("max_tokens", 0)
+        )
         calls = [each.get("tool_calls") for each in request.get("messages", ())]
         besides = "".join(json.dumps(each) for each in (request.get("tools"), *calls) if each)
         asked = true_token_count(prompt_of(request) + besides) + most
