@@ -298,3 +298,14 @@ async def test_what_worked_three_times_or_failed_twice_reaches_the_next_task(
     await editor.lessons("forget", id=fails["id"])
     assert "taught" not in await task()
     assert "nosuchrunner" not in json.dumps(observations())
+
+
+@pytest.mark.parametrize("template", ["{{ messages }}", "{% if tools %}"])
+async def test_a_llama_cpp_that_would_drop_tools_gets_them_in_words(model, agent, template):
+    model.cards = [{"id": "x.gguf", "owned_by": "llamacpp", "meta": {"n_ctx": 8000}}]
+    model.pages["/props"] = {"chat_template": template}
+
+    result = await agent()
+
+    assert ("tools" in model.requests[0]) == ("tools" in template)
+    assert result["warnings"] == ["The model used no tool, so it has changed nothing."]

@@ -39,7 +39,7 @@ class ModelClient:
         if isinstance(self._server, EmbeddedWorker):
             connection = await self._server.ready(listener)
             found = await discover(connection, None, self.settings.context_window)
-            return replace(found, server="embedded")
+            return replace(found, server="embedded", takes_tools=False)
         if self._known and time.monotonic() < self._known[1]:
             return self._known[0]
         model = await discover(self._server, self.settings.model, self.settings.context_window)

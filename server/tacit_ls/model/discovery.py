@@ -62,12 +62,13 @@ async def _describe(connection: Connection, card: Card, base: Card) -> Model:
     name, owner = card["id"], card.get("owned_by")
     if window := _count(card, "max_model_len") or _count(base, "max_model_len"):
         return Model(name, window, "vllm" if owner in ("vllm", None) else "other")
-    if window := _count(card, "meta", "n_ctx"):
-        return Model(name, window, "llama.cpp")
-    if owner != "library":
-        properties = await _ask(connection, "/props")
-        if window := _count(properties, "default_generation_settings", "n_ctx"):
-            return Model(name, window, "llama.cpp")
+    properties = await _ask(connection, "/props") if owner != "library" else {}
+    own = _count(properties, "default_generation_settings", "n_ctx")
+    if window := _count(card, "meta", "n_ctx") or own:
+        # It takes `tools` without a word, and leaves them out if the chat template has no place.
+        template = properties.get("chat_template")
+        takes_tools = isinstance(template, str) and "tools" in template
+        return Model(name, window, "llama.cpp", takes_tools=takes_tools)
     loaded = (await _ask(connection, "/api/ps")).get("models")
     if not isinstance(loaded, list):
         return Model(name, _UNKNOWN_WINDOW, window_is_guessed=True)

@@ -48,6 +48,8 @@ class Model:
     window_is_guessed: bool = False
     aliases: tuple[str, ...] = field(default=(), compare=False)
     """What its server says that it was loaded from, or is an adapter of."""
+    takes_tools: bool = field(default=True, compare=False)
+    """Whether it is worth trying `tools`."""
 
     @property
     def is_tiny(self) -> bool:

@@ -89,6 +89,8 @@ class Line:
                 allow_redirects=False,
             ) as response:
                 yield Answer(response)
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            raise TacitError("no_upstream", "The model server cannot be reached.") from error
         except aiohttp.SocketTimeoutError as error:
             raise TacitError("upstream_silent", "The model server stopped answering.") from error
         except (aiohttp.ClientError, ssl.SSLError, TimeoutError) as error:

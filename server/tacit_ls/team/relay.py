@@ -130,7 +130,8 @@ class Relay:
                 )
                 if tally.has_begun or error.code in _THE_CALLERS.values():
                     raise
-                failure, tally.has_failed, tally.events = error, False, 0
+                tally.has_failed, tally.events = False, 0
+                failure = failure if error.code == "no_upstream" else error
                 if not isinstance(error, Busy):
                     upstream.mark(is_up=False)
         raise failure

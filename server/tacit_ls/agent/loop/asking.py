@@ -44,7 +44,7 @@ class Asker:
 
     async def ask(self, history: History) -> Move:
         client, model = self._call.client, self._call.model
-        takes_tools = model.server != "embedded" and model.name not in client.without_tools
+        takes_tools = model.takes_tools and model.name not in client.without_tools
         if takes_tools and client.settings.tool_calls == "auto":
             try:
                 return await self._ask(history, is_native=True)

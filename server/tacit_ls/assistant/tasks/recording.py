@@ -38,7 +38,7 @@ class Recorder:
         self._waiting: list[Observation] = []
         self._writing: asyncio.Task[None] | None = None
         self._checkout: Checkout | None = None
-        self._rounds = 0
+        self.rounds = 0
         self._has_ended = asyncio.Event()
         self.failure: str | None = None
 
@@ -46,8 +46,8 @@ class Recorder:
         self._add("task_start", {}, instruction=instruction)
 
     def round(self, round: Round) -> None:
-        self._rounds += 1
-        where: dict[str, JsonValue] = {"round": self._rounds}
+        self.rounds += 1
+        where: dict[str, JsonValue] = {"round": self.rounds}
         calls: JsonValue = [each.call.name for each in round.uses]
         self._add("decision", where | {"calls": calls}, model_text=round.words)
         for each in round.uses:

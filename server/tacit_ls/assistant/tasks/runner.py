@@ -5,6 +5,7 @@ import uuid
 from dataclasses import dataclass, replace
 
 from tacit_ls.agent.call import Call
+from tacit_ls.agent.intent import is_question
 from tacit_ls.agent.loop.asking import Asker
 from tacit_ls.agent.loop.history import Said
 from tacit_ls.agent.loop.run import Ending, at_limit, run
@@ -112,6 +113,8 @@ class Runner:
             bench.history.add(Said("assistant", ending.words or "(nothing)"))
             await asyncio.shield(kit.sandbox.close())
             await recorder.end(ending, kit.exits, [*stage.changes])
+        if not recorder.rounds and not is_question(request.message):  # It may well say otherwise.
+            warnings.append("The model used no tool, so it has changed nothing.")
         origin = origin.model_copy(update={"instruction": request.message})
         return Worked(ending, origin, advice, (*warnings, *_warnings(kit, ending, recorder)))
 
