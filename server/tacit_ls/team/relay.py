@@ -132,7 +132,8 @@ class Relay:
                     raise
                 tally.has_failed, tally.events = False, 0
                 failure = failure if error.code == "no_upstream" else error
-                if not isinstance(error, Busy):
+                # An error's status may be this request's doing, and says nothing of the server.
+                if error.code in ("no_upstream", "upstream_silent"):
                     upstream.mark(is_up=False)
         raise failure
 

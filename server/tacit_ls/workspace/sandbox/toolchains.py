@@ -65,7 +65,7 @@ def toolchains(root: Path, command: str) -> list[Path]:
 
 
 def _around(folder: Path) -> Iterator[Path]:
-    yield folder
+    yield folder.parent if folder.name == "shims" else folder  # Those of pyenv and its like.
     if folder.name == "bin" and folder.parent != Path.home():
         yield from (folder.parent / each for each in ("lib", "lib64", "libexec", "include"))
         yield folder.parent / "pyvenv.cfg"
