@@ -74,5 +74,6 @@ def test_vllm_is_started_on_loopback_with_the_users_flags_winning(tacit, write, 
     monkeypatch.setenv("TACIT_API_KEY", "k")
 
     ours = "--host 127.0.0.1 --enable-prefix-caching --generation-config vllm"
+    ours += " --scheduling-policy priority"
     assert tacit("vllm", "my/model", "--port=9").stdout == f"serve my/model {ours} --port=9 k\n"
     assert "Qwen2.5-Coder-32B-Instruct-AWQ" in tacit("vllm", "--print").stdout

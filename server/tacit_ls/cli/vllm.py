@@ -20,6 +20,8 @@ _FLAGS: dict[str, str | None] = {
     "--enable-prefix-caching": None,
     # A model's own sampling defaults penalise repetition, and an edit is mostly repetition.
     "--generation-config": "vllm",
+    # Without it, vLLM ignores the team server's putting completions ahead of long tasks.
+    "--scheduling-policy": "priority",
 }
 # Its weights take 19 GB. At 256 KB a token, this window's cache is what a 24 GB card has left.
 _REFERENCE_FLAGS: dict[str, str | None] = {
