@@ -12,7 +12,7 @@ demo: $(if $(TACIT_MODEL_URL),.venv/base,.venv/local)
 	$(BIN)/python examples/demo.py
 
 # Without npm there is no extension, and its tests are skipped by name.
-test: .venv/dev .venv/local $(if $(shell command -v npm),vscode)
+test: .venv/dev .venv/local .venv/voice $(if $(shell command -v npm),vscode)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -m "not vllm"
 
 # What needs no other process.
@@ -26,7 +26,7 @@ test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }
 	VLLM_URL="$(URL)" $(BIN)/pytest -m vllm tests/real
 
-lint: .venv/dev .venv/local $(EXTENSION)/node_modules
+lint: .venv/dev .venv/local .venv/voice $(EXTENSION)/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -56,7 +56,7 @@ screenshots: vscode .venv/local
 
 # The outside programs that tests need. Debian's need root, and the rest are conda-forge's.
 tools: .tools/bin/code-server .tools/editors/bin/nvim .tools/java/bin/actionlint \
-  .tools/servers/bin/postgres
+  .tools/servers/bin/postgres .tools/deploy/bin/nginx
 	@missing=$$( \
 	  for tool in git chromium npm tmux; do command -v $$tool >/dev/null || echo $$tool; done; \
 	  command -v bwrap >/dev/null || echo bubblewrap; \
@@ -81,6 +81,9 @@ tools: .tools/bin/code-server .tools/editors/bin/nvim .tools/java/bin/actionlint
 .tools/servers/bin/postgres: | .tools/bin/code-server
 	$(call from-conda-forge,.tools/servers,postgresql pgvector redis-server)
 
+.tools/deploy/bin/nginx: | .tools/bin/code-server
+	$(call from-conda-forge,.tools/deploy,nginx=1.31 docker-compose=5)
+
 define from-conda-forge
 @command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $(2)."; exit 1; }
 micromamba create --quiet --yes --prefix "$$PWD/$(1)" --channel conda-forge $(2)
@@ -91,6 +94,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.habits
 	$(BIN)/python -m benchmarks.agent
+	$(BIN)/python -m benchmarks.gateway
 	$(BIN)/python -m benchmarks.repository $(if $(AIDER),--aider "$(AIDER)")
 
 .venv/base: pyproject.toml constraints.txt
@@ -99,7 +103,7 @@ bench: .venv/dev
 	$(PIP) --editable .
 	@touch $@
 
-.venv/dev .venv/local: .venv/base
+.venv/dev .venv/local .venv/voice: .venv/base
 	@echo "Installing the extra '$(@F)'. The first time, this takes a minute or two."
 	$(PIP) --editable '.[$(@F)]'
 	@touch $@

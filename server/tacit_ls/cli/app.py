@@ -106,11 +106,14 @@ def chat(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the agent's last chat.")
     ] = False,
+    voice: Annotated[
+        bool, typer.Option("--voice", help="Talk, and hear the replies, through `tacit serve`.")
+    ] = False,
 ) -> None:
     """Talk about code or give the agent a task, and review the changes that come of it."""
     from tacit_ls.cli.chat import chat
 
-    chat(message, file, resume=resume)
+    chat(message, file, resume=resume, voice=voice)
 
 
 @app.command()

@@ -4,6 +4,7 @@ import asyncio
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
@@ -13,6 +14,7 @@ from tacit_ls.assistant.requests import ChatRequest, Place
 from tacit_ls.cli import review, terminal
 from tacit_ls.cli.location import Location, open_assistant
 from tacit_ls.cli.parallel import see_through
+from tacit_ls.cli.voice import Talk, talking
 from tacit_ls.errors import TacitError
 
 _HELP = """\
@@ -23,12 +25,15 @@ _HELP = """\
 /review            decide about edits that you left for later"""
 
 
-def chat(message: str | None, file: str | None, *, resume: bool) -> None:
+def chat(message: str | None, file: str | None, *, resume: bool, voice: bool) -> None:
     location = Location.parse(file) if file else None
     assistant = open_assistant(location)
-    with asyncio.Runner() as runner:
+    with asyncio.Runner() as runner, ExitStack() as stack:
         try:
-            session = _Chat(runner, assistant, location.place(assistant) if location else None)
+            place = location.place(assistant) if location else None
+            root = assistant.workspace.root
+            talk = stack.enter_context(talking(runner, root)) if voice else None
+            session = _Chat(runner, assistant, place, talk)
             if resume:
                 session.resume()
             if message is not None:
@@ -40,8 +45,11 @@ def chat(message: str | None, file: str | None, *, resume: bool) -> None:
 
 
 class _Chat:
-    def __init__(self, runner: asyncio.Runner, assistant: Assistant, place: Place | None) -> None:
+    def __init__(
+        self, runner: asyncio.Runner, assistant: Assistant, place: Place | None, talk: Talk | None
+    ) -> None:
         self._runner, self._assistant, self._place = runner, assistant, place
+        self._talk = talk
         self._conversation = str(uuid.uuid4())
 
     def resume(self) -> None:
@@ -78,6 +86,8 @@ class _Chat:
             self._place = Location.parse(rest.strip()).place(self._assistant)
         elif message:
             self.say(message)
+        elif self._talk and (words := self._talk.listen()):
+            self.say(words)
 
     def review_what_waits(self) -> None:
         batches = self._assistant.batches
@@ -100,6 +110,8 @@ class _Chat:
             terminal.err.print(terminal.printable(f"The model was shown {shown}."), style="dim")
         for warning in reply.warnings:
             terminal.warn(warning)
+        if self._talk:
+            self._talk.speak(reply.text)
         if reply.suggestion:
             review.review(self._runner, self._assistant, reply.suggestion)
         if self._assistant.tasks.all():

@@ -24,6 +24,7 @@ from tacit_ls.team.relay import Relay
 from tacit_ls.team.sharing import Shared
 from tacit_ls.team.store import database_of
 from tacit_ls.team.upstreams import Upstream, Upstreams
+from tacit_ls.team.voice import Voice
 
 _SAVING_SECONDS = 2
 _TIDYING_SECONDS = 3600
@@ -52,6 +53,7 @@ class Team:
             self.meter,
             self.lessons.for_prompt,
         )
+        self.voice = Voice(settings, self.limits, self.meter)
         self.is_draining = False
         self.running = 0
         """Requests under way, which draining waits for."""
@@ -79,6 +81,7 @@ class Team:
         finally:
             for each in chores:
                 each.cancel()
+            await self.voice.close()
             await self.meter.save()
             await asyncio.gather(self.lessons.close(), self.upstreams.close(), self._shared.close())
             self.database.close()

@@ -1,0 +1,1 @@
+"""The processes in which a node of the team server hears and speaks."""
