@@ -51,7 +51,10 @@ class Gate:
         except Exception as error:
             failure = error if isinstance(error, TacitError) else bug(error)
             if status == _CLIENT_LEFT:
-                await response_for(failure)(scope, receive, sending)
+                response = response_for(failure)
+                if failure.code == "draining" and "x-tacit-has-another" in headers:
+                    response.headers["X-Accel-Redirect"] = "@another"  # In deploy/nginx.conf.
+                await response(scope, receive, sending)
         finally:
             team.running -= is_work
             self._count(scope, status, time.perf_counter() - started, is_logged=is_work)
