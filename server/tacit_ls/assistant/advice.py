@@ -8,8 +8,9 @@ from tacit_ls.agent import prompts
 from tacit_ls.assistant.rewriting import rewrite_change
 from tacit_ls.learning.book import Book
 from tacit_ls.learning.entries import plain
-from tacit_ls.learning.examples import Recallable
+from tacit_ls.learning.examples import Likeness, Recallable
 from tacit_ls.learning.lesson import describe
+from tacit_ls.learning.recall import MOST
 from tacit_ls.learning.rewrites.rewrite import Rewrite, family_of
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.suggestion import Influence
@@ -42,6 +43,8 @@ class Advice:
     """The rewrites that may apply, if not all."""
     instruction: str = ""
     is_refinement: bool = False
+    likeness: Likeness | None = None
+    """The request's."""
 
     def for_the_prompt(self) -> list[tuple[str, Influence | None]]:
         """What changes least comes first, for the server's prefix cache."""
@@ -49,6 +52,9 @@ class Advice:
         for id, given in self.book.everywhere.items():
             if given.note:
                 said.append((prompts.rule(given.note), Influence(id, "note", given.note)))
+        for id in self._team_notes():
+            note = self.book.team[id].note
+            said.append((prompts.rule(note), Influence(id, "note", note)))
         for convention in self.book.conventions:
             if convention.language == family_of(self.language):
                 influence = Influence(
@@ -76,6 +82,14 @@ class Advice:
 
     def rewrite(self, source: Source, change: Change) -> tuple[Change, list[Influence]]:
         return rewrite_change(source, change, self.book.rulebook, self.path, self._may_apply)
+
+    def _team_notes(self) -> list[str]:
+        """The nearest and then the latest, in an order that no request changes."""
+        notes, asked = self.book.team_notes, self.likeness or Likeness()
+        shown = {each.id for each in self.recalled}
+        wanted = [id for id in notes if id not in shown and self._wants(id, "note")]
+        nearest = {*sorted(wanted, key=lambda id: asked.to(notes[id]))[-MOST:]}
+        return [id for id in wanted if id in nearest]
 
     def _wants(self, id: str, kind: str) -> bool:
         return f"{kind}s" in self.kinds and id not in self.skipped and self.book.acts(id, self.path)

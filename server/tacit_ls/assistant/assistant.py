@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, TypeVar
 
@@ -17,6 +18,7 @@ from tacit_ls.assistant.choices import Choices
 from tacit_ls.assistant.completing import Completer
 from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.lessons import Lessons
+from tacit_ls.assistant.membership import Shared
 from tacit_ls.assistant.models import EditorSettings, Models
 from tacit_ls.assistant.next_edits import NextEdits
 from tacit_ls.assistant.repeating import Repeater
@@ -78,7 +80,7 @@ class Assistant:
         journal = Journal(store, self.workspace.repository)
         self.lessons = Lessons(home, store, self.workspace)
         self._models = Models(home, root, settings)
-        self._tutor = Tutor(self.lessons.library, self._models, audience)
+        self._tutor = Tutor(self.lessons.library, self.lessons.team, self._models, audience)
         self.observer = Observer(buffers, journal, self._tutor.learn)
         self._desk = Desk(self.workspace, journal, self.observer, editor)
         self._shaper = Shaper(self.workspace, self.observer, self._tutor)
@@ -238,6 +240,18 @@ class Assistant:
         await self.observer.settled()
         await self._tutor.learn()
         return await asyncio.to_thread(act, self.lessons)
+
+    async def sync_lessons(self) -> None:
+        with suppress(TacitError):  # Lessons can be seen and muted while a setting is wrong.
+            settings = (await self._models.settings(Listener())).settings
+            await self._tutor.sync(settings, is_asked_for=True)
+
+    async def share_with_the_team(
+        self, id: str, replaces: str | None, contradicts: Sequence[str]
+    ) -> Shared:
+        await self.observer.settled()
+        settings = (await self._models.settings(Listener())).settings
+        return await self.lessons.team.share(settings, id, replaces, contradicts)
 
     async def add_lesson(self, **content: str) -> Given:
         settings = (await self._models.settings(Listener())).settings

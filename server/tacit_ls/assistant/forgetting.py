@@ -8,6 +8,7 @@ from datetime import date
 
 from tacit_ls.home import Home
 from tacit_ls.learning.lesson import Lesson
+from tacit_ls.learning.team_copy import TeamCopy, remote_of
 from tacit_ls.memory.index import wipe
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
@@ -68,6 +69,8 @@ def chains_of(observations: Iterable[Observation], choice: Choice) -> set[str]:
 def forget(home: Home, store: Store, repository: Repository, choice: Choice) -> int:
     keys = repository.checkout().keys
     ids = choose(lambda: store.read(keys), choice)
+    for copy in TeamCopy.every(home, remote_of(repository) or ""):
+        copy.forget_later(ids)
     store.delete(ids)
     if id := store.identify(keys):
         wipe(home.lessons_folder, id)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tacit_ls.assistant.decisions import Decisions
 from tacit_ls.assistant.forgetting import Choice, behind, chains_of, choose, forget
+from tacit_ls.assistant.membership import Membership
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning import shared
@@ -20,6 +21,7 @@ from tacit_ls.workspace.workspace import Workspace
 class Lessons(Decisions):
     def __init__(self, home: Home, store: Store, workspace: Workspace) -> None:
         self.library = Library(home, store, workspace.repository)
+        self.team = Membership(home, store, workspace, self.library)
         super().__init__(self.library)
         self._home, self._store, self._workspace = home, store, workspace
 

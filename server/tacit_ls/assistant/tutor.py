@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.decisions import Decisions
 from tacit_ls.assistant.meaning import embed_lessons, embed_query
+from tacit_ls.assistant.membership import Membership
 from tacit_ls.assistant.models import Models
 from tacit_ls.background import Background
 from tacit_ls.errors import TacitError
@@ -22,6 +24,7 @@ from tacit_ls.settings.schema import Settings
 
 _LEARNING_SECONDS = 10
 _APPROVAL_SECONDS = 1
+_SYNCING_SECONDS = 60
 _LESSONS_SHOWN_FOR_APPROVAL = 10
 
 
@@ -42,7 +45,9 @@ class Audience:
 
 
 class Tutor:
-    def __init__(self, library: Library, models: Models, audience: Audience) -> None:
+    def __init__(
+        self, library: Library, team: Membership, models: Models, audience: Audience
+    ) -> None:
         self._library, self._models, self._audience = library, models, audience
         self._decisions = Decisions(library)
         self._said: set[str] = set()
@@ -50,14 +55,23 @@ class Tutor:
         self._learning = asyncio.Lock()
         self._embedder: Embedder | None = None
         self._embedding: asyncio.Task[None] | None = None
+        self._team = team
+        self._following: asyncio.Task[None] | None = None
+        team.notice, team.changed = self._say_once, self.learn
 
     def learn(self) -> "asyncio.Task[None]":
         return self._tasks.start(self._learn())
+
+    async def sync(self, settings: Settings, *, is_asked_for: bool = False) -> None:
+        await self._team.sync(settings, is_asked_for=is_asked_for)
+        if settings.is_in_a_team and self._audience.stays and self._following is None:
+            self._following = self._tasks.start(self._follow_the_team())
 
     async def advise(
         self, settings: Settings, path: str, language: str, instruction: str, target: str
     ) -> Advice:
         """The texts must be masked already."""
+        await self.sync(settings)
         await asyncio.wait([self.learn()], timeout=_LEARNING_SECONDS)
         if self._has_new_offers():
             await asyncio.wait(
@@ -79,7 +93,7 @@ class Tutor:
         def look_up(vector: list[float] | None) -> Advice:
             query = Query(family_of(language), Likeness.of(instruction, target, language), vector)
             recalled, rejected = library.recall(query, path, request_key(path, target, instruction))
-            return replace(advice, recalled=recalled, rejected=rejected)
+            return replace(advice, recalled=recalled, rejected=rejected, likeness=query.likeness)
 
         try:
             return await asyncio.to_thread(
@@ -90,10 +104,17 @@ class Tutor:
             return advice
 
     async def close(self) -> None:
-        if self._embedding:
-            self._embedding.cancel()
+        for each in filter(None, (self._embedding, self._following)):
+            each.cancel()
+        await self._team.close()
         await self._tasks.finish(0 if self._audience.stays else _LEARNING_SECONDS)
         self._library.close()
+
+    async def _follow_the_team(self) -> None:
+        while True:
+            await asyncio.sleep(_SYNCING_SECONDS)
+            with suppress(TacitError):  # The next request says what is wrong with the settings.
+                await self._team.sync((await self._models.settings(Listener())).settings)
 
     async def _learn(self) -> None:
         async with self._learning:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +15,9 @@ from tacit_ls.errors import TacitError
 
 if TYPE_CHECKING:
     from tacit_ls.assistant.lessons import Lessons
+    from tacit_ls.assistant.membership import Membership
     from tacit_ls.learning.lesson import Lesson
+    from tacit_ls.settings.schema import Settings
 
 app = typer.Typer(help="What Tacit has learned in this repository.")
 
@@ -33,10 +35,47 @@ def opened(*, catch_up: bool = True) -> Iterator["Lessons"]:
     with closing(open_lessons(Path.cwd())) as lessons:
         if catch_up:
             with terminal.waiting() as listener:
+                _with_the_team(
+                    lessons, lambda team, settings: team.sync(settings, is_asked_for=True)
+                )
                 lessons.library.catch_up(listener.progress)
             for problem in lessons.library.problems:
                 terminal.warn(problem)
         yield lessons
+
+
+def forget_on_the_team_server(lessons: "Lessons") -> None:
+    if lessons.team.owes_deletions():
+        _with_the_team(lessons, lambda team, settings: team.send_what_waits(settings))
+    if lessons.team.owes_deletions():
+        terminal.warn("The team server still has its copies. The next sync with it deletes them.")
+
+
+def _with_the_team(
+    lessons: "Lessons",
+    act: "Callable[[Membership, Settings], Awaitable[None]]",
+    *,
+    must: bool = False,
+) -> None:
+    """Unless it `must`, a wrong setting is only a warning: a user's own lessons need none."""
+    import asyncio
+
+    from tacit_ls.home import Home
+    from tacit_ls.settings.sources import load_settings
+
+    async def run() -> None:
+        try:
+            await act(lessons.team, load_settings(Home.find(), None).settings)
+        finally:
+            await lessons.team.close()
+
+    lessons.team.notice = terminal.warn
+    try:
+        asyncio.run(run())
+    except TacitError as error:
+        if must:
+            raise
+        terminal.warn(error.message)
 
 
 @app.callback(invoke_without_command=True)
@@ -130,6 +169,9 @@ def forget(id: Id, yes: Yes = False) -> None:
         if others and not yes and sys.stdin.isatty() and not terminal.confirm("Forget it?"):
             return
         print(f"Forgot lesson {lesson.id[:8]} and {counted(lessons.forget(id), 'observation')}.")
+        forget_on_the_team_server(lessons)
+    if lesson.origin == "team":
+        terminal.warn("It is still the team's. Mute it, or ask a maintainer to retire it.")
     if lesson.origin == "repository":
         terminal.warn("It is still offered in .tacit/lessons.toml. Mute it, or take it out there.")
 
@@ -155,9 +197,23 @@ def share(
     everywhere: Annotated[
         bool, typer.Option("--everywhere", help="With your own other repositories instead.")
     ] = False,
+    team: Annotated[bool, typer.Option("--team", help="With the team server instead.")] = False,
+    replaces: Annotated[
+        str | None, typer.Option(metavar="ID", help="The team's lesson that this should replace.")
+    ] = None,
+    contradicts: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A team's lesson that this is against.")
+    ] = None,
     yes: Yes = False,
 ) -> None:
     """Write lessons to .tacit/lessons.toml, for review in a pull request."""
+    if team and everywhere:
+        raise TacitError("bad_request", "Give --team or --everywhere, one at a time.")
+    if (replaces or contradicts) and not team:
+        raise TacitError("bad_request", "--replaces and --contradicts need --team.")
+    if team:
+        _share_with_the_team(ids, replaces, contradicts or [], yes=yes)
+        return
     with opened() as lessons:
         own = [each for each in lessons.all() if each.state == "active" and each.kind != "example"]
         own = [
@@ -171,6 +227,27 @@ def share(
         if added
         else "There was nothing new to share."
     )
+
+
+def _share_with_the_team(
+    ids: list[str] | None, replaces: str | None, contradicts: list[str], *, yes: bool
+) -> None:
+    async def share(team: "Membership", settings: "Settings") -> None:
+        for id in chosen:
+            made = await team.share(settings, id, replaces, contradicts)
+            against = "".join(f" It conflicts with {each}." for each in made.conflicts)
+            said = f"Shared as {made.id}: {made.state}, with {counted(made.votes, 'vote')}."
+            print(terminal.printable(said + against))
+        if not settings.is_in_a_team:
+            terminal.warn("To get the team's lessons too, set `team = true` or TACIT_TEAM=true.")
+
+    with opened() as lessons:
+        own = [each for each in lessons.all() if each.state == "active" and each.kind != "example"]
+        own = [each for each in own if each.origin != "team"]
+        if chosen := ids or _chosen(own, "Share it, with its evidence?", yes=yes):
+            _with_the_team(lessons, share, must=True)
+        else:
+            print("There was nothing to share.")
 
 
 def learn_from_git(commits: int, *, yes: bool) -> None:

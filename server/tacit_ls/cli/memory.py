@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tacit_ls.cli import terminal
-from tacit_ls.cli.lessons import Yes, opened
+from tacit_ls.cli.lessons import Yes, forget_on_the_team_server, opened
 from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
@@ -74,6 +74,7 @@ def forget(
         question = f"Delete {count}, and the backups in Tacit's own folder?"
         if yes or terminal.confirm(question):
             print(f"Forgot {counted(lessons.forget_observations(choice), 'observation')}.")
+            forget_on_the_team_server(lessons)
 
 
 @app.command()

@@ -8,12 +8,14 @@ from tacit_ls.gateway.callers import Caller, Node
 from tacit_ls.team.lesson import (
     Acceptance,
     ActiveLessons,
+    Forgotten,
     Name,
     Remote,
     Share,
     Shelf,
     State,
     TeamLesson,
+    Upload,
     Verdict,
 )
 
@@ -86,3 +88,15 @@ async def acceptance(
 async def erase(team: Node, key: Caller, name: Name) -> None:
     await team.lessons.erase(key, name)
     team.access.forget()
+
+
+@router.post("/observations", status_code=204)
+async def upload(team: Node, key: Caller, upload: Upload) -> None:
+    """One whose id is known already is skipped."""
+    await team.lessons.upload(key, upload)
+
+
+@router.post("/observations/forget", status_code=204)
+async def forget(team: Node, key: Caller, forgotten: Forgotten) -> None:
+    """Of the caller's own."""
+    await team.lessons.forget(key, forgotten.ids)

@@ -30,7 +30,7 @@ _STREAM = [
 @router.get("/models")
 async def list_models(team: Node, key: Caller) -> dict[str, Any]:
     require(key, "models")
-    return {"object": "list", "data": await team.upstreams.models()}
+    return {"object": "list", "server": "tacit", "data": await team.upstreams.models()}
 
 
 @router.get("/models/{name:path}")

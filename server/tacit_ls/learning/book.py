@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from tacit_ls.learning.conventions import Convention
 from tacit_ls.learning.entries import CONVENTION, DECISION, PROCEDURE, REWRITE, Decision, decode
-from tacit_ls.learning.examples import Recallable
+from tacit_ls.learning.examples import Likeness, Recallable
 from tacit_ls.learning.given import Given
 from tacit_ls.learning.ids import mark
 from tacit_ls.learning.learner import rewrite_in
@@ -67,10 +67,16 @@ class Book:
     everywhere: Mapping[str, Given] = field(default_factory=dict)
     procedures: Sequence[Procedure] = ()
     """Oldest first."""
+    team: Mapping[str, Given] = field(default_factory=dict)
+    """Active on the team server. Oldest first."""
 
     @classmethod
     def read(
-        cls, entries: Entries | None, offered: Iterable[Given], everywhere: Iterable[Given]
+        cls,
+        entries: Entries | None,
+        offered: Iterable[Given],
+        everywhere: Iterable[Given],
+        team: Iterable[Given] = (),
     ) -> "Book":
         bodies = {
             kind: [each.body for each in reversed(entries.of_kind(kind))] if entries else []
@@ -83,6 +89,7 @@ class Book:
             {each.id: each for each in offered},
             {each.id: each for each in everywhere},
             [decode(Procedure, each) for each in bodies[PROCEDURE]],
+            {each.id: each for each in team},
         )
 
     @cached_property
@@ -93,6 +100,9 @@ class Book:
             if each.kind in ("noted", "proposed"):
                 origin = str(each.details.get("origin", "you"))
                 found[each.lesson] = Given.model_validate(each.details["content"]), origin
+        for id, given in self.team.items():
+            if id not in found or found[id][1] != "you":
+                found[id] = given, "team"
         return found | {id: (each, "everywhere") for id, each in self.everywhere.items()}
 
     @cached_property
@@ -134,6 +144,14 @@ class Book:
         return frozenset(
             key for each in self.rewrites if each.state == "active" for key in each.evidence
         )
+
+    @cached_property
+    def team_notes(self) -> dict[str, Likeness]:
+        return {
+            id: Likeness.of(each.note)
+            for id, each in self.team.items()
+            if each.note and self.given[id][1] == "team"
+        }
 
     def standing(self, id: str) -> Standing:
         if self._latest(id, "muted", "unmuted") == "muted":

@@ -17,6 +17,7 @@ from tacit_ls.learning.given import Given
 from tacit_ls.learning.learner import KINDS, Learner
 from tacit_ls.learning.lesson import Lesson, listing
 from tacit_ls.learning.recall import MOST, Query, recall, unembedded
+from tacit_ls.learning.team_copy import TeamCopy
 from tacit_ls.learning.uptake import INTENT, MOST_COUNTED, Uptake, uptakes
 from tacit_ls.memory.index import Entries, Index
 from tacit_ls.memory.observation import Observation
@@ -35,6 +36,8 @@ class Library:
         self.book = Book()
         self.problems: list[str] = []
         """What is wrong with a `lessons.toml`."""
+        self.team: TeamCopy | None = None
+        """None unless the settings put this repository in a team."""
         self._learner, self._learning = Learner(), threading.Lock()
         self._index: Index | None = None
         self._id: str | None = None
@@ -137,7 +140,7 @@ class Library:
         with self._index.open() as entries:
             yield entries
 
-    def _files(self) -> tuple[tuple[Given, ...], tuple[Given, ...]]:
+    def _files(self) -> tuple[tuple[Given, ...], tuple[Given, ...], tuple[Given, ...]]:
         self.problems = []
 
         def read(file: Path) -> tuple[Given, ...]:
@@ -147,7 +150,8 @@ class Library:
                 self.problems.append(error.message)
                 return ()
 
-        return read(shared.file_in(self._repository.root)), read(self._home.lessons_file)
+        team = copy.read()[1] if (copy := self.team) else ()
+        return read(shared.file_in(self._repository.root)), read(self._home.lessons_file), team
 
     def _loaded_vectors(self, entries: Entries) -> "Vectors | None":
         stamp = entries.facts().get("vectors", "")

@@ -120,3 +120,6 @@ class LessonArguments(BaseModel):
     uri: str | None = None
     text: str = ""
     suggestion: str | None = None
+    team: bool = False
+    replaces: str | None = None
+    contradicts: list[str] = []

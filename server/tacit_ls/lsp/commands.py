@@ -4,6 +4,7 @@ import asyncio
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict
 from functools import partial
 
 from lsprotocol import types
@@ -158,8 +159,13 @@ async def _lessons(request: Request) -> Json:
     result: Json = {}
     if not id and action not in ("list", "add"):
         raise TacitError("bad_request", f"`{action}` needs the `id` of a lesson.")
+    if not asked.suggestion:
+        await assistant.sync_lessons()
     if action == "add":
         await assistant.add_lesson(note=asked.text)
+    elif action == "share" and asked.team:
+        shared = await assistant.share_with_the_team(id, asked.replaces, asked.contradicts)
+        result["shared"] = asdict(shared)
     elif asked.suggestion and action in ("skip", "exclude", "mute"):
         outcome = await assistant.do_without(asked.suggestion, id, action)
         result["suggestion"] = request.announce_outcome(outcome)
@@ -171,6 +177,8 @@ async def _lessons(request: Request) -> Json:
         raise TacitError("bad_request", f"`{action}` needs the id of a pending `suggestion`.")
     elif action in _LESSON_ACTS:
         await assistant.with_lessons(lambda lessons: _LESSON_ACTS[action](lessons, id))
+        if action == "forget":
+            await assistant.sync_lessons()
     found = await assistant.with_lessons(
         lambda lessons: [lessons.find(id)] if action == "show" else lessons.all()
     )

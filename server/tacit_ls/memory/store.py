@@ -113,6 +113,11 @@ class Store:
         with self.transaction(writes=False) as connection:
             return connection.exec_driver_sql(found, (repository,)).scalar() or ""
 
+    def cursor_at(self, id: str) -> str:
+        with self.transaction(writes=False) as connection:
+            found = sql.select(observations.c.sequence).where(observations.c.id == id)
+            return f"{connection.scalar(found) or 0} {id}"
+
     def has(self, cursor: str) -> bool:
         sequence, _, id = cursor.partition(" ")
         with self.transaction(writes=False) as connection:

@@ -36,6 +36,10 @@ class Settings(BaseModel):
     embeddings: bool = True
     embeddings_url: str | None = Field(default=None, repr=False)
     embeddings_model: str | None = None
+    team: bool | None = None
+    team_url: str | None = Field(default=None, repr=False)
+    team_api_key: SecretStr | None = None
+    team_observations: bool = False
     completions: CompletionMode = "auto"
     completions_off: frozenset[str] = frozenset()
     completions_delay: float = Field(default=0.1, ge=0, allow_inf_nan=False)
@@ -64,10 +68,15 @@ class Settings(BaseModel):
     @property
     def secrets(self) -> list[str]:
         """Our own credentials, which the user's code may hold too."""
-        values = [self.api_key, self.completions_api_key, *self.headers.values()]
+        values = [self.api_key, self.completions_api_key, self.team_api_key, *self.headers.values()]
         return [text for value in values if value and len(text := value.get_secret_value()) >= 8]
 
-    @field_validator("model_url", "embeddings_url", "completions_url")
+    @property
+    def is_in_a_team(self) -> bool:
+        """Syncing names the repository to a server, so the user must have asked for it."""
+        return self.team_url is not None if self.team is None else self.team
+
+    @field_validator("model_url", "embeddings_url", "completions_url", "team_url")
     @classmethod
     def _as_pasted(cls, url: str | None) -> str | None:
         return normalise_url(url) if url else None
@@ -118,7 +127,7 @@ class Settings(BaseModel):
             raise ValueError('write it as `Name: value` or as {"Name": "value"}')
         return {name: value for name, _, value in pairs}
 
-    @field_validator("api_key", "completions_api_key", "headers")
+    @field_validator("api_key", "completions_api_key", "team_api_key", "headers")
     @classmethod
     def _fit_for_a_header(cls, value: SecretStr | dict[str, SecretStr] | None) -> object:
         headers = value if isinstance(value, dict) else {"key": value or SecretStr("")}

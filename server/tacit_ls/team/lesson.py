@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from tacit_ls.learning.given import Given
+from tacit_ls.memory.observation import Observation
 from tacit_ls.workspace.git import normalise_remote
 
 State = Literal["proposed", "active", "rejected", "retired"]
@@ -18,7 +19,13 @@ def repository_named(remote: str) -> str:
     return normalise_remote(remote.strip()).lower()
 
 
-Remote = Annotated[Name, AfterValidator(repository_named)]
+def _not_empty(name: str) -> str:
+    if not name:
+        raise ValueError("write it as host/owner/name")
+    return name
+
+
+Remote = Annotated[Name, AfterValidator(repository_named), AfterValidator(_not_empty)]
 
 
 class Evidence(BaseModel):
@@ -93,3 +100,12 @@ class Acceptance(BaseModel):
     suggested: int = 0
     accepted: int = 0
     rejected: int = 0
+
+
+class Upload(BaseModel):
+    repository: Remote
+    observations: list[Observation] = Field(max_length=200)
+
+
+class Forgotten(BaseModel):
+    ids: list[Name] = Field(max_length=10_000)

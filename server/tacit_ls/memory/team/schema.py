@@ -4,8 +4,9 @@ Times are seconds since the epoch, and `user` is always a user's id.
 """
 
 import sqlalchemy as sql
+from sqlalchemy.dialects.postgresql import TSVECTOR
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = sql.MetaData()
 
@@ -65,4 +66,65 @@ audit = sql.Table(
     # None for the command line, and for the server itself.
     sql.Column("user", sql.Text),
     *(sql.Column(name, sql.Text, nullable=False) for name in ("action", "subject")),
+)
+
+# A row's content never changes, so a decision is about exactly what was shown.
+lessons = sql.Table(
+    "lessons",
+    metadata,
+    sql.Column("id", sql.Text, primary_key=True),
+    *(sql.Column(name, sql.Text, nullable=False) for name in ("repository", "state", "text")),
+    sql.Column("content", sql.JSON, nullable=False),
+    # Marks that its variants share, and that all rules for the same code share.
+    *(sql.Column(name, sql.Text, nullable=False, index=True) for name in ("habit", "pattern")),
+    *(sql.Column(name, sql.Double, nullable=False) for name in ("created", "changed")),
+    *(sql.Column(name, sql.Text) for name in ("decided_by", "replaces", "replaced_by")),
+    sql.Index("ix_lessons_shelf", "repository", "state", "changed"),
+)
+
+votes = sql.Table(
+    "votes",
+    metadata,
+    *(sql.Column(name, sql.Text, primary_key=True) for name in ("lesson", "user")),
+    sql.Column("time", sql.Double, nullable=False),
+    sql.Column("evidence", sql.JSON, nullable=False),
+)
+
+# Each is here both ways round.
+conflicts = sql.Table(
+    "conflicts",
+    metadata,
+    *(sql.Column(name, sql.Text, primary_key=True) for name in ("lesson", "other")),
+    sql.Column("reason", sql.Text, nullable=False),
+)
+
+observations = sql.Table(
+    "observations",
+    metadata,
+    *(sql.Column(name, sql.Text, primary_key=True) for name in ("user", "id")),
+    sql.Column("repository", sql.Text, nullable=False),
+    sql.Column("time", sql.Double, nullable=False, index=True),
+    # None where it does not count towards acceptance.
+    sql.Column("suggestion", sql.Text),
+    sql.Column("outcome", sql.Text, nullable=False),
+    sql.Column("body", sql.JSON, nullable=False),
+)
+
+# These two are derived from the active lessons. SQLite also has `recall_words`, for FTS5.
+recall = sql.Table(
+    "recall",
+    metadata,
+    sql.Column("number", sql.Integer, primary_key=True),
+    sql.Column("lesson", sql.Text, nullable=False, unique=True),
+    *(sql.Column(name, sql.Text, nullable=False) for name in ("repository", "text")),
+    sql.Column("words", sql.Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
+    sql.Index("ix_recall_latest", "repository", "number"),
+    sql.Index("ix_recall_words", "words", postgresql_using="gin"),
+)
+
+word_counts = sql.Table(
+    "word_counts",
+    metadata,
+    sql.Column("word", sql.Text, primary_key=True),
+    sql.Column("lessons", sql.Integer, nullable=False),
 )
