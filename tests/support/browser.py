@@ -10,7 +10,11 @@ from playwright.async_api import async_playwright, expect
 HOSTILE = '<img src=x onerror="console.error(1)"><script>console.error(2)</script>'
 
 _PATIENCE = int(os.environ.get("TEST_PATIENCE", "60")) * 1000
-_FLAGS = ["--use-fake-device-for-media-stream", "--no-proxy-server"]
+_FLAGS = [
+    "--use-fake-device-for-media-stream",
+    "--no-proxy-server",
+    "--disable-gpu",
+]
 # Chromium reports each refusal of the server's, though the page expects it.
 _A_REFUSAL = "Failed to load resource: the server responded with a status of 401"
 
@@ -41,7 +45,7 @@ async def browser(**options):
             yield context
         finally:
             await chromium.close()
-            assert errors == []
+            assert not errors, errors
 
 
 def button(place, name):

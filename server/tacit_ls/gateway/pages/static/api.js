@@ -44,5 +44,5 @@ export async function request(path, { method, query, json, body, bearer, signal 
   const answer = await response.json().catch(() => null);
   const message = answer?.error?.message ?? `The server answered ${response.status}. Try again.`;
   if (response.status === 401 && !bearer) signOut(message);
-  throw new Error(message);
+  throw Object.assign(new Error(message), { code: answer?.error?.code });
 }

@@ -70,6 +70,7 @@ function conversation(models, known) {
     box.value = [box.value.trimEnd(), words].filter(Boolean).join(" ");
     box.focus();
   });
+  addEventListener("hashchange", () => (log.scrollTop = log.scrollHeight));
   startOver();
   requestAnimationFrame(() => box.focus());
   const choices = [field("Model", model), known.length > 0 && field("Team lessons", lessons)];

@@ -29,7 +29,7 @@ export function keysPage(me) {
     const keys = (await api("keys")).sort(
       (a, b) => !!a.revoked - !!b.revoked || b.created - a.created,
     );
-    const heads = ["Key", "User", "Scopes", "Repositories", "Tier", "Expires", "State"];
+    const heads = ["Key", "User", "Scopes", "Repositories", "Tier", "Expires", "Status"];
     return table(
       "Keys",
       heads,

@@ -9,12 +9,15 @@ import {
   h,
   loaded,
   options,
+  section,
   worded,
 } from "./elements.js";
 import { evidence, lessonCard, searchable } from "./lesson.js";
 import { moment, visible } from "./words.js";
 
 const AT_ONCE = 500;
+const MOST_COMPARED = 2000;
+const CONFLICTS_AT_ONCE = 20;
 const STATES = ["active", "proposed", "rejected", "retired"];
 const LIMITS = {
   only: "only",
@@ -46,18 +49,29 @@ export function lessonsPage(me) {
 export const queuePage = (me) =>
   listPage(me, () => "proposed", "No lesson is waiting for approval.");
 
-/** A lesson cannot become active beside one that it conflicts with, so one of each pair is proposed. */
 export const conflictsPage = (me) =>
   byRepository([], async (reload) => {
-    const { lessons } = await newest("proposed", Infinity);
+    const found = await Promise.all(
+      ["active", "proposed"].map((each) => newest(each, MOST_COMPARED)),
+    );
+    const lessons = new Map(found.flatMap((each) => each.lessons).map((each) => [each.id, each]));
     const seen = new Set();
-    const pairs = lessons.flatMap((lesson) => {
+    const pairs = [...lessons.values()].flatMap((lesson) => {
       seen.add(lesson.id);
       return lesson.conflicts.filter((each) => !seen.has(each.id)).map((each) => [lesson, each]);
     });
-    return pairs.length
-      ? pairs.map(([lesson, other]) => conflict(lesson, other, me, reload))
-      : empty("No lessons conflict.");
+    const side = (lesson) => card(lesson, me, reload, { "Keep this one": "settle" });
+    const shown = pairs.slice(0, CONFLICTS_AT_ONCE).map(async ([lesson, { id, reason }]) => {
+      const sides = [lesson, lessons.get(id) ?? (await api(`lessons/${id}`))].map(side);
+      return section(REASONS[reason] ?? reason, h("div", { class: "sides" }, sides));
+    });
+    const waiting = pairs.length - shown.length;
+    return [
+      pairs.length ? await Promise.all(shown) : empty("No lessons conflict."),
+      waiting > 0 && empty(`${waiting} more will show as these are settled.`),
+      found.some((each) => each.hasMore) &&
+        empty(`Only the newest ${MOST_COMPARED} active and proposed lessons were looked at.`),
+    ];
   });
 
 function listPage(me, stateOf, withNone, ...filters) {
@@ -112,13 +126,6 @@ async function newest(state, most) {
   return { lessons, hasMore };
 }
 
-function conflict(lesson, { id, reason }, me, reload) {
-  const keep = { "Keep this one": "settle" };
-  const other = loaded(async () => card(await api(`lessons/${id}`), me, reload, keep));
-  const sides = h("div", { class: "sides" }, other.element, card(lesson, me, reload, keep));
-  return h("section", {}, h("h2", {}, REASONS[reason] ?? reason), sides);
-}
-
 function verdictsOn({ state, conflicts }) {
   if (state === "active") return { Retire: "retire" };
   const approval = conflicts.some((each) => each.state === "active")
@@ -129,10 +136,15 @@ function verdictsOn({ state, conflicts }) {
 
 function card(lesson, me, reload, verdicts) {
   const problems = h("div");
+  const send = (verdict) => api(`lessons/${lesson.id}/${verdict}`, { method: "POST" });
   function action([name, verdict]) {
     const decide = attempt(problems, async () => {
       if (verdict === "settle" && !(await meansToSettle(lesson))) return;
-      await api(`lessons/${lesson.id}/${verdict}`, { method: "POST" });
+      await send(verdict).catch(async (error) => {
+        // One that had ended lists no conflicts, and another may have come since this was loaded.
+        if (error.code !== "conflict") throw error;
+        if (await meansToSettle(lesson, error.message)) await send("settle");
+      });
       await reload();
     });
     return button(name, decide, ["approve", "settle"].includes(verdict) ? "primary" : "danger");
@@ -147,11 +159,22 @@ function card(lesson, me, reload, verdicts) {
     { ...lesson, language: lesson.lesson.language },
     {
       facts: [...limitsOf(lesson.lesson), lesson.repository, ...provenanceOf(lesson)],
-      details: [conflicts, evidence(places), problems],
+      details: [
+        conflicts,
+        lesson.state === "proposed" && lesson.replaces && replaced(lesson),
+        evidence(places),
+        problems,
+      ],
       actions: me.may("maintain") && Object.entries(verdicts).map(action),
     },
   );
 }
+
+const replaced = (lesson) =>
+  loaded(async () => {
+    const { text } = await api(`lessons/${lesson.replaces}`);
+    return h("p", { class: "quiet" }, badge("would replace", "waiting"), " ", visible(text));
+  }).element;
 
 const limitsOf = (given) => [
   ...Object.entries(LIMITS).flatMap(([name, words]) =>
@@ -175,13 +198,14 @@ function provenanceOf(lesson) {
   ];
 }
 
-function meansToSettle(lesson) {
+function meansToSettle(lesson, refusal) {
   const said = (each) => h("pre", { class: "said" }, visible(each.text));
   return confirmed(
     "Keep this lesson?",
     "Keep it",
     said(lesson),
-    h("p", {}, "What conflicts with it ends, for everyone:"),
+    refusal && h("p", {}, refusal),
+    h("p", {}, "What conflicts with it ends, for everyone."),
     lesson.conflicts.map(said),
   );
 }
