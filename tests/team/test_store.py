@@ -135,10 +135,10 @@ def test_a_rare_word_outranks_common_ones(database):
 
 def test_without_the_right_to_add_pgvector_it_says_what_to_do(postgres, tmp_path, caplog):
     url = postgres.new_database()
-    with contextlib.closing(Database(url, tmp_path)) as database:
-        with database.transaction(writes=True) as connection:
-            connection.exec_driver_sql("CREATE ROLE plain LOGIN IN ROLE pg_read_all_data")
+    owners = Database(url, tmp_path)
+    with contextlib.closing(owners), owners.transaction(writes=True) as connection:
+        connection.exec_driver_sql("CREATE ROLE plain LOGIN IN ROLE pg_read_all_data")
+    caplog.set_level("INFO", "tacit")
     with contextlib.closing(Database(url.replace("tacit@", "plain@"), tmp_path)) as database:
-        with caplog.at_level("INFO", "tacit"):
-            assert not Meanings(database, "model", 2).prepare()
+        assert not Meanings(database, "model", 2).prepare()
     assert "CREATE EXTENSION vector" in caplog.records[-1].fields["advice"]
