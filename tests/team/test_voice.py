@@ -18,7 +18,7 @@ from tacit_ls.cli.chat import chat
 from tacit_ls.cli.voice import spoken_pieces
 from tacit_ls.errors import TacitError
 from tacit_ls.worker.voice.audio import decode, encode
-from tacit_ls.worker.voice.pauses import stretches
+from tacit_ls.worker.voice.pauses import has_speech, stretches
 
 RATE = 16_000
 SENTENCE = "Please open the window and turn on the light in the kitchen."
@@ -246,16 +246,22 @@ def test_a_recording_that_is_empty_or_too_long_is_refused_however_small_its_file
         decode(wav(TONE, rate=1))
 
 
-def test_a_long_recording_is_cut_in_a_pause_and_hum_and_hiss_are_left_out():
+def test_a_long_recording_is_cut_in_a_pause():
     syllables = TONE * np.abs(np.sin(2 * np.pi * 2 * SECONDS))
     talking = np.concatenate([np.tile(syllables, 12), TONE * 0, np.tile(syllables, 5)])
-    hiss = np.random.default_rng(0).normal(0, 0.05, 5 * RATE)
 
     first, second = stretches(talking)
 
     assert 24 < first.stop / RATE < 26
     assert (first.start, second.start, second.stop) == (0, first.stop, len(talking))
-    assert [[*stretches(each)] for each in (TONE, hiss, TONE[:10])] == [[], [], []]
+
+
+def test_silence_a_beep_hiss_and_clicks_are_not_taken_for_speech():
+    hiss = np.random.default_rng(0).normal(0, 0.01, 2 * RATE)
+    clicks = hiss * np.where(SECONDS % 1 < 0.1, 30, 1)
+    beep = TONE * (SECONDS > 1)
+
+    assert not any(map(has_speech, (TONE * 0, beep, hiss, clicks, TONE[:10])))
 
 
 def test_only_the_prose_of_a_reply_is_spoken():

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from tacit_ls.errors import TacitError
@@ -20,9 +21,6 @@ def main() -> None:
 
 
 def _serve(sense: str, model: str, jobs: BinaryIO, answers: BinaryIO) -> None:
-    from tacit_ls.worker.voice.hearing import Ear
-    from tacit_ls.worker.voice.speaking import Mouth
-
     def send(fields: dict[str, Any], content: bytes = b"") -> None:
         answers.write(b"%s\n" % json.dumps(fields | {"size": len(content)}).encode() + content)
         answers.flush()
@@ -30,7 +28,15 @@ def _serve(sense: str, model: str, jobs: BinaryIO, answers: BinaryIO) -> None:
     def announce(size: int) -> None:
         send({"download": size})
 
-    work = Ear(model, announce).hear if sense == "hearing" else Mouth(model, announce).speak
+    work: Callable[..., bytes]
+    if sense == "hearing":
+        from tacit_ls.worker.voice.hearing import Ear
+
+        work = Ear(model, announce).hear
+    else:
+        from tacit_ls.worker.voice.speaking import Mouth
+
+        work = Mouth(model, announce).speak
     for line in jobs:
         options = json.loads(line)
         try:

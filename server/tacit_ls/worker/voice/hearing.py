@@ -7,10 +7,9 @@ from tacit_ls.errors import TacitError
 from tacit_ls.model.voice import Segment, Transcript
 from tacit_ls.worker.voice.audio import HEARING_RATE, Samples, decode
 from tacit_ls.worker.voice.files import Announce, fetching, whisper_folder
-from tacit_ls.worker.voice.pauses import stretches
+from tacit_ls.worker.voice.pauses import has_speech, stretches
 
 _VARIABLE = "TACIT_WHISPER_MODEL"
-_SURELY_NO_SPEECH = 0.8
 # Together they fit Whisper's 448 positions. The second also ends a phrase that repeats for ever.
 _PROMPT_TOKENS, _TOKENS_A_SECOND = 64, 12
 
@@ -24,7 +23,7 @@ class Ear:
         samples, segments = decode(content), list[Segment]()
         whisper = self._loaded()
         language = language and whisper.code_of(language)
-        for each in stretches(samples):
+        for each in (each for each in stretches(samples) if has_speech(samples[each])):
             text, heard_in = whisper.words(samples[each], language, prompt)
             if text:
                 start, end = each.start / HEARING_RATE, each.stop / HEARING_RATE
@@ -73,17 +72,15 @@ class _Whisper:
         """And their language."""
         import torch
 
-        model, config = self._model, self._model.generation_config
+        model = self._model
         heard = self._processor(samples, sampling_rate=HEARING_RATE, return_tensors="pt")
         encoded = model.get_encoder()(heard.input_features)
-        # Its first token is either the language, or the one before `no_timestamps`: no speech.
-        start = torch.tensor([[config.decoder_start_token_id]])
-        odds = model(encoder_outputs=encoded, decoder_input_ids=start).logits[0, 0].softmax(-1)
-        if odds[config.no_timestamps_token_id - 1] > _SURELY_NO_SPEECH:
-            return "", language
         options: dict[str, Any] = {}
         if self._languages:
-            language = language or max(self._languages, key=lambda it: odds[self._languages[it]])
+            if not language:
+                start = torch.tensor([[model.generation_config.decoder_start_token_id]])
+                odds = model(encoder_outputs=encoded, decoder_input_ids=start).logits[0, 0]
+                language = max(self._languages, key=lambda code: odds[self._languages[code]])
             options |= {"language": language, "task": "transcribe"}
         if prompt := prompt.replace("<|", ""):
             ids = self._processor.get_prompt_ids(prompt, return_tensors="pt")
