@@ -41,7 +41,7 @@ export function lessonsPage(me) {
   return listPage(
     me,
     () => state.value,
-    "No lessons here yet. Members share them with `tacit team share`.",
+    "No lessons here yet. Members share them with `tacit lessons share --team`.",
     field("State", state),
   );
 }
