@@ -8,6 +8,7 @@ row through the same pool and thread, taken in turn with the questions.
 
 import asyncio
 import json
+import os
 import random
 import statistics
 import sys
@@ -120,7 +121,13 @@ def main(count: int) -> None:
                 fill(database, lessons, vectors)
                 for name, embedder in (("words", None), ("words and meaning", KnownVectors(known))):
                     result = asyncio.run(measure(database, embedder, questions))
-                    print(json.dumps({"by": name, "lessons": count} | result), flush=True)
+                    print(
+                        json.dumps(
+                            {"by": name, "lessons": count, "load": round(os.getloadavg()[0], 1)}
+                            | result
+                        ),
+                        flush=True,
+                    )
         finally:
             postgres.stop()
 

@@ -26,11 +26,21 @@ class Recaller:
         self._meanings: Meanings | None = None
         self._embedding: asyncio.Task[None] | None = None
         self._is_behind, self._resting_until = True, 0.0
+        self._large: set[str] = set()
+        """Repositories with more lessons than a prompt gets. No other's question is embedded."""
 
     async def recall(self, repository: str, question: str) -> list[str]:
         """A habit shows in any code, so the latest fill what room is left."""
-        latest, by_words = await asyncio.to_thread(self._by_words, repository, question)
-        by_meaning = await self._by_meaning(repository, question) if len(latest) > MOST else []
+        reading = asyncio.to_thread(self._by_words, repository, question)
+        if repository in self._large:
+            (latest, by_words), by_meaning = await asyncio.gather(
+                reading, self._by_meaning(repository, question)
+            )
+        else:
+            (latest, by_words), by_meaning = await reading, []
+            if len(latest) > MOST:
+                self._large.add(repository)
+                by_meaning = await self._by_meaning(repository, question)
         # The two scores have no common scale, so their ranks are summed.
         scores: Counter[str] = Counter()
         for ranking in (by_words, by_meaning):

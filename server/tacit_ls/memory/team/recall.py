@@ -4,10 +4,13 @@ A word is indexed as a mark of it and its repository, so no search walks another
 """
 
 import hashlib
+import heapq
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
 
 import sqlalchemy as sql
 
@@ -15,9 +18,9 @@ from tacit_ls.memory.team.database import Database
 from tacit_ls.memory.team.schema import lessons, recall, word_counts
 
 _MOST_ASKED = 200
-# Ranking costs a little for each lesson that has any of the words, so common words find none.
-_MOST_RANKED = 300
-_MOST_OF_THE_COMMON = 30
+# Ranking costs a little for each lesson found, so a common word cannot bring all that have it.
+_MOST_FOUND = {"rare": 120, "pairs": 80, "common": 10}
+_MOST_PAIRED, _MOST_LESSONS_OF_A_PAIRED_WORD = 6, 2000
 _PAGE = 2000
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W_][^\W_A-Z]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
@@ -29,12 +32,19 @@ _EMPTY = frozenset(
     )
 )
 _MATCHING = {
-    "postgresql": "SELECT text, CAST(words AS text) FROM recall"
-    " WHERE words @@ CAST(:query AS tsquery) LIMIT :most",
+    "postgresql": "SELECT text, array_to_string(tsvector_to_array(words), ' ') AS words"
+    " FROM recall WHERE words @@ CAST(:{name} AS tsquery) LIMIT {most}",
     "sqlite": "SELECT text, recall.words FROM recall_words JOIN recall"
-    " ON number = recall_words.rowid WHERE recall_words MATCH :query LIMIT :most",
+    " ON number = recall_words.rowid WHERE recall_words MATCH :{name} LIMIT {most}",
 }
 _OR_AND = {"postgresql": (" | ", " & "), "sqlite": (" OR ", " AND ")}
+# Building a statement takes longer than running it.
+_COUNTS = word_counts.select().where(word_counts.c.word.in_(sql.bindparam("words", expanding=True)))
+# A range, or PostgreSQL may walk every repository's by `number` to find a small one's.
+_LATEST = sql.text(
+    "SELECT text FROM recall WHERE repository BETWEEN :repository AND :repository"
+    " ORDER BY repository DESC, number DESC LIMIT :most"
+)
 
 
 def add(
@@ -73,46 +83,51 @@ def rebuild(database: Database, connection: sql.Connection) -> None:
 
 
 def latest(connection: sql.Connection, repository: str, most: int) -> list[str]:
-    # As a range, or PostgreSQL may walk every repository's by `number` to find a small one's.
-    its = recall.c.repository.between(repository, repository)
-    query = sql.select(recall.c.text).where(its)
-    order = (recall.c.repository.desc(), recall.c.number.desc())
-    return [*connection.scalars(query.order_by(*order).limit(most))]
+    return [*connection.scalars(_LATEST, {"repository": repository, "most": most})]
 
 
 def by_words(connection: sql.Connection, repository: str, question: str, most: int) -> list[str]:
     """Their texts, best first. A word weighs more the fewer lessons have it."""
-    asked = word_counts.c.word.in_(_marks(repository, question)[:_MOST_ASKED])
-    counts: dict[str, int] = dict(connection.execute(word_counts.select().where(asked)).all())
-    rare: list[str] = []
-    common: list[str] = []
-    total = 0
-    for word in sorted(counts, key=lambda each: (counts[each], each)):
-        total += counts[word]
-        (rare if total <= _MOST_RANKED else common).append(word)
-
+    asked = {"words": _marks(repository, question)[:_MOST_ASKED]}
+    counts: dict[str, int] = dict(connection.execute(_COUNTS, asked).all())
     dialect = connection.dialect.name
-    either, both = _OR_AND[dialect]
-    found: dict[str, str] = {}
+    queries = _queries(counts, *_OR_AND[dialect])
+    if not queries:
+        return []
+    found = connection.execute(_searching(dialect, tuple(queries)), queries).all()
+    weights = {word: math.log(1 + 10_000 / count) for word, count in counts.items()}
+    ranks = {
+        text: (-sum(map(weights.__getitem__, weights.keys() & words.split())), len(words), text)
+        for text, words in found
+    }
+    return [text for _, _, text in heapq.nsmallest(most, ranks.values())]
 
-    def search(query: str, most: int) -> None:
-        if query:
-            values = {"query": query, "most": most}
-            found.update(connection.execute(sql.text(_MATCHING[dialect]), values).all())
 
-    search(either.join(rare), _MOST_RANKED)
-    for size in range(min(3, len(common)), 0, -1):
-        before = len(found)
-        search(both.join(common[:size]), _MOST_OF_THE_COMMON)
-        if len(found) > before and len(found) >= most:
-            break
-    weights = {word: math.log(1 + 1000 / count) for word, count in counts.items()}
+def _queries(counts: dict[str, int], either: str, both: str) -> dict[str, str]:
+    """Any one of the rare words, any two of the next rarest, and the rarest of those alone."""
+    words = sorted(counts, key=lambda each: (counts[each], each))
+    rare = sum(total <= _MOST_FOUND["rare"] for total in accumulate(map(counts.__getitem__, words)))
+    others = words[rare : rare + _MOST_PAIRED]
+    paired = [each for each in others if counts[each] <= _MOST_LESSONS_OF_A_PAIRED_WORD]
+    pairs = (
+        f"({word}{both}({either.join(paired[at + 1 :])}))" for at, word in enumerate(paired[:-1])
+    )
+    queries = {
+        "rare": either.join(words[:rare]),
+        "pairs": either.join(pairs) or both.join(others[:2]),
+        "common": "".join(others[:1]),
+    }
+    return {name: each for name, each in queries.items() if each}
 
-    def rank(text: str) -> tuple[float, int, str]:
-        words = found[text].replace("'", "").split()
-        return -sum(weights.get(each, 0) for each in words), len(words), text
 
-    return sorted(found, key=rank)[:most]
+@cache
+def _searching(dialect: str, names: tuple[str, ...]) -> sql.TextClause:
+    searches = {
+        each: _MATCHING[dialect].format(name=each, most=_MOST_FOUND[each]) for each in names
+    }
+    return sql.text(
+        " UNION ALL ".join(f"SELECT * FROM ({each}) AS {name}" for name, each in searches.items())
+    )
 
 
 def _marks(repository: str, text: str) -> list[str]:
