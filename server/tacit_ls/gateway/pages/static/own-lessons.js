@@ -84,6 +84,8 @@ async function meansToForget(lesson) {
       h("p", {}, "These also lose evidence, which muting would spare:"),
       others.map(said),
     ],
+    lesson.origin === "team" &&
+      h("p", {}, "It will still be the team's. Mute it, or ask a maintainer to retire it."),
     lesson.origin === "repository" &&
       h("p", {}, worded("`.tacit/lessons.toml` will still offer it.")),
   );
