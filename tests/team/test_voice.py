@@ -88,6 +88,7 @@ def talk(project, monkeypatch):
     return talk
 
 
+@pytest.mark.timeout(300)  # On a busy machine the models run several times slower.
 async def test_what_is_spoken_is_heard_again_by_the_official_client_and_in_the_terminal(
     new_node, model, talk, capsys
 ):
