@@ -40,6 +40,7 @@ class ModelServer:
         self.embed = None
         self.has_ollamas_api = True
         self.has_a_tool_parser = True
+        self.answers_anything = None
         self.scripts = deque()
         self.requests = []
         self.headers = []
@@ -123,6 +124,9 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model = self._admit()
         if model is None:
+            return
+        if model.answers_anything:
+            self._send(200, model.answers_anything)
             return
         if self.path.endswith("/embeddings"):
             self._send(

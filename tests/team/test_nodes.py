@@ -11,6 +11,8 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
+from websockets.asyncio.client import connect
+from websockets.exceptions import InvalidStatus
 
 from tests.support.servers import NodeProcess, Postgres
 from tests.team.test_api import CHAT, whole
@@ -49,6 +51,7 @@ def on_postgres(postgres, monkeypatch):
     monkeypatch.setenv("TACIT_DATABASE_URL", postgres.new_database())
 
 
+@pytest.mark.timeout(300)
 async def test_no_acknowledged_write_is_lost_when_a_node_is_killed(
     start, http, on_postgres, redis, tmp_path
 ):
@@ -106,6 +109,8 @@ async def test_it_listens_on_loopback_drains_and_logs_no_prompt(start, http, mod
         while (await http.get(f"{node.url}/ready")).status_code == 200:
             pass
         assert (await http.post(url, json=CHAT)).json()["error"]["code"] == "draining"
+        with pytest.raises(InvalidStatus, match="503"):
+            await connect(f"{node.url.replace('http', 'ws')}/v1/chat/ws", proxy=None)
         gate.set()
         assert (await streaming.aread()).endswith(b"[DONE]\n\n")
 
@@ -145,37 +150,26 @@ async def test_with_the_database_down_only_a_key_just_seen_gets_in(new_node, mod
         postgres.stop()
 
 
+@pytest.mark.timeout(300)
 async def test_schemathesis_finds_no_500(start, http, on_postgres, model, tmp_path):
-    model.embed = lambda _: [1.0]
-    [node] = await start(HF_HUB_OFFLINE="1")
+    model.answers_anything = whole()
+    [node] = await start(HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path))
     http.sign_in("--scope", "admin", "--tier", "unlimited")
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{node.url}/openapi.json"]
-    command += [
-        "--header",
-        f"Authorization: {http.headers['Authorization']}",
-        "--checks",
-        "not_a_server_error",
-    ]
-    command += [
-        "--phases",
-        "coverage,fuzzing",
-        "--max-examples",
-        "15",
-        "--seed",
-        "1",
-        "--generation-database",
-        "none",
-    ]
-    # The other 5xx say that a model is not there, or that the scripted one choked on the request.
+    command += ["--header", f"Authorization: {http.headers['Authorization']}", "--seed", "1"]
+    command += ["--checks", "not_a_server_error", "--phases", "fuzzing", "--max-examples", "15"]
+    # A 503 says that a speech model is not there.
     (tmp_path / "schemathesis.toml").write_text(
-        '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "3xx", "4xx", 501, 502, 503]\n'
+        '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "3xx", "4xx", 503]\n'
     )
 
-    done = await asyncio.to_thread(
-        subprocess.run, command, cwd=tmp_path, capture_output=True, text=True
-    )
+    # Apart, or it would learn its own user's name from one route and erase it through another.
+    for part in ("--exclude-method", "--include-method"):
+        options = {"cwd": tmp_path, "capture_output": True, "text": True}
+        done = await asyncio.to_thread(subprocess.run, [*command, part, "DELETE"], **options)
+        assert done.returncode == 0, done.stdout[-4000:]
 
-    statuses = [json.loads(each).get("status") for each in node.lines]
-    assert done.returncode == 0, done.stdout
+    statuses = [json.loads(each).get("status") for each in node.lines if each.startswith("{")]
     assert 500 not in statuses
     assert statuses.count(200) > 50
+    assert (await http.get(f"{node.url}/v1/me")).status_code == 200

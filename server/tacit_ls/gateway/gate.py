@@ -24,6 +24,17 @@ def bearer_in(headers: Headers) -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
+def _draining() -> TacitError:
+    return TacitError("draining", "This node is shutting down. Try again.")
+
+
+def _refusal(failure: TacitError, asked: Headers) -> ASGIApp:
+    response = response_for(failure)
+    if failure.code == "draining" and "x-tacit-has-another" in asked:
+        response.headers["X-Accel-Redirect"] = "@another"  # In deploy/nginx.conf.
+    return response
+
+
 class Gate:
     def __init__(self, app: ASGIApp, team: Team) -> None:
         self._app, self._team = app, team
@@ -31,7 +42,10 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            door = (
+                _refusal(_draining(), Headers(scope=scope)) if self._team.is_draining else self._app
+            )
+            return await door(scope, receive, send)
         team, headers, started = self._team, Headers(scope=scope), time.perf_counter()
         given = headers.get("x-request-id", "")
         trace, status = new_trace(given if _A_TRACE.fullmatch(given) else None), _CLIENT_LEFT
@@ -51,10 +65,7 @@ class Gate:
         except Exception as error:
             failure = error if isinstance(error, TacitError) else bug(error)
             if status == _CLIENT_LEFT:
-                response = response_for(failure)
-                if failure.code == "draining" and "x-tacit-has-another" in headers:
-                    response.headers["X-Accel-Redirect"] = "@another"  # In deploy/nginx.conf.
-                await response(scope, receive, sending)
+                await _refusal(failure, headers)(scope, receive, sending)
         finally:
             team.running -= is_work
             self._count(scope, status, time.perf_counter() - started, is_logged=is_work)
@@ -62,7 +73,7 @@ class Gate:
 
     async def _admit(self, scope: Scope, headers: Headers) -> None:
         if self._team.is_draining and scope["path"] not in _WATCHES:
-            raise TacitError("draining", "This node is shutting down. Try again.")
+            raise _draining()
         if scope["path"].startswith(_NEEDS_A_KEY):
             scope["key"] = await self._team.access.key_of(bearer_in(headers))
         self._require_small(int(headers.get("content-length", 0)))
