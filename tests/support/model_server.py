@@ -211,9 +211,8 @@ class _Handler(BaseHTTPRequestHandler):
             *(["[DONE]"] if script.finish and not is_ollamas else []),
         ]
         self.send_response(200)
-        self.send_header(
-            "Content-Type", "application/x-ndjson" if is_ollamas else "text/event-stream"
-        )
+        kind = "application/x-ndjson" if is_ollamas else "text/event-stream"
+        self.send_header("Content-Type", kind if request.get("stream") else "application/json")
         self.end_headers()
         model.seconds_busy = time.perf_counter() - self.arrived
         for each in events:

@@ -164,7 +164,15 @@ async def test_the_models_own_refusals_keep_their_meaning(official, model):
     model.will_reply("Half an ans", finish=None)
     with pytest.raises(openai.APIError, match="broke off"):
         [each async for each in await official.chat.completions.create(**CHAT, stream=True)]
+    model.will_reply(events=[{"error": {"message": "Too long.", "code": 400}}])
+    with pytest.raises(openai.BadRequestError, match="Too long"):
+        await official.chat.completions.create(**CHAT, stream=True)
+    model.will_reply(body=whole("It cannot stream."))
+    [only] = [each async for each in await official.chat.completions.create(**CHAT, stream=True)]
+    assert only.choices[0].delta.content == "It cannot stream."
     model.key = "the upstream's own"
+    with pytest.raises(openai.InternalServerError, match="TACIT_API_KEY"):
+        await official.models.list()
     with pytest.raises(openai.InternalServerError, match="TACIT_API_KEY"):
         await official.chat.completions.create(**CHAT)
 
@@ -191,9 +199,21 @@ async def test_a_users_answers_and_prefixes_are_cached_for_them_alone(
     assert salts[0] == salts[2] not in (salts[1], salts[5])
 
 
-async def test_an_answer_that_broke_off_is_not_cached(node, model):
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"text": "Half an ans", "finish": None},
+        {"text": "Half an ans", "finish": "abort"},
+        {"events": [events("Half")[0], "[DONE]"]},
+        {"events": [events("Half")[0], '{"choices": [', *events()]},
+        {"events": [{"choices": [{"index": 1, "delta": {"content": "Half"}}]}, *events()]},
+        {"body": {"id": "1"}},
+    ],
+    ids=range(6),
+)
+async def test_an_answer_that_broke_off_is_not_cached(node, model, fault):
     client, body = node.client(), CHAT | {"temperature": 0, "stream": True}
-    model.will_reply("Half an ans", finish=None), model.will_reply("Whole")
+    model.will_reply(**fault), model.will_reply("Whole")
 
     await client.post("/v1/chat/completions", json=body)
 
@@ -218,6 +238,9 @@ async def test_chat_over_a_websocket_with_cancel(node, model):
         first = await say(type="chat", id="quick", request=CHAT)
         assert (first["id"], first["chunk"]["choices"][0]["delta"]["content"]) == ("quick", "quick")
         assert [(await hear())["type"] for _ in range(2)] == ["chunk", "done"]
+        model.will_reply(events=[events("a")[0], {"error": {"message": "No memory."}}, "[DONE]"])
+        assert (await say(type="chat", id="broken", request=CHAT))["type"] == "chunk"
+        assert "No memory" in (await hear())["error"]["message"]
         assert await say(type="cancel", id="slow") == {"type": "cancelled", "id": "slow"}
         assert await asyncio.to_thread(model.hung_up.wait, 60)
     async with connect(url, proxy=None) as socket:

@@ -28,12 +28,20 @@ async def test_a_key_from_the_command_line_works_at_once_and_is_not_stored(node,
         pass
     assert "revoked" in answer.json()["error"]["message"]
     assert "light, standard" in tacit("keys", "create", "bob", "--tier", "gold").stderr
+    tacit("keys", "create", "bob", "--repository", "a.example/x, https://b.example/Y.git")
+    assert node.team.people.keys()[-1].repositories == ("a.example/x", "b.example/y")
+    assert (
+        "itself" in tacit("serve", "--port", node.team.models.model_url.split(":")[2][:-3]).stderr
+    )
     assert "'maintain'" in tacit("keys", "create", "bob", "--scope", "root").stderr
 
 
 async def test_scopes_and_expiry(node):
-    assert await status(node.client(scopes=["lessons"])) == 403
-    assert await status(node.client(scopes=["admin"])) == 200
+    body = {"prompt": "a", "max_tokens": 9000}
+    for scope, expected in [("lessons", 403), ("admin", 400)]:
+        assert (
+            await node.client(scopes=[scope]).post("/v1/completions", json=body)
+        ).status_code == expected
     assert await status(node.client(days=1e-9)) == 401
     assert (await node.client().get("/v1/audit")).status_code == 403
 

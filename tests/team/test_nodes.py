@@ -6,6 +6,7 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import httpx
@@ -148,6 +149,22 @@ async def test_with_the_database_down_only_a_key_just_seen_gets_in(new_node, mod
         assert usage.json()[0]["requests"] == 1
     finally:
         postgres.stop()
+
+
+async def test_a_frozen_database_hangs_no_request(node, model, monkeypatch):
+    client, thawed = node.client(), threading.Event()
+    await client.get("/v1/me")
+    monkeypatch.setattr("tacit_ls.team.access._FRESH_SECONDS", 0)
+    monkeypatch.setattr("tacit_ls.team.access._KNOWN_SECONDS", 0.05)
+    monkeypatch.setattr("tacit_ls.team.team._READY_SECONDS", 0.05)
+    monkeypatch.setattr(node.team.people, "key_with", lambda _: thawed.wait(60))
+    monkeypatch.setattr(node.team.database, "check", lambda: thawed.wait(60))
+    model.will_reply(body=whole())
+
+    answers = [await client.post("/v1/chat/completions", json=CHAT), await client.get("/ready")]
+
+    thawed.set()
+    assert [each.status_code for each in answers] == [200, 503]
 
 
 @pytest.mark.timeout(300)

@@ -36,6 +36,8 @@ class Shared:
     state: str
     votes: int
     conflicts: list[str]
+    text: str
+    """As the team has it, once stripped."""
 
 
 class Membership:
@@ -89,7 +91,7 @@ class Membership:
         except TacitError as error:
             raise TacitError(error.code, f"Lesson {id} was not shared. {error.message}") from error
         against = [each["id"] for each in made["conflicts"]]
-        return Shared(made["id"], made["state"], len(made["votes"]), against)
+        return Shared(made["id"], made["state"], len(made["votes"]), against, made["text"])
 
     async def send_what_waits(self, settings: Settings) -> None:
         """Observations to upload, and those to delete there."""

@@ -36,7 +36,7 @@ async def doctor() -> bool:
     terminal.out.print(f"tacit {__version__} on Python {sys.version.split()[0]}")
     is_healthy = True
     async for finding in health.examine(Path.cwd()):
-        topic = (f"{finding.topic:<11}", "bold")
+        topic = (f"{finding.topic:<13}", "bold")
         terminal.out.print(
             Text.assemble(_MARKS[finding.level], topic, terminal.printable(finding.text))
         )

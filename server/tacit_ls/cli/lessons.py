@@ -237,7 +237,7 @@ def _share_with_the_team(
             made = await team.share(settings, id, replaces, contradicts)
             against = "".join(f" It conflicts with {each}." for each in made.conflicts)
             said = f"Shared as {made.id}: {made.state}, with {counted(made.votes, 'vote')}."
-            print(terminal.printable(said + against))
+            print(terminal.printable(f"{said}{against}\n  {made.text}"))
         if not settings.is_in_a_team:
             terminal.warn("To get the team's lessons too, set `team = true` or TACIT_TEAM=true.")
 

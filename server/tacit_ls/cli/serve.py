@@ -85,7 +85,9 @@ def create(
     from tacit_ls.settings.server import load_server_settings
     from tacit_ls.team.keys import NewKey, create_key
 
-    scopes = scope and [word.strip().lower() for each in scope for word in each.split(",")]
+    scopes, repository = (
+        each and ",".join(each).lower().replace(",", " ").split() for each in (scope, repository)
+    )
     given = {"name": name, "label": label, "tier": tier, "repositories": repository, "days": days}
     try:
         asked = NewKey.model_validate(given | {"scopes": scopes or None})

@@ -15,6 +15,7 @@ _watching = APIRouter()
 
 
 @_watching.get("/health")
+@_watching.head("/health", include_in_schema=False)
 async def health() -> dict[str, str]:
     return {"status": "ok"}
 

@@ -14,7 +14,6 @@ from starlette.types import Receive, Scope, Send
 from tacit_ls.errors import TacitError
 from tacit_ls.gateway.callers import Caller, Node
 from tacit_ls.gateway.errors import shape
-from tacit_ls.team.keys import require
 from tacit_ls.team.relay import Piece
 from tacit_ls.team.requests import BODIES, Asked, Route
 
@@ -29,13 +28,12 @@ _STREAM = [
 
 @router.get("/models")
 async def list_models(team: Node, key: Caller) -> dict[str, Any]:
-    require(key, "models")
+    """For any key, since this is how a client learns what it is talking to."""
     return {"object": "list", "server": "tacit", "data": await team.upstreams.models()}
 
 
 @router.get("/models/{name:path}")
 async def show_model(team: Node, key: Caller, name: str) -> dict[str, Any]:
-    require(key, "models")
     for card in await team.upstreams.models():
         if card["id"] == name:
             return card
@@ -61,8 +59,8 @@ def _relaying(route: Route) -> Callable[[Request], Awaitable[Response]]:
             asked,
             lessons_of=asked.lessons_of
             or (headers.get("x-tacit-lessons") if "chat" in route else None),
-            may_be_cached=not any(
-                each in headers.get("cache-control", "") for each in ("no-cache", "no-store")
+            caching=next(
+                filter(headers.get("cache-control", "").count, ("no-store", "no-cache")), None
             ),
         )
         return _Relayed(request.app.state.team.relay.answer(request.scope["key"], asked))

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
+from urllib.parse import urlsplit
 
 import uvicorn
 
@@ -16,6 +17,7 @@ from tacit_ls.home import Home
 from tacit_ls.logs import log
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.server import ServerSettings
+from tacit_ls.settings.url import is_loopback
 from tacit_ls.team.team import Team
 
 # Longer than a load balancer keeps a connection idle, or it would send into one that is closing.
@@ -35,6 +37,13 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
 
 
 def serve(home: Home, settings: ServerSettings, models: Settings, host: str, port: int) -> None:
+    for url in settings.upstreams or [*filter(None, [models.model_url])]:
+        if is_loopback(url) and urlsplit(url).port == port:
+            message = (
+                f"Its model server would be itself, on port {port}. Set TACIT_MODEL_URL to vLLM's."
+            )
+            raise TacitError("bad_settings", message)
+
     async def run() -> None:
         team = Team(home, settings, models)
         async with team.at_work():

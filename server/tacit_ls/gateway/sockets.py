@@ -11,7 +11,7 @@ from tacit_ls.gateway.errors import bug, shape, status_of
 from tacit_ls.gateway.gate import bearer_in
 from tacit_ls.gateway.models import parse
 from tacit_ls.logs import log, new_trace
-from tacit_ls.team.answers import data_of
+from tacit_ls.team.answers import chunks_in
 from tacit_ls.team.requests import Asked
 from tacit_ls.team.team import Team
 
@@ -99,13 +99,8 @@ class _Chats:
             key = await team.access.key_of(self._bearer)  # It may have been revoked since.
             async with aclosing(team.relay.answer(key, asked)) as pieces:
                 async for piece in pieces:
-                    events = (
-                        map(data_of, piece.content.split(b"\n\n"))
-                        if piece.is_a_stream
-                        else [piece.content]
-                    )
-                    for data in (each for each in events if each and each != b"[DONE]"):
-                        await self._send(id, "chunk", chunk=parse(data))
+                    for chunk in chunks_in(piece.content):
+                        await self._send(id, "chunk", chunk=chunk)
             status = 200
             await self._send(id, "done")
         except Exception as error:

@@ -48,7 +48,9 @@ def from_status(status: int, said: str, url: str) -> TacitError:
         return TacitError(
             "bad_key",
             f"The model server at {url} wants another API key (HTTP {status}). "
-            "Set TACIT_API_KEY, or save one with `tacit setup` (in a script, --key-stdin).",
+            "Set TACIT_API_KEY, or save one with `tacit setup` (in a script, --key-stdin)."
+            + quoted
+            * (said != "Unauthorized"),
         )
     if status == 413 or (status != 429 and _TOO_LONG.search(said)):
         return TacitError(

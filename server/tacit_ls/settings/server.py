@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
-from tacit_ls.settings.schema import Seconds
+from tacit_ls.settings.schema import Seconds, Settings
 from tacit_ls.settings.sources import canonical, read_toml
 from tacit_ls.settings.url import normalise_url
 
@@ -80,7 +80,11 @@ def load_server_settings(home: Home) -> ServerSettings:
     except ValidationError as invalid:
         error = invalid.errors()[0]  # pydantic's own text quotes the value, which may be a secret.
         first, name = str(error["loc"][0]), ".".join(map(str, error["loc"][:3]))
-        reason = error["msg"].removeprefix("Value error, ")
+        reason = (
+            error["msg"]
+            .removeprefix("Value error, ")
+            .replace("items after validation", "characters")
+        )
         if error["type"] == "extra_forbidden":
             close = get_close_matches(
                 str(error["loc"][-1]), [*variables, *Tier.model_fields], 1, 0.4
@@ -88,5 +92,7 @@ def load_server_settings(home: Home) -> ServerSettings:
             reason = "there is no such setting" + "".join(
                 f" (did you mean `{each}`?)" for each in close
             )
+        if first in Settings.model_fields:
+            reason = "it belongs in config.toml, or the environment"
         origin = variables[first] if first in given else home.server_file
         raise TacitError("bad_settings", f"`{name}` in {origin} is not valid: {reason}.") from None

@@ -5,6 +5,7 @@ import hmac
 import re
 import time
 from collections.abc import Callable, MutableMapping
+from functools import partial
 
 import jwt
 from cachetools import TTLCache
@@ -13,18 +14,22 @@ from tacit_ls.errors import TacitError
 from tacit_ls.memory.team.database import Database
 from tacit_ls.memory.team.people import Key, People
 from tacit_ls.team.keys import PREFIX, digest_of
+from tacit_ls.team.store import in_time
 
 TOKEN_SECONDS = 8 * 3600
 
 # A revocation reaches every node within the first. While the database is down, a key that was good
 # within the second stays so.
 _FRESH_SECONDS, _GRACE_SECONDS = 1, 300
+# How long a lookup may take.
+_KNOWN_SECONDS, _NEW_SECONDS = 2, 8
 _A_TOKEN = re.compile(r"[\w-]+\.[\w-]+\.[\w-]+", re.ASCII)
 
 
 class Access:
     def __init__(self, database: Database, people: People, secret: str | None) -> None:
         self._database, self._people, self._secret = database, people, secret
+        self._down_until = 0.0
         self._known: MutableMapping[str, tuple[float, Key]] = TTLCache(10_000, _GRACE_SECONDS)
 
     async def key_of(self, bearer: str) -> Key:
@@ -81,9 +86,13 @@ class Access:
         known = self._known.get(name)
         if known and time.monotonic() < known[0] + _FRESH_SECONDS:
             return known[1]
+        if known and time.monotonic() < self._down_until:
+            return known[1]
         try:
-            key = await asyncio.to_thread(look_up, name)
-        except TacitError:
+            key = await in_time(partial(look_up, name), _KNOWN_SECONDS if known else _NEW_SECONDS)
+        except TacitError as error:
+            if error.code == "database_down":
+                self._down_until = time.monotonic() + _KNOWN_SECONDS
             if known is None:
                 raise
             return known[1]

@@ -11,21 +11,15 @@ from tacit_ls.errors import TacitError
 from tacit_ls.logs import current_trace, log
 from tacit_ls.memory.team.people import Key
 from tacit_ls.memory.team.usage import Used
-from tacit_ls.model.failures import explanation
-from tacit_ls.model.upstream import Answer
 from tacit_ls.settings.server import ServerSettings
 from tacit_ls.team.access import Access
-from tacit_ls.team.answers import Tally
+from tacit_ls.team.answers import THE_CALLERS, Tally, is_sound
 from tacit_ls.team.cache import LARGEST, Cache
 from tacit_ls.team.keys import require
 from tacit_ls.team.limits import Limits
 from tacit_ls.team.meter import Meter
-from tacit_ls.team.refusals import Busy
 from tacit_ls.team.requests import Asked, Body
 from tacit_ls.team.upstreams import Upstream, Upstreams
-
-# What is wrong with the request itself, so that no other upstream would take it either.
-_THE_CALLERS = {400: "bad_request", 404: "not_found", 413: "too_large", 422: "bad_request"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +34,6 @@ class Piece:
 class Relay:
     settings: ServerSettings
     secrets: list[str]
-    """The upstreams' credentials, which one might quote in an error."""
     access: Access
     limits: Limits
     cache: Cache
@@ -53,7 +46,7 @@ class Relay:
         """Nothing is yielded before the first token. Closing it hangs up on the model."""
         require(key, "models")
         tier = self.settings.tiers.get(key.tier) or self.settings.tiers["light"]
-        started, tally, used = time.perf_counter(), Tally(), Used(requests=1)
+        started, tally, used = time.perf_counter(), Tally(self.secrets), Used(requests=1)
         admitted = await self.limits.admit(key.user, tier, asked.prompt_tokens + asked.reply_tokens)
         try:
             async with aclosing(self._cached_or_fresh(key, asked, tally)) as pieces:
@@ -83,10 +76,10 @@ class Relay:
             lessons := await self.lessons(key, asked.lessons_of, asked.question)
         ):
             asked = replace(asked, body=asked.taught(lessons))
-        is_cacheable = asked.is_deterministic and asked.may_be_cached and self.cache.seconds
+        is_cacheable = asked.is_deterministic and asked.caching != "no-store" and self.cache.seconds
         name = is_cacheable and self.cache.name(key.user, asked.route, _encoded(asked.body))
-        if name and (found := await self.cache.get(name)):
-            yield Piece(found, is_a_stream=not found.lstrip().startswith(b"{"), is_cached=True)
+        if name and asked.caching != "no-cache" and (found := await self.cache.get(name)):
+            yield Piece(found, asked.streams, is_cached=True)
             return
         kept, last = bytearray(), None
         async with aclosing(self._fresh(key, asked, tally)) as pieces:
@@ -97,7 +90,7 @@ class Relay:
                     last = piece
                     break
                 yield piece
-        if name and len(kept) <= LARGEST and not tally.has_failed:
+        if name and len(kept) <= LARGEST and is_sound(asked, bytes(kept)):
             await self.cache.put(name, bytes(kept))
         if last:
             yield last
@@ -128,9 +121,9 @@ class Relay:
                     outcome=error.code,
                     begun=tally.has_begun,
                 )
-                if tally.has_begun or error.code in _THE_CALLERS.values():
+                if tally.has_begun or error.code in THE_CALLERS.values():
                     raise
-                tally.has_failed, tally.events = False, 0
+                tally.events = 0
                 failure = failure if error.code == "no_upstream" else error
                 # An error's status may be this request's doing, and says nothing of the server.
                 if error.code in ("no_upstream", "upstream_silent"):
@@ -145,59 +138,10 @@ class Relay:
             async with upstream.line.request(
                 asked.route, _encoded(body), current_trace()
             ) as answer:
-                if answer.status != 200:
-                    raise self._refusal(answer, await answer.read())
-                if answer.is_a_stream:
-                    async for events in _begun(answer, asked, tally):
-                        yield Piece(b"".join(each + b"\n\n" for each in events), is_a_stream=True)
-                else:
-                    tally.take(content := await answer.read())
-                    _require_no_error(tally)
-                    tally.has_begun, tally.events = True, len(content) // 4
-                    yield Piece(content, is_a_stream=False)
+                async for content in tally.passed_on(answer, asked):
+                    yield Piece(content, asked.streams)
         finally:
             upstream.running -= 1
-
-    def _refusal(self, answer: Answer, content: bytes) -> TacitError:
-        said = explanation(content.decode(errors="replace"))
-        for secret in self.secrets:
-            said = said.replace(secret, "(key)")
-        if answer.status in _THE_CALLERS:
-            return TacitError(
-                _THE_CALLERS[answer.status], said[:2000] or "The model server refused that."
-            )
-        if answer.status == 429:
-            return Busy(
-                "rate_limit_exceeded", "The model server is busy. Try again.", answer.retry_after
-            )
-        if answer.status in (401, 403):  # As a 401, it would make the caller doubt their own key.
-            return TacitError(
-                "upstream_failed", "The model server refused this server's TACIT_API_KEY."
-            )
-        return TacitError(
-            "upstream_failed", f"The model server failed (HTTP {answer.status}). {said[:400]}"
-        )
-
-
-async def _begun(answer: Answer, asked: Asked, tally: Tally) -> AsyncGenerator[list[bytes]]:
-    """Events before the first token are held, so that another upstream can still take over."""
-    held: list[bytes] = []
-    async for events in answer.events():
-        for event in events:
-            is_only_usage = tally.take_event(event)
-            if not tally.has_begun:
-                _require_no_error(tally)
-            held += [] if is_only_usage and not asked.wants_usage else [event]
-        if tally.has_begun and held:
-            yield held
-            held = []
-    if not (tally.is_whole or tally.has_failed):
-        raise TacitError("upstream_failed", "The model server broke off its answer.")
-
-
-def _require_no_error(tally: Tally) -> None:
-    if tally.has_failed:
-        raise TacitError("upstream_failed", "The model server failed. See its log.")
 
 
 def _cost(asked: Asked, tally: Tally, seconds: float) -> Used:

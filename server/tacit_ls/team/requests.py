@@ -67,7 +67,8 @@ class Asked:
     body: Body
     size: int
     lessons_of: str | None = None
-    may_be_cached: bool = True
+    caching: str | None = None
+    """`no-cache` asks for a new answer, and `no-store` also that it is not kept."""
 
     @classmethod
     def read(cls, route: Route, body: object, size: int) -> "Asked":

@@ -22,10 +22,11 @@ from tacit_ls.team.limits import RENEWING_SECONDS, Limits
 from tacit_ls.team.meter import Meter
 from tacit_ls.team.relay import Relay
 from tacit_ls.team.sharing import Shared
-from tacit_ls.team.store import database_of
+from tacit_ls.team.store import database_of, in_time
 from tacit_ls.team.upstreams import Upstream, Upstreams
 from tacit_ls.team.voice import Voice
 
+_READY_SECONDS = 4
 _SAVING_SECONDS = 2
 _TIDYING_SECONDS = 3600
 
@@ -89,7 +90,7 @@ class Team:
     async def readiness(self) -> tuple[bool, dict[str, object]]:
         """Redis is not needed for it: without that a node still serves."""
         try:
-            await asyncio.to_thread(self.database.check)
+            await in_time(self.database.check, _READY_SECONDS)
             has_a_database = True
         except TacitError:
             has_a_database = False

@@ -14,7 +14,7 @@ from tacit_ls.team.refusals import Busy
 
 Card = dict[str, Any]
 
-_CHECK_SECONDS = 3
+_CHECK_SECONDS = 8
 # A cached prefix is worth a somewhat longer queue, and not a far longer one.
 _LEAD = 16
 
@@ -27,6 +27,7 @@ class Upstream:
     cards: list[Card] = field(default_factory=list)
     """As it last listed them."""
     running: int = 0
+    problem: str = ""
 
     @property
     def is_vllm(self) -> bool:
@@ -35,20 +36,27 @@ class Upstream:
     def serves(self, model: object) -> bool:
         return any(each["id"] == model for each in self.cards)
 
-    def mark(self, *, is_up: bool) -> None:
+    def mark(self, *, is_up: bool, problem: str = "does not answer") -> None:
         if is_up != self.is_up:
-            log("upstream.up" if is_up else "upstream.down", url=self.line.url)
-        self.is_up = is_up
+            log(
+                "upstream.up" if is_up else "upstream.down",
+                url=self.line.url,
+                **({} if is_up else {"problem": problem}),
+            )
+        self.is_up, self.problem = is_up, problem
 
     async def check(self) -> None:
         try:
             async with asyncio.timeout(_CHECK_SECONDS), self.line.request("models") as answer:
+                if answer.status in (401, 403):
+                    return self.mark(is_up=False, problem="refuses this server's TACIT_API_KEY")
                 cards = json.loads(await answer.read())["data"]
             self.cards = [each for each in cards if isinstance(each["id"], str)]
-        except (TacitError, TimeoutError, ValueError, LookupError, TypeError):
-            self.mark(is_up=False)
-        else:
-            self.mark(is_up=True)
+        except (TacitError, TimeoutError):
+            return self.mark(is_up=False)
+        except (ValueError, LookupError, TypeError):
+            return self.mark(is_up=False, problem=f"lists no models (HTTP {answer.status})")
+        return self.mark(is_up=True)
 
 
 class Upstreams:
@@ -92,7 +100,7 @@ class Upstreams:
 
     def unavailable(self) -> Busy:
         message = (
-            "No model server behind this one answers. Try again in a moment."
+            f"The model server behind this one {self.every[0].problem}. Try again in a moment."
             if self.every
             else "This server has no model server behind it. Start it with TACIT_MODEL_URL set."
         )

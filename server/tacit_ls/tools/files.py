@@ -1,9 +1,5 @@
 """Reading and changing files, all on the Stage."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from tacit_ls.errors import TacitError
 from tacit_ls.syntax.source import Source
 from tacit_ls.syntax.validity import added_error
@@ -16,14 +12,15 @@ from tacit_ls.text.tokens import clip
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Permission, listed, tool
 
-Line = Annotated[int, Field(ge=1)]
 _NOTE_TOKENS = 50
 
 
 @tool("files", Permission.READ)
-def read_file(kit: Kit, path: str, start: Line = 1, end: Line | None = None) -> str:
+def read_file(kit: Kit, path: str, start: int = 1, end: int | None = None) -> str:
     """Read a file, or its lines from start to end."""
     name = _existing(kit, path)
+    # Small models fill in every parameter, with 0 or -1 for "all".
+    start, end = max(start, 1), end if end and end > 0 else None
     lines = split_lines(kit.shown(name, own := kit.stage.read(name)))
     if not lines:
         return f"{name} is empty."

@@ -47,7 +47,7 @@ class Database:
     def transaction(self, *, writes: bool) -> Iterator[sql.Connection]:
         """What it wrote is durable when the block ends."""
         if time.monotonic() < self._down_until:
-            raise _down()
+            raise is_down()
         try:
             with self.engine.execution_options(writes=writes).begin() as connection:
                 yield connection
@@ -63,7 +63,7 @@ class Database:
         ) as error:
             log_failure("database.failed", error)
             self._down_until = time.monotonic() + _REST_SECONDS
-            raise _down() from error
+            raise is_down() from error
 
     def insert(self, table: sql.Table) -> postgresql.Insert | sqlite.Insert:
         """One that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -117,7 +117,7 @@ def _parsed(text: str) -> sql.URL:
     raise TacitError("bad_settings", message)
 
 
-def _down() -> TacitError:
+def is_down() -> TacitError:
     message = "The team server's database does not answer. Check it, and TACIT_DATABASE_URL."
     return TacitError("database_down", message)
 
