@@ -19,8 +19,8 @@ async def test_a_correction_is_recorded_after_a_quiet_while_without_a_save(
     uri, buffers = (project / "a.py").as_uri(), Buffers()
 
     class Editor:
-        async def apply(self, document, edits, *, create):
-            for edit in edits:
+        async def apply(self, changes):
+            for edit in changes[0].edits:
                 buffers.change(uri, 2, edit)
 
     assistant = Assistant(

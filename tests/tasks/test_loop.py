@@ -129,6 +129,8 @@ async def test_a_conversation_goes_on_in_another_process(new_editor, model, agen
 
     said = [each["content"] for each in model.requests[-1]["messages"][1:]]
     assert said[:4] == ["study it", "", "a = 1", "Done."]
+    await agent("/agent the chat was emptied", history=[])
+    assert "study it" not in model.prompt
 
 
 async def test_only_the_tools_that_a_task_calls_for_are_offered(model, agent):

@@ -1,3 +1,4 @@
+import subprocess
 import time
 
 import jwt
@@ -18,9 +19,8 @@ async def test_a_key_from_the_command_line_works_at_once_and_is_not_stored(node,
     client = node.client(key=secret)
 
     assert await status(client) == 200
-    assert not any(
-        secret[-40:].encode() in each.read_bytes() for each in home.rglob("*") if each.is_file()
-    )
+    # By another process: to open the file in this one would drop the node's locks on it.
+    assert subprocess.run(["grep", "-r", secret[-40:], home]).returncode == 1
     id, name, *_, label = tacit("keys", "list").stdout.split()
     assert (name, label) == ("ann", "laptop")
     assert tacit("keys", "revoke", id).returncode == 0

@@ -46,7 +46,7 @@ class Chats:
                 "no_conversation", "The agent has not worked here yet. Start with /agent."
             )
         conversation = self.conversations.resume(last[0])
-        conversation.bench = conversation.bench or await self.agent.bench(last[0], (), ())
+        conversation.bench = conversation.bench or await self.agent.bench(last[0])
         return last
 
     async def chat(self, request: ChatRequest, listener: Listener) -> ChatReply:
@@ -114,7 +114,10 @@ class Chats:
         self.agent.runner.require_a_task(wish.words)
         if conversation.bench is None:
             conversation.bench = await self.agent.bench(
-                conversation.id, conversation.history, conversation.secrets
+                conversation.id,
+                conversation.history,
+                conversation.secrets,
+                is_new=request.history == (),
             )
         bench = conversation.bench
         reply = await self.agent.take_turn(bench, replace(request, message=wish.words), listener)

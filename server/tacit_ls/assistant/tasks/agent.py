@@ -29,11 +29,16 @@ class Agent:
         self.runner, self._proposer, self._batches = runner, proposer, batches
 
     async def bench(
-        self, conversation: str, said: Sequence[Message], secrets: Iterable[str]
+        self,
+        conversation: str,
+        said: Sequence[Message] = (),
+        secrets: Iterable[str] = (),
+        *,
+        is_new: bool = False,
     ) -> Workbench:
         """With what is stored of the conversation, or else with what was said in it."""
         bench = Workbench(conversation, mask=Mask(secrets))
-        stored = [*entries_of(await self._past(), conversation)]
+        stored = [] if is_new else [*entries_of(await self._past(), conversation)]
         spoken = (
             Said(
                 "user" if each["role"] == "user" else "assistant", bench.mask.hide(each["content"])

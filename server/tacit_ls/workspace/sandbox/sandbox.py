@@ -6,7 +6,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import count, islice
 from pathlib import Path
@@ -27,7 +27,8 @@ from tacit_ls.workspace.stage import Stage
 _PROBE_SECONDS = 10
 _MOST_JOBS = 4
 _MEGABYTE = 2**20
-_TAKE_OVERLAYS: set[object] = set()
+# So that only the first turn in a workspace has to try.
+_TAKE_OVERLAYS: set[tuple[str, Path]] = set()
 
 
 class Isolation(Enum):
@@ -40,7 +41,6 @@ class Isolation(Enum):
 
 @dataclass(frozen=True)
 class Ran:
-    command: str
     finished: Finished
     changed: Sequence[str] = ()
     left_out: Sequence[str] = ()
@@ -53,7 +53,7 @@ class Job:
     process: Process
     scratch: Scratch
     before: Stage
-    started: float = field(default_factory=time.time)
+    started: float
 
 
 class Sandbox:
@@ -77,28 +77,11 @@ class Sandbox:
 
     async def isolation(self) -> Isolation:
         """Found by trying, on this workspace: overlays depend on the kernel and the file system."""
-        if self._isolation is None:
-            wanted = self._settings.sandbox
-            has_one = wanted != "none" and bubblewrap.find_bubblewrap()
-            known = has_one, self._source
-            if (
-                has_one
-                and wanted == "auto"
-                and (known in _TAKE_OVERLAYS or await self._works(Isolation.OVERLAY))
-            ):
-                _TAKE_OVERLAYS.add(known)
-                self._isolation = Isolation.OVERLAY
-            elif has_one and await self._works(Isolation.COPY):
-                self._isolation = Isolation.COPY
-            else:
-                self._isolation = Isolation.NONE
+        self._isolation = self._isolation or await self._strictest()
         return self._isolation
 
-    async def run(
-        self, command: str, seconds: float, megabytes: int, more: dict[str, str] | None = None
-    ) -> Ran:
-        """`more` is added to its environment."""
-        job = await self._start(command, megabytes, await self._shared_scratch(), more or {})
+    async def run(self, command: str, seconds: float, megabytes: int) -> Ran:
+        job = await self._start(command, megabytes, await self._shared_scratch())
         return await self._finish(job, seconds)
 
     async def start(self, command: str, megabytes: int) -> int:
@@ -107,7 +90,7 @@ class Sandbox:
             raise TacitError("busy", f"{_MOST_JOBS} jobs are there already. Stop one first.")
         shared, number = await self._shared_scratch(), next(self._numbers)
         scratch = await asyncio.to_thread(shared.twin, self._folder() / f"job-{number}")
-        self.jobs[number] = await self._start(command, megabytes, scratch, {})
+        self.jobs[number] = await self._start(command, megabytes, scratch)
         return number
 
     async def stop(self, number: int) -> Ran:
@@ -120,9 +103,7 @@ class Sandbox:
         if lease:
             await asyncio.to_thread(lease.end)
 
-    async def _start(
-        self, command: str, megabytes: int, scratch: Scratch, more: dict[str, str]
-    ) -> Job:
+    async def _start(self, command: str, megabytes: int, scratch: Scratch) -> Job:
         isolation, before, started = await self.isolation(), self._stage.as_of_now(), time.time()
 
         def prepare() -> tuple[list[str], dict[str, str]]:
@@ -134,7 +115,7 @@ class Sandbox:
         except OSError as error:
             message = f"The files could not be laid out for the command: {error.strerror}."
             raise TacitError("not_started", message) from error
-        process = await Process.start(words, scratch.folder, variables | more)
+        process = await Process.start(words, scratch.folder, variables)
         return Job(command, process, scratch, before, started)
 
     async def _finish(self, job: Job, seconds: float) -> Ran:
@@ -146,7 +127,7 @@ class Sandbox:
             self._scratch = None
         self.left_out += harvest.left_out
         changed = Checkpoint.between(earlier, stage.touched).texts
-        return Ran(job.command, finished, [*changed], harvest.left_out)
+        return Ran(finished, [*changed], harvest.left_out)
 
     async def _shared_scratch(self) -> Scratch:
         """One for all commands, so that each finds what the last one built."""
@@ -199,6 +180,16 @@ class Sandbox:
         variables = {"HOME": str(Path.home()), "XDG_CACHE_HOME": bubblewrap.CACHE}
         program = bubblewrap.find_bubblewrap() or "bwrap"
         return [program, *options, "--chdir", str(at), "--", *shell], self.environment | variables
+
+    async def _strictest(self) -> Isolation:
+        wanted, program = self._settings.sandbox, bubblewrap.find_bubblewrap()
+        if wanted == "none" or program is None:
+            return Isolation.NONE
+        here = program, self._source
+        if wanted == "auto" and (here in _TAKE_OVERLAYS or await self._works(Isolation.OVERLAY)):
+            _TAKE_OVERLAYS.add(here)
+            return Isolation.OVERLAY
+        return Isolation.COPY if await self._works(Isolation.COPY) else Isolation.NONE
 
     async def _works(self, isolation: Isolation) -> bool:
         is_a_layer = isolation is Isolation.OVERLAY
