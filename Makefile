@@ -105,5 +105,5 @@ bench: .venv/dev
 
 .venv/dev .venv/local .venv/voice: .venv/base
 	@echo "Installing the extra '$(@F)'. The first time, this takes a minute or two."
-	$(PIP) --no-compile --editable '.[$(@F)]'
+	$(PIP) --editable '.[$(@F)]'
 	@touch $@
