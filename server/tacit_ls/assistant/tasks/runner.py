@@ -193,6 +193,7 @@ def _warnings(kit: Kit, ending: Ending, recorder: Recorder) -> list[str]:
         if code != 0 and is_a_test_run(command)
     ]
     warnings = (
+        not ending.words and "The model ended without saying how it went.",
         ending.how == "cut_off" and "The reply was cut off. Ask for the rest.",
         not ending.is_the_models and "The task was stopped before it was done.",
         failing and f"The last run of {', '.join(failing)} failed.",
