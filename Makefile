@@ -17,10 +17,11 @@ test: .venv/dev .venv/local .venv/voice $(if $(shell command -v npm),vscode)
 
 # What needs no other process.
 test-quick: .venv/dev
-	$(BIN)/pytest --ignore tests/lsp --ignore tests/cli --ignore tests/real \
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 \
+	  --ignore tests/lsp --ignore tests/cli --ignore tests/real \
 	  --ignore tests/vscode --ignore tests/jetbrains --ignore tests/editors \
 	  --ignore tests/completions/test_requests.py --ignore tests/completions/test_learning.py \
-	  --ignore tests/team --ignore tests/tasks --ignore tests/extensions --ignore tests/tools/test_sandbox.py
+	  --ignore tests/team --ignore tests/tasks --ignore tests/extensions --ignore tests/tools
 
 test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }
