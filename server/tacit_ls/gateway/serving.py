@@ -37,7 +37,7 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
 
 
 def serve(home: Home, settings: ServerSettings, models: Settings, host: str, port: int) -> None:
-    for url in settings.upstreams or [*filter(None, [models.model_url])]:
+    for url in settings.model_urls(models):
         if is_loopback(url) and urlsplit(url).port == port:
             message = (
                 f"Its model server would be itself, on port {port}. Set TACIT_MODEL_URL to vLLM's."

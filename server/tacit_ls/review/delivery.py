@@ -151,10 +151,10 @@ async def _wait(event: asyncio.Event, seconds: float) -> bool:
 
 
 def _has(before: Document, expected: Document, after: Document) -> bool:
+    if after.lines == expected.lines:
+        return True
     edits = diff_lines(before.lines, expected.lines)
-    return after.lines == expected.lines or (
-        bool(edits) and all(_shows(before, after, each) for each in edits)
-    )
+    return bool(edits) and all(_shows(before, after, each) for each in edits)
 
 
 def _shows(before: Document, after: Document, edit: LineEdit) -> bool:

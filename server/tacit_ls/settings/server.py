@@ -50,6 +50,13 @@ class ServerSettings(BaseModel):
     whisper_model: str = "openai/whisper-base"
     piper_voice: str = "en_US-ljspeech-medium"
 
+    def tier(self, name: str) -> Tier:
+        """A key may name one that has since been taken out of the settings."""
+        return self.tiers.get(name) or self.tiers["light"]
+
+    def model_urls(self, models: Settings) -> tuple[str, ...]:
+        return self.upstreams or ((models.model_url,) if models.model_url else ())
+
     @field_validator("upstreams", mode="before")
     @classmethod
     def _as_pasted(cls, urls: object) -> object:

@@ -45,7 +45,7 @@ class Relay:
     async def answer(self, key: Key, asked: Asked) -> AsyncGenerator[Piece]:
         """Nothing is yielded before the first token. Closing it hangs up on the model."""
         require(key, "models")
-        tier = self.settings.tiers.get(key.tier) or self.settings.tiers["light"]
+        tier = self.settings.tier(key.tier)
         started, tally, used = time.perf_counter(), Tally(self.secrets), Used(requests=1)
         admitted = await self.limits.admit(key.user, tier, asked.prompt_tokens + asked.reply_tokens)
         try:

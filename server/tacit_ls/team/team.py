@@ -106,7 +106,7 @@ class Team:
 
     def _upstreams(self) -> list[Upstream]:
         models, seconds = self.models, self.settings.upstream_seconds
-        urls = self.settings.upstreams or [*filter(None, [models.model_url])]
+        urls = self.settings.model_urls(models)
         found = [Upstream(Line(each, models, seconds)) for each in urls]
         if models.embeddings_url and models.embeddings_url not in urls:
             line = Line(models.embeddings_url, for_embeddings(models, self.home), seconds)

@@ -32,7 +32,7 @@ class _Bill:
 
 class Voice:
     def __init__(self, settings: ServerSettings, limits: Limits, meter: Meter) -> None:
-        self._tiers, self._limits, self._meter = settings.tiers, limits, meter
+        self._settings, self._limits, self._meter = settings, limits, meter
         self._ear = VoiceProcess("hearing", settings.whisper_model)
         self._mouth = VoiceProcess("speaking", settings.piper_voice)
 
@@ -64,8 +64,7 @@ class Voice:
 
     @asynccontextmanager
     async def _counted(self, key: Key, route: str, tokens: int) -> AsyncIterator[_Bill]:
-        tier = self._tiers.get(key.tier) or self._tiers["light"]
-        admitted = await self._limits.admit(key.user, tier, tokens)
+        admitted = await self._limits.admit(key.user, self._settings.tier(key.tier), tokens)
         bill, errors, started = _Bill(tokens), 0, time.perf_counter()
         try:
             yield bill

@@ -14,6 +14,7 @@ from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.runners import LINTERS, TESTS, Runner, commands
 from tacit_ls.tools.shell import running
 from tacit_ls.tools.tool import Action, Permission, listed, tool
+from tacit_ls.workspace.stage import is_within
 
 _FRAME = re.compile(
     r'File "(?P<quoted>[^"\n]+)", line (?P<line>\d{1,9})'
@@ -37,8 +38,8 @@ async def run_lint(kit: Kit, path: str = "") -> Action:
 @tool("checks", Permission.READ)
 def diagnostics(kit: Kit, path: str = "") -> str:
     """Show the problems that the editor reported, and syntax errors in your edits."""
-    wanted = f"{kit.stage.name(path)}/".lstrip("/")
-    found = [text for name, text in _problems(kit) if f"{name}/".startswith(wanted)]
+    wanted = kit.stage.name(path)
+    found = [text for name, text in _problems(kit) if is_within(name, wanted)]
     return listed(found, kit.room, "None are known. Tests and lint may find more.")
 
 

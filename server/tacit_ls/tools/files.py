@@ -11,6 +11,7 @@ from tacit_ls.text.quoting import replace_quoted
 from tacit_ls.text.tokens import clip
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Permission, listed, tool
+from tacit_ls.workspace.stage import is_within
 
 _NOTE_TOKENS = 50
 
@@ -67,9 +68,7 @@ def list_files(kit: Kit, path: str = ".") -> str:
     if not kit.stage.is_folder(name):
         raise TacitError("no_such_file", f"{name} is not a folder.")
     inside = [*kit.stage.files(name), *(f"{each}/" for each in kit.stage.folders)]
-    below = (
-        each[len(name) :].lstrip("/") for each in inside if each.startswith(f"{name}/".lstrip("/"))
-    )
+    below = (each[len(name) :].lstrip("/") for each in inside if is_within(each, name))
     entries = {"".join(each.partition("/")[:2]) for each in below} - {""}
     return listed(sorted(entries), kit.room, "It is empty.")
 

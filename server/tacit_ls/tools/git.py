@@ -12,6 +12,7 @@ from tacit_ls.text.unified import unified
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Permission, listed, tool
 from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.stage import is_within
 
 
 @tool("git", Permission.READ)
@@ -54,7 +55,7 @@ def repository_of(kit: Kit) -> Repository:
 def _differing(kit: Kit, within: str) -> Iterator[tuple[str, str | None, str | None]]:
     stage, repository = kit.stage, repository_of(kit)
     for name in sorted({*repository.changed(), *stage.touched, *stage.unsaved()}):
-        if not f"{name}/".startswith(f"{within}/".lstrip("/")):
+        if not is_within(name, within):
             continue
         with suppress(TacitError):  # It is private, or not text.
             texts = repository.committed(name), stage.peek(name) if stage.exists(name) else None

@@ -14,6 +14,7 @@ from tacit_ls.tools import outside
 from tacit_ls.tools.git import repository_of
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Action, Permission, tool
+from tacit_ls.workspace.stage import is_within
 
 # Nothing that git could take for an option, an address or a forced update.
 Ref = Annotated[str, Field(pattern=r"^\w[\w./-]*$", max_length=200)]
@@ -47,11 +48,11 @@ def git_commit(kit: Kit, message: str, paths: list[str] | None = None) -> Action
     if not message.strip() or PLACEHOLDER.search(kit.mask.hide(message)):
         raise TacitError("bad_arguments", "Give a message, with no secret in it.")
     outside.require_real_files(kit)
-    wanted, names = [f"{kit.stage.name(each)}/".lstrip("/") for each in paths or ["."]], []
+    wanted, names = [kit.stage.name(each) for each in paths or ["."]], []
     for name in repository_of(kit).changed():
         with suppress(TacitError):  # A private file is never committed for the user.
             kit.stage.name(name)
-            names += [name] * f"{name}/".startswith(tuple(wanted))
+            names += [name] * any(is_within(name, each) for each in wanted)
     if not names:
         raise TacitError("no_changes", "No saved file there has changed.")
     commit = ["commit", "--message", message, "--", *names]

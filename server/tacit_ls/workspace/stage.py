@@ -16,6 +16,11 @@ _MOST_FILES = 500
 _LONGEST_NAME = 255
 
 
+def is_within(name: str, folder: str) -> bool:
+    """Or is that very name. The root, whose name is empty, holds everything."""
+    return not folder or f"{name}/".startswith(f"{folder}/")
+
+
 @dataclass(frozen=True)
 class Staged:
     base: Snapshot | None
@@ -100,7 +105,7 @@ class Stage:
         """All that are neither private nor ignored by git."""
         names = {*self.workspace.files_throughout(), *self.unsaved(), *self.touched}
         gone = {name for name, each in self.touched.items() if each.text is None}
-        inside = (each for each in names - gone if f"{each}/".startswith(f"{folder}/".lstrip("/")))
+        inside = (each for each in names - gone if is_within(each, folder))
         return sorted(not_private(self.workspace.root, inside))
 
     def unsaved(self) -> dict[str, Snapshot]:
