@@ -12,7 +12,7 @@ demo: $(if $(TACIT_MODEL_URL),.venv/base,.venv/local)
 	$(BIN)/python examples/demo.py
 
 # Without npm there is no extension, and its tests are skipped by name.
-test: .venv/dev .venv/local .venv/voice $(if $(shell command -v npm),vscode)
+test: .venv/dev .venv/local .venv/voice .venv/train $(if $(shell command -v npm),vscode)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal -m "not vllm"
 
 # What needs no other process.
@@ -27,7 +27,7 @@ test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }
 	VLLM_URL="$(URL)" $(BIN)/pytest -m vllm tests/real
 
-lint: .venv/dev .venv/local .venv/voice $(EXTENSION)/node_modules
+lint: .venv/dev .venv/local .venv/voice .venv/train $(EXTENSION)/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -104,7 +104,7 @@ bench: .venv/dev
 	$(PIP) --editable .
 	@touch $@
 
-.venv/dev .venv/local .venv/voice: .venv/base
+.venv/dev .venv/local .venv/voice .venv/train: .venv/base
 	@echo "Installing the extra '$(@F)'. The first time, this takes a minute or two."
 	$(PIP) --editable '.[$(@F)]'
 	@touch $@

@@ -73,6 +73,15 @@ class Home:
         return self.cache / "tasks"
 
     @property
+    def adapters_folder(self) -> Path:
+        return self.data / "adapters"
+
+    @property
+    def runs_folder(self) -> Path:
+        """What an evaluation or a training needs to go on where it stopped."""
+        return self.cache / "runs"
+
+    @property
     def approvals_file(self) -> Path:
         return self.config / "approvals.json"
 

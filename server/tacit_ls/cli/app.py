@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from tacit_ls import __version__
-from tacit_ls.cli import dashboard, extensions, lessons, memory, serve, tasks, team, terminal
+from tacit_ls.cli import (
+    adapters,
+    dashboard,
+    evaluate,
+    extensions,
+    lessons,
+    memory,
+    serve,
+    tasks,
+    team,
+    terminal,
+    train,
+)
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.logs import log, new_trace, start_logging
@@ -25,6 +37,9 @@ app.add_typer(tasks.app, name="tasks")
 app.add_typer(extensions.app, name="extensions")
 app.add_typer(serve.keys, name="keys")
 app.add_typer(team.app, name="team")
+app.add_typer(evaluate.app, name="eval")
+app.add_typer(train.app, name="train")
+train.app.add_typer(adapters.app)
 app.command()(serve.serve)
 app.command()(dashboard.dashboard)
 

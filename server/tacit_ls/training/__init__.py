@@ -1,0 +1,1 @@
+"""Datasets, adapters and evaluation."""

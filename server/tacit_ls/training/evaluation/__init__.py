@@ -1,0 +1,1 @@
+"""Putting a model to the test, through the prompts and the reader that users get."""
