@@ -103,6 +103,11 @@ class Store:
         with self.transaction(writes=False) as connection:
             return _recognise(connection, keys)
 
+    def enrol(self, keys: Sequence[str]) -> str:
+        """The repository's id, which it is given now if it has none."""
+        with self.transaction(writes=True) as connection:
+            return _register(connection, keys, "")
+
     def last(self, repository: str) -> str:
         """A cursor at the last Observation to arrive, or empty."""
         # `+` keeps SQLite from sorting all of the repository's rows to find it.

@@ -4,11 +4,13 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.logs import log
+from tacit_ls.model import adapters
 from tacit_ls.model.connection import Connection
 from tacit_ls.model.discovery import discover, list_models
 from tacit_ls.model.embedded import EmbeddedWorker
@@ -24,13 +26,14 @@ _MODEL_IS_FRESH_SECONDS = 30
 
 class ModelClient:
     def __init__(self, settings: Settings, home: Home) -> None:
-        self.settings = settings
+        self.settings, self._home = settings, home
         self._server: Connection | EmbeddedWorker = (
             Connection(settings.model_url, settings)
             if settings.model_url
             else EmbeddedWorker(settings, home)
         )
         self._known: tuple[Model, float] | None = None
+        self._adapters: dict[str, tuple[Path, str]] = {}
         self.without_tools: set[str] = set()
         """Models whose server has refused `tools`."""
 
@@ -63,6 +66,40 @@ class ModelClient:
         except TacitError:
             return []
 
+    async def load_adapter(
+        self, folder: Path, base: str, listener: Listener | None = None
+    ) -> Model:
+        """The model that answers with the adapter in `folder`, which was trained on `base`.
+
+        It asks the server each time, so it also makes up for a restart.
+        """
+        listener, name = listener or Listener(), adapters.served_name(folder)
+        self._known = None
+        model = await self.model(listener)
+        adapters.require_fit(folder.name, base, model)
+        connection = await self._connection()
+        if name not in [card["id"] for card in await list_models(connection)]:
+            listener.progress(f"Loading the adapter {folder.name}", None)
+            theirs = None if model.server == "embedded" else self.settings.adapters_path
+            path = adapters.path_there(folder, self._home.adapters_folder, theirs)
+            await adapters.load(connection, model, name, path)
+            log("adapter.loaded", adapter=name)
+        self._adapters[name] = folder, base
+        return replace(model, name=name, parent=model.parent or model.name)
+
+    async def unload_adapter(self, folder: Path) -> bool:
+        """False if the server did not have it. A sleeping embedded model is left asleep."""
+        name = adapters.served_name(folder)
+        self._adapters.pop(name, None)
+        if (model := await self.peek()) is None:
+            return False
+        connection = await self._connection()
+        if name not in [card["id"] for card in await list_models(connection)]:
+            return False
+        await adapters.unload(connection, model, name)
+        log("adapter.unloaded", adapter=name)
+        return True
+
     async def chat(
         self,
         model: Model,
@@ -73,10 +110,6 @@ class ModelClient:
         on_text: Callable[[str], None],
         tools: Sequence[Mapping[str, object]] = (),
     ) -> Reply:
-        server = self._server
-        connection = (
-            await server.ready(Listener()) if isinstance(server, EmbeddedWorker) else server
-        )
         body = {
             "model": model.name,
             "messages": messages,
@@ -88,8 +121,14 @@ class ModelClient:
         }
         started = time.monotonic()
         try:
-            async with connection.request("chat/completions", body) as response:
-                reply = await read_stream(connection, response, max_tokens, on_text)
+            try:
+                reply = await self._stream(body, max_tokens, on_text)
+            except TacitError as error:
+                if error.code != "unknown_model" or model.name not in self._adapters:
+                    raise
+                # The server restarted in the middle of a task, and forgot its adapters.
+                await self.load_adapter(*self._adapters[model.name])
+                reply = await self._stream(body, max_tokens, on_text)
         except TacitError:
             self._known = None  # The server may have restarted with another model.
             raise
@@ -103,3 +142,12 @@ class ModelClient:
 
     async def aclose(self) -> None:
         await self._server.close()
+
+    async def _connection(self) -> Connection:
+        server = self._server
+        return await server.ready(Listener()) if isinstance(server, EmbeddedWorker) else server
+
+    async def _stream(self, body: object, max_tokens: int, on_text: Callable[[str], None]) -> Reply:
+        connection = await self._connection()
+        async with connection.request("chat/completions", body) as response:
+            return await read_stream(connection, response, max_tokens, on_text)

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from json import dumps
 from typing import Any
@@ -16,6 +16,9 @@ from tacit_ls.logs import log
 from tacit_ls.model import failures
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.url import for_display, is_loopback
+
+Explain = Callable[[int, str], TacitError]
+"""Words a refusal from its status and text, for a route with failures of its own."""
 
 _RETRY_PAUSES = (0.25, 1.0)
 _LONGEST_PAUSE = 10.0
@@ -59,7 +62,12 @@ class Connection:
 
     @asynccontextmanager
     async def request(
-        self, path: str, body: object = None, *, is_patient: bool = True
+        self,
+        path: str,
+        body: object = None,
+        *,
+        is_patient: bool = True,
+        explain: Explain | None = None,
     ) -> AsyncIterator[httpx.Response]:
         """GET, or POST with a body. Leaving the block hangs up, which stops the model.
 
@@ -71,17 +79,19 @@ class Connection:
             try:
                 if not response.is_success:
                     await response.aread()
-                    raise self.refusal(response.status_code, response.text)
+                    raise self.refusal(response.status_code, response.text, explain)
                 yield response
             finally:
                 await response.aclose()
         except (httpx.RequestError, ssl.SSLError) as error:
             raise failures.from_transport(error, self.url, self._settings.timeout) from error
 
-    def refusal(self, status: int, body: str) -> TacitError:
+    def refusal(self, status: int, body: str, explain: Explain | None = None) -> TacitError:
         said = failures.explanation(body)
         for secret in self._settings.secrets:
             said = said.replace(secret, "(key)")
+        if explain:
+            return explain(status, said[:400])
         return failures.from_status(status, said[:400], self.url)
 
     async def _send_with_retries(

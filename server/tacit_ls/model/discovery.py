@@ -33,9 +33,10 @@ async def discover(connection: Connection, name: str | None, window: int | None)
         cards = [{"id": name}]  # Some gateways serve a model without listing it.
     card = _choose(cards, name, connection.url)
     base = next((each for each in cards if each["id"] == card.get("parent")), card)
-    names = (card.get("parent"), base.get("root"))
-    aliases = tuple(each for each in names if isinstance(each, str))
-    model = replace(await _describe(connection, card, base), aliases=aliases)
+    parent = _text(card, "parent")
+    # An adapter's own root is its folder, which is all there is if its base is not listed.
+    source = None if parent and base is card else _text(base, "root")
+    model = replace(await _describe(connection, card, base), parent=parent, source=source)
     if window is None:
         return model
     limit = window if model.window_is_guessed else min(window, model.window)
@@ -84,6 +85,10 @@ async def _ask(connection: Connection, path: str) -> dict[str, Any]:
         return await connection.json(path)
     except TacitError:
         return {}
+
+
+def _text(card: Card, key: str) -> str | None:
+    return value if isinstance(value := card.get(key), str) and value else None
 
 
 def _count(value: object, *path: str) -> int | None:

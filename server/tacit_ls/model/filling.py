@@ -70,7 +70,7 @@ class Filler:
         if isinstance(model, TacitError):
             raise self._reworded(model)
         chosen = self.settings.completions_family
-        if family := family_named(chosen) if chosen else family_of(model.name, *model.aliases):
+        if family := family_named(chosen) if chosen else family_of(*model.base_names):
             return model, family
         raise TacitError(
             "cannot_fill",

@@ -11,6 +11,7 @@ from tacit_ls.text.tokens import count_tokens
 # What a chat template adds around each message, and once for the whole request.
 _MESSAGE_TOKENS = 8
 _TEMPLATE_TOKENS = 40
+_TINY = re.compile(r"(?i)(?<![a-z\d.])(?:\d{2,3}m|0\.\db)(?![a-z])")
 _WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls")
 
 
@@ -46,15 +47,22 @@ class Model:
     window: int
     server: Literal["vllm", "llama.cpp", "ollama", "embedded", "other"] = "other"
     window_is_guessed: bool = False
-    aliases: tuple[str, ...] = field(default=(), compare=False)
-    """What its server says that it was loaded from, or is an adapter of."""
+    parent: str | None = field(default=None, compare=False)
+    """What it is an adapter of."""
+    source: str | None = field(default=None, compare=False)
+    """What its server says that the base was loaded from."""
     takes_tools: bool = field(default=True, compare=False)
     """Whether it is worth trying `tools`."""
 
     @property
+    def base_names(self) -> tuple[str, ...]:
+        """An adapter's own name says nothing of what it can do."""
+        return (self.parent or self.name, *([self.source] if self.source else []))
+
+    @property
     def is_tiny(self) -> bool:
-        """Under a billion parameters, going by its name."""
-        return re.search(r"(?i)(?<![a-z\d.])(?:\d{2,3}m|0\.\db)(?![a-z])", self.name) is not None
+        """Under a billion parameters, going by its base's name."""
+        return _TINY.search(self.base_names[0]) is not None
 
 
 @dataclass(frozen=True)

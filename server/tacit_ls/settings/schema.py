@@ -30,6 +30,7 @@ class Settings(BaseModel):
     syntax_errors: Literal["refuse", "warn"] = "refuse"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     idle_seconds: Seconds = 600
+    adapters_path: str | None = None
     log_prompts: bool = False
     learn: bool = True
     lessons: frozenset[LessonKind] = frozenset(get_args(LessonKind))

@@ -18,6 +18,7 @@ from tacit_ls.model.rendezvous import (
     Readiness,
     Role,
 )
+from tacit_ls.worker.adapters import Adapters, LoadRequest, UnloadRequest
 from tacit_ls.worker.chat import ChatRequest, complete
 from tacit_ls.worker.slot import Loaded, Slot
 
@@ -42,7 +43,9 @@ def build_app(model: str | None, device: str) -> FastAPI:
 
     chat = Slot([model] if model else [DEFAULT_MODEL, FALLBACK_MODEL], load_engine)
     embeddings = Slot([EMBEDDING_MODEL], load_embedder)
+    adapters = Adapters()
     app = FastAPI(openapi_url=None)
+    _add_adapter_routes(app, chat, adapters)
     _add_loading_routes(app, {"chat": chat, "embeddings": embeddings})
 
     @app.exception_handler(HTTPException)
@@ -52,11 +55,14 @@ def build_app(model: str | None, device: str) -> FastAPI:
     @app.get("/v1/models")
     async def models() -> dict[str, object]:
         card = {"id": chat.readiness.model, "object": "model", "owned_by": "tacit"}
-        return {"object": "list", "data": [card | {"max_model_len": _loaded(chat).window}]}
+        others = [card | {"id": name, "parent": card["id"]} for name in adapters.loaded]
+        return {"object": "list", "data": [card | {"max_model_len": _loaded(chat).window}, *others]}
 
     @app.post("/v1/chat/completions")
     async def chat_completions(request: ChatRequest) -> Response:
-        return await complete(_loaded(chat), chat.readiness.model, request)
+        engine, base = _loaded(chat), chat.readiness.model
+        name = request.model or base
+        return await complete(engine, name, None if name == base else adapters.named(name), request)
 
     @app.post("/v1/embeddings")
     async def embed(request: EmbeddingsRequest) -> dict[str, object]:
@@ -80,6 +86,18 @@ def _add_loading_routes(app: FastAPI, slots: dict[Role, Slot[Any]]) -> None:
     @app.post("/models/{role}/reset")
     async def reset(role: Role) -> Readiness:
         return slots[role].reset()
+
+
+def _add_adapter_routes(app: FastAPI, chat: "Slot[Engine]", adapters: Adapters) -> None:
+    @app.post("/v1/load_lora_adapter")
+    async def load(request: LoadRequest) -> Response:
+        await adapters.load(_loaded(chat), request.lora_name, request.lora_path)
+        return Response(f"Loaded {request.lora_name}.")
+
+    @app.post("/v1/unload_lora_adapter")
+    async def unload(request: UnloadRequest) -> Response:
+        await adapters.unload(_loaded(chat), request.lora_name)
+        return Response(f"Unloaded {request.lora_name}.")
 
 
 def _loaded(slot: Slot[Loaded]) -> Loaded:

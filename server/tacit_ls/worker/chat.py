@@ -15,26 +15,29 @@ from pydantic import BaseModel, Field
 from tacit_ls.logs import log, log_failure
 
 if TYPE_CHECKING:
-    from tacit_ls.worker.engine import Engine
+    from tacit_ls.worker.engine import Adapter, Engine
 
 # A CPU can take minutes over a long prompt or another window's turn, which is not silence.
 _HEARTBEAT_SECONDS = 2
 
 
 class ChatRequest(BaseModel):
+    model: str | None = None
     messages: list[dict[str, str]] = Field(min_length=1)
     max_tokens: int | None = Field(default=None, gt=0)
     temperature: float = Field(default=1, ge=0)
     stream: bool = False
 
 
-async def complete(engine: "Engine", model: str, request: ChatRequest) -> Response:
+async def complete(
+    engine: "Engine", model: str, adapter: "Adapter | None", request: ChatRequest
+) -> Response:
     prompt = await asyncio.to_thread(engine.encode, request.messages)
     room = engine.window - len(prompt)
     if (request.max_tokens or 1) > room:
         asked = len(prompt) + (request.max_tokens or 1)
         raise HTTPException(400, f"The context length is {engine.window} tokens, not {asked}.")
-    choices = _generate(engine, prompt, request.max_tokens or room, request.temperature)
+    choices = _generate(engine, adapter, prompt, request.max_tokens or room, request.temperature)
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": model}
     if request.stream:
         return StreamingResponse(_events(head, choices), media_type="text/event-stream")
@@ -61,7 +64,11 @@ async def _events(
 
 
 async def _generate(
-    engine: "Engine", prompt: list[int], max_tokens: int, temperature: float
+    engine: "Engine",
+    adapter: "Adapter | None",
+    prompt: list[int],
+    max_tokens: int,
+    temperature: float,
 ) -> AsyncIterator[dict[str, Any] | None]:
     """Yields None now and then while there is nothing to say."""
     loop, cancelled = asyncio.get_running_loop(), threading.Event()
@@ -72,7 +79,9 @@ async def _generate(
             loop.call_soon_threadsafe(pieces.put_nowait, text)
 
         try:
-            finish, count = engine.generate(prompt, max_tokens, temperature, on_text, cancelled)
+            finish, count = engine.generate(
+                prompt, max_tokens, temperature, on_text, cancelled, adapter
+            )
             log("worker.reply", prompt=len(prompt), tokens=count, cancelled=cancelled.is_set())
             return finish
         finally:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,12 @@ _GPU_WINDOW = 32768
 # An edit mostly copies its prompt. Guessing the next tokens from there and checking them in one
 # pass gives the text of greedy decoding in fewer passes.
 _LOOKUP_TOKENS = 8
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    folder: Path
 
 
 def choose_device(wanted: str) -> str:
@@ -44,6 +51,12 @@ class Engine:
         limit = _CPU_WINDOW if self._device == "cpu" else _GPU_WINDOW
         self.window: int = min(getattr(self._model.config, "max_position_embeddings", limit), limit)
         self._busy = threading.Lock()
+        self._worn: tuple[Adapter, Any] | None = None
+
+    def try_on(self, adapter: Adapter | None) -> None:
+        """Raises if it does not fit. None frees the memory of the last one."""
+        with self._busy:
+            self._wear(adapter)
 
     def encode(self, messages: list[dict[str, str]]) -> list[int]:
         encoded = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True)
@@ -56,6 +69,7 @@ class Engine:
         temperature: float,
         on_text: Callable[[str], None],
         cancelled: threading.Event,
+        adapter: Adapter | None = None,
     ) -> tuple[str, int]:
         """Returns the finish reason and the number of tokens. Requests take turns."""
         sampling = (
@@ -66,6 +80,7 @@ class Engine:
         streamer = _Streamer(self._tokenizer, max_tokens, on_text)
         with self._busy, torch.inference_mode():
             if not cancelled.is_set():
+                self._wear(adapter)
                 tokens = torch.tensor([prompt], device=self._device)
                 self._model.generate(
                     tokens,
@@ -79,6 +94,31 @@ class Engine:
         ends = self._model.generation_config.eos_token_id
         has_ended = set(ends if isinstance(ends, list) else [ends]) & set(streamer.tokens)
         return "stop" if has_ended else "length", len(streamer.tokens)
+
+    def _wear(self, adapter: Adapter | None) -> None:
+        """One at a time, and taken off whole, so that the base is exactly what it was."""
+        if self._worn and self._worn[0] != adapter:
+            self._worn[1].unload()
+            self._worn = None
+        if adapter is None or self._worn:
+            return
+        from peft import LoraConfig, PeftModel
+
+        config = LoraConfig.from_pretrained(str(adapter.folder))
+        # These change the base's own weights, which taking the adapter off would not put back.
+        changes_base = config.init_lora_weights not in (True, False, "gaussian")
+        if config.modules_to_save or config.bias != "none" or changes_base:
+            raise ValueError("it changes more of the model than a plain LoRA adapter does")
+        config.inference_mode = True
+        with torch.inference_mode(False):
+            wrapped = PeftModel(self._model, config)
+            try:
+                if wrapped.load_adapter(str(adapter.folder), "default").missing_keys:
+                    raise ValueError("it has no weights for some of this model's layers")
+            except BaseException:
+                wrapped.unload()
+                raise
+        self._worn = adapter, wrapped.eval()
 
 
 class _Streamer:
