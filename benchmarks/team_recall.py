@@ -11,6 +11,7 @@ import json
 import os
 import random
 import statistics
+import struct
 import sys
 import tempfile
 import time
@@ -21,7 +22,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pgvector.psycopg import register_vector
 
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
@@ -37,6 +37,7 @@ LESSONS, QUESTIONS, DIMENSIONS, TOPICS = 100_000, 400, 384, 2000
 chance, noise = random.Random(0), np.random.default_rng(0)
 WORDS = ["".join(chance.choices("abcfhiklmnoprtu", k=7)) for _ in range(20_000)]
 ODDS = [*accumulate(1 / rank for rank in range(1, len(WORDS) + 1))]
+Row = tuple[str, str, str]
 
 
 def words(count: int) -> list[str]:
@@ -56,21 +57,24 @@ class KnownVectors(Embedder):
         return [self._vectors.get(each, [1.0] * DIMENSIONS) for each in texts]
 
 
-def fill(database: Database, lessons: list[tuple[str, str, str]], vectors: Any) -> None:
+def packed(vector: Any) -> bytes:
+    return struct.pack(">hh", len(vector), 0) + bytes(vector.astype(">f4").tobytes())
+
+
+def fill(database: Database, lessons: list[Row], vectors: Any) -> None:
     """The vectors' index is built after loading them, which is much quicker."""
     meanings = Meanings(database, "made up", DIMENSIONS)
     meanings.prepare()
     with database.transaction(writes=True) as connection:
         recall.add(database, connection, lessons)
         raw: Any = connection.connection.driver_connection
-        register_vector(raw)
         asking = "SELECT indexdef FROM pg_indexes WHERE indexname = %s"
         [index] = raw.execute(asking, [f"{meanings.table}_near"]).fetchone()
         raw.execute(f"DROP INDEX {meanings.table}_near")
         with raw.cursor().copy(f"COPY {meanings.table} FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types(["text", "text", "vector"])
+            copy.set_types(["text", "text", "bytea"])
             for (id, repository, _), vector in zip(lessons, vectors, strict=True):
-                copy.write_row([id, repository, vector])
+                copy.write_row([id, repository, packed(vector)])
         raw.execute("SET maintenance_work_mem = '1GB'; SET max_parallel_maintenance_workers = 0")
         raw.execute(index)
         raw.execute("ANALYZE")
@@ -79,7 +83,7 @@ def fill(database: Database, lessons: list[tuple[str, str, str]], vectors: Any) 
 
 
 async def measure(
-    database: Database, embedder: Embedder | None, questions: list[tuple[str, str, str]]
+    database: Database, embedder: Embedder | None, questions: list[Row]
 ) -> dict[str, object]:
     recaller, found = Recaller(database, embedder), 0
     if embedding := recaller.catch_up():
@@ -100,7 +104,8 @@ async def measure(
     } | {"found": found / len(questions)}
 
 
-def main(count: int) -> None:
+def make_up(count: int) -> tuple[list[Row], Any, list[Row], dict[str, list[float]]]:
+    """Lessons and their vectors, and questions and theirs."""
     lessons = [
         (str(at), f"host/team/{at % 200 if at % 10 == 0 else 'main'}", " ".join(words(12)))
         for at in range(count)
@@ -114,6 +119,11 @@ def main(count: int) -> None:
         question = " ".join([*chance.sample(text.split(), 4), *words(16)])
         known[question] = (vectors[at] + 0.5 * noise.standard_normal(DIMENSIONS)).tolist()
         questions.append((repository, question, text))
+    return lessons, vectors, questions, known
+
+
+def main(count: int) -> None:
+    lessons, vectors, questions, known = make_up(count)
     with tempfile.TemporaryDirectory() as folder:
         postgres = Postgres(Path(folder) / "data").start()
         try:

@@ -133,6 +133,30 @@ def test_a_rare_word_outranks_common_ones(database):
     assert (found[0], len(found)) == ("Cache the invoices.", 5)
 
 
+def test_recall_outlives_its_connection(postgres, tmp_path):
+    with contextlib.closing(Database(postgres.new_database(), tmp_path)) as database:
+        join(database, "ann")
+        found = recall.search(database, SHOP, "an amount", 5)
+        with database.transaction(writes=False) as connection:
+            connection.exec_driver_sql(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
+                " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            )
+
+        assert recall.search(database, SHOP, "an amount", 5) == found
+    assert found == (["Amounts are in cents."], ["Amounts are in cents."])
+
+
+def test_two_rare_words_together_outrank_two_common_ones(database):
+    counts = {"invoice": 130, "refund": 140, "logger": 300, "queue": 310}
+    texts = [f"{word} {at}" for word, count in counts.items() for at in range(count)]
+    texts += [f"logger queue {at}" for at in range(200)] + ["Refund an invoice."]
+    with database.transaction(writes=True) as connection:
+        recall.add(database, connection, [(each, SHOP, each) for each in texts])
+
+    assert recall.search(database, SHOP, " ".join(counts), 5)[0][0] == "Refund an invoice."
+
+
 def test_without_the_right_to_add_pgvector_it_says_what_to_do(postgres, tmp_path, caplog):
     url = postgres.new_database()
     owners = Database(url, tmp_path)

@@ -31,14 +31,16 @@ class Recaller:
 
     async def recall(self, repository: str, question: str) -> list[str]:
         """A habit shows in any code, so the latest fill what room is left."""
-        reading = asyncio.to_thread(self._by_words, repository, question)
+        reading = asyncio.to_thread(
+            recall.search, self._database, repository, question[-8000:], MOST
+        )
         if repository in self._large:
-            (latest, by_words), by_meaning = await asyncio.gather(
+            (by_words, latest), by_meaning = await asyncio.gather(
                 reading, self._by_meaning(repository, question)
             )
         else:
-            (latest, by_words), by_meaning = await reading, []
-            if len(latest) > MOST:
+            (by_words, latest), by_meaning = await reading, []
+            if max(len(by_words), len(latest)) > MOST:
                 self._large.add(repository)
                 by_meaning = await self._by_meaning(repository, question)
         # The two scores have no common scale, so their ranks are summed.
@@ -59,11 +61,6 @@ class Recaller:
             await asyncio.wait([self._embedding])
         if self._embedder:
             await self._embedder.aclose()
-
-    def _by_words(self, repository: str, question: str) -> tuple[list[str], list[str]]:
-        with self._database.transaction(writes=False) as connection:
-            latest = recall.latest(connection, repository, MOST + 1)
-            return latest, recall.by_words(connection, repository, question[-8000:], 2 * MOST)
 
     async def _by_meaning(self, repository: str, question: str) -> list[str]:
         if not self._embedder or not question.strip() or time.monotonic() < self._resting_until:

@@ -4,9 +4,10 @@ import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 import sqlalchemy as sql
 from sqlalchemy.dialects import postgresql, sqlite
@@ -15,6 +16,8 @@ from tacit_ls.errors import TacitError
 from tacit_ls.logs import log_failure
 from tacit_ls.memory.database import open_database
 from tacit_ls.memory.team.schema import REVISION, facts
+
+Result = TypeVar("Result")
 
 _MIGRATION_LOCK = 0x7AC17
 # So that a database which is down costs one request its timeout, and not each of them.
@@ -34,6 +37,7 @@ class Database:
         self._url = _parsed(url) if url else sql.URL.create("sqlite", database=str(file))
         self.is_postgres = self._url.get_backend_name() == "postgresql"
         self._engine: sql.Engine | None = None
+        self._for_look_ups: dict[str, sql.Engine] = {}
         self._opening = threading.Lock()
         self._down_until = 0.0
 
@@ -46,24 +50,28 @@ class Database:
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[sql.Connection]:
         """What it wrote is durable when the block ends."""
-        if time.monotonic() < self._down_until:
-            raise is_down()
-        try:
-            with self.engine.execution_options(writes=writes).begin() as connection:
-                yield connection
-        except (sql.exc.DataError, UnicodeEncodeError, OverflowError):
-            message = "That holds a character or a number that cannot be stored. Leave it out."
-            raise TacitError("bad_request", message) from None
-        except (
-            sql.exc.OperationalError,
-            sql.exc.InterfaceError,
-            sql.exc.TimeoutError,
-            sqlite3.Error,
-            OSError,
-        ) as error:
-            log_failure("database.failed", error)
-            self._down_until = time.monotonic() + _REST_SECONDS
-            raise is_down() from error
+        with self._watched(), self.engine.execution_options(writes=writes).begin() as connection:
+            yield connection
+
+    def look_up(self, read: Callable[[sql.Connection], Result], setup: str) -> Result:
+        """For what a model's request waits on. `read` may be called twice.
+
+        On PostgreSQL a ping, BEGIN, SET and COMMIT take longer than a small query. So this has no
+        transaction, and connections of its own, on which `setup` has run once.
+        """
+        if not self.is_postgres:
+            with self.transaction(writes=False) as connection:
+                return read(connection)
+        with self._watched():
+            engine = self._for_look_ups.get(setup) or self._open_for_look_ups(setup)
+            try:
+                with engine.connect() as connection:
+                    return read(connection)
+            except sql.exc.DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+            with engine.connect() as connection:  # The database has restarted, or hung up.
+                return read(connection)
 
     def insert(self, table: sql.Table) -> postgresql.Insert | sqlite.Insert:
         """One that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -81,27 +89,50 @@ class Database:
             connection.execute(sql.select(facts.c.name).limit(1))
 
     def close(self) -> None:
-        if self._engine is not None:
-            self._engine.dispose()
+        for engine in filter(None, (self._engine, *self._for_look_ups.values())):
+            engine.dispose()
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        if time.monotonic() < self._down_until:
+            raise is_down()
+        try:
+            yield
+        except (sql.exc.DataError, UnicodeEncodeError, OverflowError):
+            message = "That holds a character or a number that cannot be stored. Leave it out."
+            raise TacitError("bad_request", message) from None
+        except (
+            sql.exc.OperationalError,
+            sql.exc.InterfaceError,
+            sql.exc.TimeoutError,
+            sqlite3.Error,
+            OSError,
+        ) as error:
+            log_failure("database.failed", error)
+            self._down_until = time.monotonic() + _REST_SECONDS
+            raise is_down() from error
 
     def _open(self) -> sql.Engine:
         if not self.is_postgres:
             return open_database(Path(self._url.database or ""), _migrate, is_ready=_is_migrated)
-        engine = sql.create_engine(
-            self._url,
-            connect_args={
-                name: each for name, each in _POSTGRES.items() if name not in self._url.query
-            },
-            hide_parameters=True,
-            pool_pre_ping=True,
-            pool_size=10,
-            pool_timeout=10,
-        )
+        engine = self._postgres(pool_pre_ping=True, pool_size=10)
         with engine.begin() as connection:
             connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             if not _is_migrated(connection):
                 _migrate(connection)
         return engine
+
+    def _open_for_look_ups(self, setup: str) -> sql.Engine:
+        self.engine  # noqa: B018 - it makes the tables
+        engine = self._postgres(isolation_level="AUTOCOMMIT", pool_size=4, max_overflow=0)
+        sql.event.listen(engine, "connect", lambda raw, _: raw.execute(setup).close())
+        return self._for_look_ups.setdefault(setup, engine)
+
+    def _postgres(self, **options: Any) -> sql.Engine:
+        ours = {name: each for name, each in _POSTGRES.items() if name not in self._url.query}
+        return sql.create_engine(
+            self._url, connect_args=ours, hide_parameters=True, pool_timeout=10, **options
+        )
 
 
 def _parsed(text: str) -> sql.URL:

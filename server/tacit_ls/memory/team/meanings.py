@@ -8,6 +8,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sql
+from pydantic_core import to_json
 
 from tacit_ls.logs import log
 from tacit_ls.memory.team.database import Database
@@ -75,26 +76,23 @@ class Meanings:
     def nearest(self, repository: str, vector: Sequence[float], most: int) -> list[str]:
         """Their texts, nearest first."""
         search = self._in_pgvector if self._database.is_postgres else self._compared_here
-        with self._database.transaction(writes=False) as connection:
-            found = search(connection, repository, vector, most)
+        # A prepared statement's one plan cannot suit both a large repository and a small one.
+        setup = "SET plan_cache_mode = force_custom_plan; SET jit = off"
+        if self._can_scan_on:  # Or the nearest could all be other repositories'.
+            setup += "; SET hnsw.iterative_scan = relaxed_order"
+        found = self._database.look_up(lambda each: search(each, repository, vector, most), setup)
         near = [(cosine, text) for text, cosine in found if _LEAST_SIMILARITY < cosine <= 1.01]
         return [text for _, text in sorted(near, reverse=True)[:most]]
 
     def _in_pgvector(
         self, connection: sql.Connection, repository: str, vector: Sequence[float], most: int
     ) -> Sequence[tuple[str, float]]:
-        # A prepared statement's one plan cannot suit both a large repository and a small one.
-        options = "SET LOCAL plan_cache_mode = force_custom_plan"
-        if self._can_scan_on:  # Or the nearest could all be other repositories'.
-            options += "; SET LOCAL hnsw.iterative_scan = relaxed_order"
-        connection.exec_driver_sql(options)
-        query = sql.text(
+        query = (
             "SELECT text, 1 - distance FROM recall JOIN (SELECT lesson,"
-            f" embedding <=> CAST(:vector AS vector) AS distance FROM {self.table}"
-            " WHERE repository = :repository ORDER BY distance LIMIT :most) AS near USING (lesson)"
+            f" embedding <=> CAST(%s AS vector) AS distance FROM {self.table}"
+            " WHERE repository = %s ORDER BY distance LIMIT %s) AS near USING (lesson)"
         )
-        values = {"vector": json.dumps(vector), "repository": repository, "most": most}
-        return connection.execute(query, values).all()
+        return connection.exec_driver_sql(query, (to_json(vector).decode(), repository, most)).all()
 
     def _compared_here(
         self, connection: sql.Connection, repository: str, vector: Sequence[float], _: int

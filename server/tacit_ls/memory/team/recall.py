@@ -5,17 +5,21 @@ A word is indexed as a mark of it and its repository, so no search walks another
 
 import hashlib
 import heapq
+import json
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import sqlalchemy as sql
 
 from tacit_ls.memory.team.database import Database
 from tacit_ls.memory.team.schema import lessons, recall, word_counts
+
+# Planning these takes as long as running them, and an index is always the way.
+_SETUP = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off"
 
 _MOST_ASKED = 200
 # Ranking costs a little for each lesson found, so a common word cannot bring all that have it.
@@ -33,13 +37,18 @@ _EMPTY = frozenset(
 )
 _MATCHING = {
     "postgresql": "SELECT text, array_to_string(tsvector_to_array(words), ' ') AS words"
-    " FROM recall WHERE words @@ CAST(:{name} AS tsquery) LIMIT {most}",
+    " FROM recall WHERE words @@ CAST(%s AS tsquery)",
     "sqlite": "SELECT text, recall.words FROM recall_words JOIN recall"
-    " ON number = recall_words.rowid WHERE recall_words MATCH :{name} LIMIT {most}",
+    " ON number = recall_words.rowid WHERE recall_words MATCH ?",
 }
 _OR_AND = {"postgresql": (" | ", " & "), "sqlite": (" OR ", " AND ")}
-# Building a statement takes longer than running it.
-_COUNTS = word_counts.select().where(word_counts.c.word.in_(sql.bindparam("words", expanding=True)))
+# The words are one value, so that one prepared statement serves every question.
+_COUNTS = {
+    "postgresql": "SELECT word, lessons FROM word_counts"
+    " WHERE word = ANY (ARRAY(SELECT json_array_elements_text(CAST(%s AS json))))",
+    "sqlite": "SELECT word, lessons FROM word_counts"
+    " WHERE word IN (SELECT value FROM json_each(?))",
+}
 # A range, or PostgreSQL may walk every repository's by `number` to find a small one's.
 _LATEST = sql.text(
     "SELECT text FROM recall WHERE repository BETWEEN :repository AND :repository"
@@ -82,19 +91,29 @@ def rebuild(database: Database, connection: sql.Connection) -> None:
         add(database, connection, [(id, repository, text) for id, repository, text in page])
 
 
-def latest(connection: sql.Connection, repository: str, most: int) -> list[str]:
-    return [*connection.scalars(_LATEST, {"repository": repository, "most": most})]
+def search(
+    database: Database, repository: str, question: str, most: int
+) -> tuple[list[str], list[str]]:
+    """Those found by words, and the latest. One has over `most`, if the repository has."""
+
+    def read(connection: sql.Connection) -> tuple[list[str], list[str]]:
+        if len(found := by_words(connection, repository, question, 2 * most)) > most:
+            return found, []
+        return found, [*connection.scalars(_LATEST, {"repository": repository, "most": most + 1})]
+
+    return database.look_up(read, _SETUP)
 
 
 def by_words(connection: sql.Connection, repository: str, question: str, most: int) -> list[str]:
     """Their texts, best first. A word weighs more the fewer lessons have it."""
-    asked = {"words": _marks(repository, question)[:_MOST_ASKED]}
-    counts: dict[str, int] = dict(connection.execute(_COUNTS, asked).all())
-    dialect = connection.dialect.name
+    dialect, asked = connection.dialect.name, _marks(repository, question)[:_MOST_ASKED]
+    counted = connection.exec_driver_sql(_COUNTS[dialect], (json.dumps(asked),))
+    counts: dict[str, int] = dict(counted.all())
     queries = _queries(counts, *_OR_AND[dialect])
     if not queries:
         return []
-    found = connection.execute(_searching(dialect, tuple(queries)), queries).all()
+    searching = _searching(dialect, tuple((name, len(each)) for name, each in queries.items()))
+    found = connection.exec_driver_sql(searching, (*chain(*queries.values()),)).all()
     weights = {word: math.log(1 + 10_000 / count) for word, count in counts.items()}
     ranks = {
         text: (-sum(map(weights.__getitem__, weights.keys() & words.split())), len(words), text)
@@ -103,30 +122,30 @@ def by_words(connection: sql.Connection, repository: str, question: str, most: i
     return [text for _, _, text in heapq.nsmallest(most, ranks.values())]
 
 
-def _queries(counts: dict[str, int], either: str, both: str) -> dict[str, str]:
+def _queries(counts: dict[str, int], either: str, both: str) -> dict[str, list[str]]:
     """Any one of the rare words, any two of the next rarest, and the rarest of those alone."""
     words = sorted(counts, key=lambda each: (counts[each], each))
     rare = sum(total <= _MOST_FOUND["rare"] for total in accumulate(map(counts.__getitem__, words)))
     others = words[rare : rare + _MOST_PAIRED]
     paired = [each for each in others if counts[each] <= _MOST_LESSONS_OF_A_PAIRED_WORD]
-    pairs = (
-        f"({word}{both}({either.join(paired[at + 1 :])}))" for at, word in enumerate(paired[:-1])
-    )
+    # Searched for one by one, the rarest first, so the commonest are seldom reached.
+    pairs = [
+        f"{word}{both}({either.join(paired[at + 1 :])})" for at, word in enumerate(paired[:-1])
+    ]
     queries = {
-        "rare": either.join(words[:rare]),
-        "pairs": either.join(pairs) or both.join(others[:2]),
-        "common": "".join(others[:1]),
+        "rare": [either.join(words[:rare])],
+        "pairs": pairs or [both.join(others[:2])],
+        "common": ["".join(others[:1])],
     }
-    return {name: each for name, each in queries.items() if each}
+    return {name: each for name, each in queries.items() if all(each)}
 
 
 @cache
-def _searching(dialect: str, names: tuple[str, ...]) -> sql.TextClause:
-    searches = {
-        each: _MATCHING[dialect].format(name=each, most=_MOST_FOUND[each]) for each in names
-    }
-    return sql.text(
-        " UNION ALL ".join(f"SELECT * FROM ({each}) AS {name}" for name, each in searches.items())
+def _searching(dialect: str, searches: tuple[tuple[str, int], ...]) -> str:
+    return " UNION ALL ".join(
+        f"SELECT * FROM ({' UNION ALL '.join([_MATCHING[dialect]] * count)}"
+        f" LIMIT {_MOST_FOUND[name]}) AS {name}"
+        for name, count in searches
     )
 
 
