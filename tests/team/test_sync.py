@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from tacit_ls.assistant.archive import import_lines
+from tacit_ls.assistant.health import examine
 from tacit_ls.memory.exchange import to_line
 from tacit_ls.memory.observation import Observation
 from tests.support.editor import Editor, Refused
@@ -86,6 +87,55 @@ async def test_a_team_note_is_in_the_prompt_until_it_is_retired(node, model, new
     assert await bob.editor.lessons() == []
     await bob.ask("print(items)")
     assert "cents" not in str(model.requests[-1])
+
+
+async def test_a_team_rewrite_that_is_undone_twice_stops_for_that_member_alone(
+    node, model, new_editor, run
+):
+    boss, ids = node.client("boss", scopes=["admin"]), []
+    for before, after in (("print($A)", "log.info($A)"), ("dump($A)", "save($A)")):
+        rule = {"language": "python", "before": before, "after": after}
+        shared = await boss.post("/v1/lessons", json={"repository": REMOTE, "lesson": rule})
+        ids.append(shared.json()["id"])
+        await boss.post(f"/v1/lessons/{ids[-1]}/approve")
+    settings = {"team_url": node.url, "team_api_key": node.key("bob")}
+    bob = User(await new_editor().start(settings=settings), model)
+    assert len(await bob.rewrites()) == 2
+
+    await bob.keeps("dump(1)")
+    await bob.corrects("print(1)", "print(1)")
+    assert await bob.gets("print(1)\nprint(2)") == "print(1)\nlog.info(2)"
+    await bob.corrects("print(3)", "print(3)")
+    assert await bob.gets("print(4)\ndump(4)") == "print(4)\nsave(4)"
+    assert (await boss.get(f"/v1/lessons/{ids[0]}")).json()["state"] == "active"
+
+    await boss.post(f"/v1/lessons/{ids[1]}/retire")
+    assert [(each["origin"], each["state"]) for each in await bob.rewrites()] == [
+        ("team", "retired")
+    ]
+    assert await bob.gets("dump(5)") == "dump(5)"
+
+
+async def test_doctor_says_how_a_member_stands_with_the_team(
+    node, model, run, project, monkeypatch
+):
+    async def said(key):
+        monkeypatch.setenv("TACIT_TEAM_API_KEY", key)
+        found = [each async for each in examine(project) if each.topic == "Team"]
+        return [each.level for each in found], " ".join(each.text for each in found)
+
+    monkeypatch.setenv("TACIT_SANDBOX", "none")
+    monkeypatch.setenv("TACIT_TEAM_URL", node.url)
+    levels, text = await said(key := node.key("bob"))
+    assert levels == ["ok", "note"]
+    assert "bob's, with the scopes" in text
+
+    await run("lessons")
+    assert (await said(key))[0] == ["ok", "ok"]
+
+    levels, text = await said(node.key("bob", scopes=["models"]))
+    assert (levels, "lacks the scope `lessons`" in text) == (["ok", "problem", "note"], True)
+    assert (await said("tacit_made_up"))[0] == ["problem", "note"]
 
 
 async def test_a_plain_model_server_is_told_nothing(model, run):

@@ -1,15 +1,18 @@
 """Testing a model server before saving it, and finding out what is wrong with an installation."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from tacit_ls.agent import prompts
+from tacit_ls.assistant.arms import find_promoted
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning.shared import file_in, read_shared
+from tacit_ls.learning.team_copy import TeamCopy, remote_of
 from tacit_ls.listener import Listener
 from tacit_ls.memory.store import Store
 from tacit_ls.model.client import ModelClient
@@ -17,6 +20,7 @@ from tacit_ls.model.embeddings import Embedder, is_available
 from tacit_ls.model.filling import Filler, Gap
 from tacit_ls.model.messages import Model
 from tacit_ls.model.rendezvous import DEFAULT_MODEL, EMBEDDING_MODEL
+from tacit_ls.model.team import TeamServer, team_url
 from tacit_ls.settings.keys import save_key
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.sources import Loaded, Source, load_settings, save_settings
@@ -28,6 +32,8 @@ from tacit_ls.workspace import git
 from tacit_ls.workspace.sandbox.sandbox import Isolation, Sandbox
 from tacit_ls.workspace.stage import Stage
 from tacit_ls.workspace.workspace import Workspace
+
+_TEAM_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -79,20 +85,20 @@ async def examine(folder: Path) -> AsyncIterator[Finding]:
         yield Finding(
             "ok", "Settings", origins or f"defaults; yours would go in {home.settings_file}"
         )
-        for warning in loaded.warnings:
-            yield Finding("note", "Settings", warning)
-        for finding in await _examine_model(loaded, home):
+        warnings = [Finding("note", "Settings", each) for each in loaded.warnings]
+        for finding in (*warnings, *await _examine_model(loaded, home)):
+            yield finding
+        for finding in await _examine_adapter(loaded.settings, home, repository):
             yield finding
         yield await _examine_completions(loaded.settings, home)
         yield await _examine_embeddings(loaded.settings, home)
         yield await _examine_sandbox(loaded.settings, home, repository.root)
+        for finding in await _examine_team(loaded.settings, home, repository):
+            yield finding
         if not loaded.settings.learn:
             yield Finding("note", "Lessons", "Learning is paused. `learn = true` resumes it.")
-    for file in (file_in(repository.root), home.lessons_file):
-        try:
-            read_shared(file)
-        except TacitError as error:
-            yield Finding("problem", "Lessons", error.message)
+    for finding in _examine_lessons_files(home, repository.root):
+        yield finding
     try:
         with closing(Store(home.store_file)) as store:
             count = store.count(repository.checkout().keys)
@@ -126,6 +132,26 @@ async def _examine_model(loaded: Loaded, home: Home) -> list[Finding]:
         text = "The server does not tell its window. If it is longer, set TACIT_CONTEXT_WINDOW."
         found.append(Finding("note", "Model", text))
     return found
+
+
+async def _examine_adapter(
+    settings: Settings, home: Home, repository: git.Repository
+) -> list[Finding]:
+    try:
+        shelved = find_promoted(home, repository)
+        if not (shelved and (adapter := shelved[1].current)):
+            return []
+        name, share = adapter.name, shelved[1].share_of(adapter.name)
+        async with aclosing(ModelClient(settings, home)) as client:
+            if (model := await client.peek()) is None:
+                return [Finding("ok", "Adapter", f"{name} loads with the embedded model.")]
+            if model.parent:
+                text = f"{name} is promoted, but TACIT_MODEL names another, which answers."
+                return [Finding("note", "Adapter", text)]
+            await client.load_adapter(shelved[0].folder(name), adapter.base)
+    except TacitError as error:
+        return [Finding("problem", "Adapter", f"No adapter answers. {error.message}")]
+    return [Finding("ok", "Adapter", f"{name} is loaded, and answers {share:.0%} of requests.")]
 
 
 async def _examine_completions(settings: Settings, home: Home) -> Finding:
@@ -177,6 +203,56 @@ async def _examine_sandbox(settings: Settings, home: Home, root: Path) -> Findin
         "Sandbox",
         f"bubblewrap, on {'a copy' if isolation is Isolation.COPY else 'an overlay'}",
     )
+
+
+async def _examine_team(
+    settings: Settings, home: Home, repository: git.Repository
+) -> list[Finding]:
+    if not settings.is_in_a_team:
+        return []
+    url, remote, found = team_url(settings), remote_of(repository), []
+    copy = TeamCopy.of(home, remote, url) if remote and url else None
+    version, lessons = copy.read() if copy else ("", ())
+    kept = f"Lessons in this machine's copy: {len(lessons)}."
+    state = Finding("note", "Team", kept if version else "This repository has not synced yet.")
+    try:
+        server = TeamServer(settings, home)
+        try:
+            async with asyncio.timeout(_TEAM_SECONDS):
+                key = (await server.ask("GET", "me"))["key"]
+                whose = f"{key['name']}'s, with the scopes {', '.join(key['scopes'])}"
+                found.append(Finding("ok", "Team", f"{server.url} answers. The key is {whose}."))
+                if remote:
+                    active = await server.ask(
+                        "GET", "lessons/active", repository=remote, version=version
+                    )
+                    if active["version"] == version:
+                        state = Finding("ok", "Team", f"{remote} is in sync. {kept}")
+                    else:
+                        text = f"{remote} is behind its team. {kept} `tacit lessons` syncs it."
+                        state = Finding("note", "Team", text)
+        finally:
+            await server.close()
+    except TacitError as error:
+        found.append(Finding("problem", "Team", error.message))
+    except TimeoutError:
+        text = f"The team server did not answer in {_TEAM_SECONDS} seconds. Check TACIT_TEAM_URL."
+        found.append(Finding("problem", "Team", text))
+    except (LookupError, TypeError):
+        text = "That is not a team server. Set TACIT_TEAM_URL to the address of `tacit serve`."
+        found.append(Finding("problem", "Team", text))
+    if remote is None:
+        text = "A team knows a repository by its remote, and this has none. Add one with git."
+        state = Finding("note", "Team", text)
+    return [*found, state]
+
+
+def _examine_lessons_files(home: Home, root: Path) -> Iterator[Finding]:
+    for file in (file_in(root), home.lessons_file):
+        try:
+            read_shared(file)
+        except TacitError as error:
+            yield Finding("problem", "Lessons", error.message)
 
 
 def _examine_grammars() -> Finding:

@@ -16,6 +16,7 @@ from tacit_ls.learning.library import Library
 from tacit_ls.learning.stripping import stripped
 from tacit_ls.learning.team_copy import TeamCopy, remote_of
 from tacit_ls.logs import log
+from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
 from tacit_ls.model.team import TeamServer, team_url
 from tacit_ls.privacy.mask import Mask
@@ -27,6 +28,7 @@ _FRESH_SECONDS = 10
 # A request waits this long for the team's news, or the second while there is no copy at all.
 _MOMENT_SECONDS, _FIRST_SECONDS = 0.25, 1
 _CLOSING_SECONDS = 2
+_LATEST_OUTCOMES = 20
 _PASSING = ("team_unreachable", "database_down", "draining", "no_upstream")
 
 
@@ -43,7 +45,8 @@ class Shared:
 class Membership:
     def __init__(self, home: Home, store: Store, workspace: Workspace, library: Library) -> None:
         self._home, self._workspace, self._library = home, workspace, library
-        self._uploader = Uploader(store, workspace)
+        self._store, self._uploader = store, Uploader(store, workspace)
+        self._looked_at: object = None
         self.notice: Callable[[str], None] = lambda _: None
         self.changed: Callable[[], object] = lambda: None
         self._tasks = Background("team.failed")
@@ -70,6 +73,10 @@ class Membership:
         if is_due and (self._fetching is None or self._fetching.done()):
             self._asked_at = time.monotonic()
             self._fetching = self._tasks.start(self._fetch(settings, copy, remote))
+        if self._looked_at != (stamp := self._store.stamp()) and stamp:
+            self._looked_at = stamp
+            with suppress(TacitError):  # Learning says what is wrong with the store.
+                await asyncio.to_thread(self._start_judging, copy)
         if self._fetching and self._is_answering:
             seconds = _MOMENT_SECONDS if copy.exists() and not is_asked_for else _FIRST_SECONDS
             if left := max(0, self._asked_at + seconds - time.monotonic()):
@@ -147,6 +154,25 @@ class Membership:
             self._is_answering = True
             self.send_soon(settings)
 
+    def _start_judging(self, copy: TeamCopy) -> None:
+        """Only a rule that is in the store is judged, so a team's goes there once it has acted.
+
+        It goes as an offer of the repository's, which acts only while the team has it.
+        """
+        judged = {each.id for each in self._library.book.learned}
+        rules = {each.id: each for each in copy.read()[1] if not each.note}
+        if not rules.keys() - judged:
+            return
+        keys = self._workspace.repository.checkout().keys
+        outcomes = self._store.latest(keys, ("corrected", "survived"), _LATEST_OUTCOMES)
+        used = rules.keys() & {id for each in outcomes for id in each.listed("lessons")}
+        if used - judged:  # The book may be behind the store.
+            judged = {each.id for each in self._library.catch_up().learned}
+        for id in sorted(used - judged):
+            content = rules[id].model_dump(mode="json", exclude_defaults=True)
+            details: dict[str, Any] = {"lesson": id, "content": content, "origin": "repository"}
+            self._library.record(Observation(kind="proposed", details=details))
+
     def _failed(self, error: Exception) -> None:
         """Being offline is no news."""
         log("team.not_synced", reason=getattr(error, "code", type(error).__name__))
@@ -169,13 +195,29 @@ class Membership:
             raise TacitError("no_remote", message)
         given, top = stripped(decisions.shareable(id), mask), workspace.repository.root
         evidence = [
-            {
-                "path": strip(each.path, mask)[:1000],
-                "before": strip(each.before, mask)[:4000],
-                "after": strip(each.after, mask)[:4000],
-            }
+            (each.path, each.before, each.after)
             for each in decisions.find(id).evidence[-10:]
             if not workspace.is_private((top / each.path).as_uri())
         ]
         content = given.model_dump(mode="json", exclude_defaults=True)
-        return {"repository": remote, "lesson": content, "evidence": evidence}
+        return {
+            "repository": remote,
+            "lesson": content,
+            "evidence": stripped_evidence(evidence, mask),
+        }
+
+
+def stripped_evidence(evidence: Sequence[tuple[str, str, str]], mask: Mask) -> list[dict[str, str]]:
+    """Each is a path, and code before and after. The server does this again."""
+    # A secret may be marked as one in one text, and stand bare in another.
+    for _, before, after in evidence:
+        mask.study(before)
+        mask.study(after)
+    return [
+        {
+            "path": strip(path, mask)[:1000],
+            "before": strip(before, mask)[:4000],
+            "after": strip(after, mask)[:4000],
+        }
+        for path, before, after in evidence
+    ]

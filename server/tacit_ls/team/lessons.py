@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from tacit_ls.agent import prompts
+from tacit_ls.assistant.membership import stripped_evidence
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning.given import Given
@@ -21,7 +22,6 @@ from tacit_ls.memory.team.ledger import Entry, Ledger, open_ledger
 from tacit_ls.memory.team.people import Key
 from tacit_ls.model.embeddings import Embedder
 from tacit_ls.privacy.mask import Mask
-from tacit_ls.privacy.personal import strip
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.server import ServerSettings
 from tacit_ls.team import voting
@@ -216,16 +216,6 @@ def _shown(ledger: Ledger, key: Key, id: str) -> TeamLesson:
 
 
 def _stripped(shared: Share, mask: Mask) -> Share:
-    # A secret may be marked as one in one text, and stand bare in another.
-    for each in shared.evidence:
-        mask.study(each.before)
-        mask.study(each.after)
-    evidence = [
-        Evidence(
-            path=strip(each.path, mask)[:1000],
-            before=strip(each.before, mask)[:4000],
-            after=strip(each.after, mask)[:4000],
-        )
-        for each in shared.evidence
-    ]
+    texts = [(each.path, each.before, each.after) for each in shared.evidence]
+    evidence = [Evidence(**each) for each in stripped_evidence(texts, mask)]
     return shared.model_copy(update={"lesson": stripped(shared.lesson, mask), "evidence": evidence})
