@@ -16,6 +16,7 @@ from tacit_ls.text.document import join_lines
 from tacit_ls.text.tokens import count_tokens
 
 _MORE_ROOM = 4
+_COMPLAINT = "That cannot be used:"
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,12 @@ def with_warning(found: Draft, warning: str) -> Draft:
     return replace(found, change=replace(found.change, warnings=(*found.change.warnings, warning)))
 
 
+def without_repair(prompt: Sequence[Message]) -> Sequence[Message]:
+    """As it was first sent."""
+    is_a_repair = len(prompt) > 2 and prompt[-1]["content"].startswith(_COMPLAINT)
+    return prompt[:-2] if is_a_repair else prompt
+
+
 def _second_try(
     call: Call, prompt: Sequence[Message], max_tokens: int, reply: Reply, refusal: Refusal
 ) -> tuple[list[Message], int] | None:
@@ -84,7 +91,7 @@ def _second_try(
         return ([*prompt], max_tokens * _MORE_ROOM) if is_worth_it else None
     if not reply.is_whole:
         return [*prompt], max_tokens
-    complaint = prompts.user(f"That cannot be used: {refusal.reason}. Reply again, as asked above.")
+    complaint = prompts.user(f"{_COMPLAINT} {refusal.reason}. Reply again, as asked above.")
     messages = call.hidden([*prompt, prompts.assistant(reply.text or "(nothing)"), complaint])
     return (
         (messages, max_tokens)

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tacit_ls.agent import prompts
 from tacit_ls.assistant.rewriting import rewrite_change
 from tacit_ls.learning.book import Book
-from tacit_ls.learning.entries import plain
+from tacit_ls.learning.entries import plain, request_key
 from tacit_ls.learning.examples import Likeness, Recallable
 from tacit_ls.learning.lesson import describe
-from tacit_ls.learning.recall import MOST
+from tacit_ls.learning.library import Library
+from tacit_ls.learning.recall import MOST, Query
 from tacit_ls.learning.rewrites.rewrite import Rewrite, family_of
+from tacit_ls.model.messages import Model
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.suggestion import Influence
 from tacit_ls.settings.schema import LessonKind
@@ -45,6 +47,23 @@ class Advice:
     is_refinement: bool = False
     likeness: Likeness | None = None
     """The request's."""
+
+    def recalling(
+        self, library: Library, target: str, vector: list[float] | None = None
+    ) -> "Advice":
+        """With the examples, notes and rejections nearest to this request. This blocks."""
+        likeness = Likeness.of(self.instruction, target, self.language)
+        query = Query(family_of(self.language), likeness, vector)
+        request = request_key(self.path, target, self.instruction)
+        recalled, rejected = library.recall(query, self.path, request)
+        return replace(self, recalled=recalled, rejected=rejected, likeness=likeness)
+
+    def suited_to(self, model: Model) -> "Advice":
+        """A tiny model copies an example's strings too, so it sees none that a rewrite covers."""
+        if not model.is_tiny or "rewrites" not in self.kinds:
+            return self
+        needed = [each for each in self.recalled if each.source not in self.book.covered]
+        return replace(self, recalled=needed)
 
     def for_the_prompt(self) -> list[tuple[str, Influence | None]]:
         """What changes least comes first, for the server's prefix cache."""

@@ -74,7 +74,8 @@ def forget(home: Home, store: Store, repository: Repository, choice: Choice) -> 
     store.delete(ids)
     if id := store.identify(keys):
         wipe(home.lessons_folder, id)
-    shutil.rmtree(home.backups_folder, ignore_errors=True)
+    for folder in (home.backups_folder, home.runs_folder):
+        shutil.rmtree(folder, ignore_errors=True)
     _clear_logged_prompts(home)
     return len(ids)
 

@@ -34,9 +34,7 @@ class Shaper:
 
         target = await asyncio.to_thread(masked_target)
         advice = await self.advice(call.client.settings, source, hide(task.instruction), target)
-        if call.model.is_tiny and "rewrites" in advice.kinds:  # It would copy their strings too.
-            needed = [each for each in advice.recalled if each.source not in advice.book.covered]
-            advice = replace(advice, recalled=needed)
+        advice = advice.suited_to(call.model)
         if earlier:
             advice = replace(advice, skipped=earlier.skipped, is_refinement=True)
         return replace(task, lessons=tuple(text for text, _ in advice.for_the_prompt())), advice

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.decisions import Decisions
@@ -12,11 +12,7 @@ from tacit_ls.assistant.membership import Membership
 from tacit_ls.assistant.models import Models
 from tacit_ls.background import Background
 from tacit_ls.errors import TacitError
-from tacit_ls.learning.entries import request_key
-from tacit_ls.learning.examples import Likeness
 from tacit_ls.learning.library import Library
-from tacit_ls.learning.recall import Query
-from tacit_ls.learning.rewrites.rewrite import family_of
 from tacit_ls.listener import Listener
 from tacit_ls.logs import timed
 from tacit_ls.model.embeddings import Embedder
@@ -88,17 +84,10 @@ class Tutor:
         )
         if not instruction or not settings.lessons:
             return advice
-
-        @timed("lessons.recall")
-        def look_up(vector: list[float] | None) -> Advice:
-            query = Query(family_of(language), Likeness.of(instruction, target, language), vector)
-            recalled, rejected = library.recall(query, path, request_key(path, target, instruction))
-            return replace(advice, recalled=recalled, rejected=rejected, likeness=query.likeness)
-
         try:
-            return await asyncio.to_thread(
-                look_up, await self._vector(settings, f"{instruction}\n{target[:800]}")
-            )
+            vector = await self._vector(settings, f"{instruction}\n{target[:800]}")
+            recalling = timed("lessons.recall")(advice.recalling)
+            return await asyncio.to_thread(recalling, library, target, vector)
         except TacitError as error:
             self._say_once(error.message)
             return advice

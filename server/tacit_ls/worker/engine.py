@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from tacit_ls.model.devices import choose_device, precision
+
 # Reading a longer prompt than this takes a CPU minutes.
 _CPU_WINDOW = 8192
 _GPU_WINDOW = 32768
@@ -23,30 +25,12 @@ class Adapter:
     folder: Path
 
 
-def choose_device(wanted: str) -> str:
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    if wanted == "auto":
-        return next((name for name, there in available.items() if there), "cpu")
-    if not available.get(wanted, True):
-        raise ValueError(f"this machine's torch has no {wanted} device; set TACIT_DEVICE to auto")
-    return wanted
-
-
-def _precision(device: str) -> Any:
-    if device == "cpu":
-        # Without the instructions for it, bfloat16 is emulated and far slower than float32.
-        is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-        return torch.bfloat16 if is_native else torch.float32
-    is_native = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.bfloat16 if is_native else torch.float16
-
-
 class Engine:
     def __init__(self, folder: Path, device: str) -> None:
         self._device = choose_device(device)
         self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         self._model = AutoModelForCausalLM.from_pretrained(
-            folder, dtype=_precision(self._device), use_safetensors=True, trust_remote_code=False
+            folder, dtype=precision(self._device), use_safetensors=True, trust_remote_code=False
         ).to(self._device)
         limit = _CPU_WINDOW if self._device == "cpu" else _GPU_WINDOW
         self.window: int = min(getattr(self._model.config, "max_position_embeddings", limit), limit)

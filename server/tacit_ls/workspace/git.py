@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -166,6 +167,12 @@ class Repository:
     def commits(self, limit: int) -> list[str]:
         """Newest first, merges left out."""
         return (self._git("rev-list", "--no-merges", f"--max-count={limit}", "HEAD") or "").split()
+
+    def described(self, commit: str) -> tuple[datetime, str]:
+        """Its time and its subject."""
+        shown = self._git("log", "-1", "--no-show-signature", "--format=%ct %s", commit) or "0"
+        seconds, _, subject = shown.partition(" ")
+        return datetime.fromtimestamp(int(seconds), UTC), subject
 
     def modified(
         self, commit: str, is_wanted: Callable[[str], bool]

@@ -60,9 +60,10 @@ class Round:
                 for each in self.uses
             ]
             return [{"role": "assistant", "content": self.words, "tool_calls": calls}, *results]
-        said = "\n".join(filter(None, [self.words, *(as_text(each.call) for each in self.uses)]))
-        answers = (f"<tool_response>\n{each.result.text}\n</tool_response>" for each in self.uses)
-        return [prompts.assistant(said), prompts.user(*answers)]
+        return [
+            calls_as_text(self.words, [each.call for each in self.uses]),
+            results_as_text([each.result.text for each in self.uses]),
+        ]
 
     @cached_property
     def tokens(self) -> int:
@@ -134,6 +135,14 @@ def title_of(call: ToolCall) -> str:
 def as_text(call: ToolCall) -> str:
     written = json.dumps({"name": call.name, "arguments": call.arguments}, ensure_ascii=False)
     return f"<tool_call>\n{written}\n</tool_call>"
+
+
+def calls_as_text(words: str, calls: Sequence[ToolCall]) -> Message:
+    return prompts.assistant("\n".join(filter(None, [words, *map(as_text, calls)])))
+
+
+def results_as_text(results: Sequence[str]) -> Message:
+    return prompts.user(*(f"<tool_response>\n{each}\n</tool_response>" for each in results))
 
 
 def summarise(entries: Sequence[Entry], budget: int) -> str:

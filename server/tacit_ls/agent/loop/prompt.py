@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from tacit_ls.agent import prompts
 from tacit_ls.agent.loop.history import as_text
@@ -24,15 +25,22 @@ def system(
     rules: str, lessons: Sequence[str], listed: Sequence[Tool], pinned: Mapping[str, str], room: int
 ) -> Message:
     """`listed` are the tools, where the server cannot be given them. `room` is for each pin."""
-    lines = [f"- {signature(each.name, each.schema())}: {each.description}" for each in listed]
-    how = f"To use one, write a call like this and then stop:\n{as_text(_EXAMPLE)}"
-    tools = "\n".join(["\n\nYour tools:", *lines, "", how]) if listed else ""
-    front = prompts.system(_ROLE + tools, rules, lessons)["content"]
+    front = prompts.system(_ROLE + in_words(declared(listed)), rules, lessons)["content"]
     pins = (
         f"{name}, as it is now:\n{prompts.fenced(split_lines(abridge(text, room)))}"
         for name, text in pinned.items()
     )
     return {"role": "system", "content": "\n\n".join([front, *pins])}
+
+
+def in_words(declarations: Sequence[Mapping[str, Any]]) -> str:
+    """To follow the system text."""
+    lines = [
+        f"- {signature(each['name'], each.get('parameters', {}))}: {each.get('description', '')}"
+        for each in (declaration.get("function", declaration) for declaration in declarations)
+    ]
+    how = f"To use one, write a call like this and then stop:\n{as_text(_EXAMPLE)}"
+    return "\n".join(["\n\nYour tools:", *lines, "", how]) if lines else ""
 
 
 def declared(tools: Sequence[Tool]) -> list[dict[str, object]]:

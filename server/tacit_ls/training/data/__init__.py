@@ -1,0 +1,1 @@
+"""From what a user kept to rows that a trainer can read."""

@@ -1,0 +1,86 @@
+"""Rows that the user brings, as JSON Lines in any of trl's shapes."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tacit_ls.errors import TacitError
+from tacit_ls.text.document import split_lines
+from tacit_ls.text.encoding import decode
+from tacit_ls.training.data.rows import Drop, Format, Row
+from tacit_ls.training.outcomes import fingerprint_of
+
+_ROLES = ("system", "user", "assistant", "tool")
+_SHAPES = (
+    "Each line needs `messages`; or `prompt` and `completion`, with or without `label`; "
+    "or `prompt`, `chosen` and `rejected`."
+)
+
+
+def own_rows(file: Path, format: Format) -> Iterator[Row | Drop]:
+    for number, line in enumerate(split_lines(_text_of(file)), start=1):
+        if not (line := line.lstrip("\ufeff").strip()):
+            continue
+        try:
+            shape, fields = _read(json.loads(line))
+        except (ValueError, RecursionError) as error:
+            reason = "it is not JSON" if isinstance(error, json.JSONDecodeError) else error
+            message = f"Line {number} of {file} cannot be used: {reason}. {_SHAPES}"
+            raise TacitError("bad_rows", message) from None
+        fingerprint = fingerprint_of(json.dumps(fields, sort_keys=True))
+        yield Row(fields, fingerprint, "own", 1.0) if shape == format else Drop.OTHER_FORMAT
+
+
+def _text_of(file: Path) -> str:
+    try:
+        decoded = decode(file.read_bytes())
+    except OSError as error:
+        raise TacitError("bad_rows", f"{file} cannot be read: {error.strerror}.") from error
+    if decoded is None:
+        raise TacitError("bad_rows", f"{file} is not text. Give JSON Lines, not compressed.")
+    return decoded[0]
+
+
+def _read(row: object) -> tuple[Format, dict[str, Any]]:
+    if not isinstance(row, dict):
+        raise ValueError("it is not a JSON object")
+    if "messages" in row:
+        tools = {"tools": row["tools"]} if row.get("tools") else {}
+        messages = _messages(row, "messages", "assistant")
+        if len(messages) < 2:
+            raise ValueError("`messages` has an answer and no question")
+        return "sft", {"messages": messages} | tools
+    prompt = _messages(row, "prompt", "user")
+    if "chosen" in row:
+        answers = {name: _messages(row, name, "assistant") for name in ("chosen", "rejected")}
+        return "dpo", {"prompt": prompt} | answers
+    completion = _messages(row, "completion", "assistant")
+    if "label" not in row:
+        return "sft", {"messages": [*prompt, *completion]}
+    if not isinstance(row["label"], bool):
+        raise ValueError("`label` is neither true nor false")
+    return "kto", {"prompt": prompt, "completion": completion, "label": row["label"]}
+
+
+def _messages(row: dict[str, Any], name: str, last_role: str) -> list[dict[str, Any]]:
+    """Plain text stands for one message."""
+    given = row.get(name)
+    if not given:
+        raise ValueError(f"it has no `{name}`")
+    listed = [{"role": last_role, "content": given}] if isinstance(given, str) else given
+    if not isinstance(listed, list) or not all(map(_is_a_message, listed)):
+        raise ValueError(f"`{name}` is not a list of messages, each with a `role` and text")
+    if listed[-1]["role"] != last_role:
+        raise ValueError(f"`{name}` does not end with the {last_role}'s message")
+    return [each | {"content": each.get("content") or ""} for each in listed]
+
+
+def _is_a_message(message: object) -> bool:
+    if not isinstance(message, dict) or message.get("role") not in _ROLES:
+        return False
+    content, calls = message.get("content"), message.get("tool_calls") or []
+    are_calls = isinstance(calls, list) and all(
+        isinstance(each, dict) and isinstance(each.get("function"), dict) for each in calls
+    )
+    return are_calls and (isinstance(content, str) or (content is None and bool(calls)))

@@ -1,0 +1,167 @@
+"""One repository's way from what was kept to an adapter that answers."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.util import find_spec
+from pathlib import Path
+
+from tacit_ls.agent.call import Call
+from tacit_ls.assistant.models import Models
+from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
+from tacit_ls.listener import Listener
+from tacit_ls.memory.adapters import Adapter, Shelf
+from tacit_ls.model.adapters import base_of
+from tacit_ls.privacy.mask import Mask
+from tacit_ls.training.bench import Bench
+from tacit_ls.training.data.dataset import Dataset, Datasets, Recipe
+from tacit_ls.training.data.rows import Format, Row
+from tacit_ls.training.job import LOSS_PLOT, Job, Method, Stage
+from tacit_ls.training.judging import Gate, Terms
+from tacit_ls.training.past import Past
+from tacit_ls.training.serving import open_shelf
+
+LEAST_ROWS, LEAST_PAIRS = 20, 8
+# For the prompts that an export has to build. No server is asked for its own.
+_WINDOW = 32768
+_OF_THE_EXTRA = ("accelerate", "datasets", "matplotlib", "peft", "torch", "trl")
+
+
+@dataclass(frozen=True)
+class Order:
+    recipe: Recipe
+    method: Method
+    rank: int = 16
+    name: str | None = None
+    base: str | None = None
+    """The weights to train, if not those that the server names."""
+    has_dpo: bool = True
+    restarts: bool = False
+
+
+class Trainer:
+    def __init__(self, past: Past, models: Models, listener: Listener) -> None:
+        self._past, self._models, self._listener = past, models, listener
+        self._bench = Bench(past.home, past.workspace.root)
+
+    @property
+    def shelf(self) -> Shelf:
+        return open_shelf(self._past.home, self._past.workspace.root)
+
+    async def export(self, format: Format, recipe: Recipe) -> Dataset:
+        return await asyncio.to_thread((await self._datasets(recipe)).of, format)
+
+    async def run(self, order: Order | None, terms: Terms | None) -> Adapter:
+        """Without an Order, the interrupted training goes on. Without Terms, there is no gate."""
+        if not all(map(find_spec, _OF_THE_EXTRA)):
+            message = (
+                "This needs the extra `train`. In Tacit's checkout, run: pip install '.[train]'"
+            )
+            raise TacitError("not_installed", message)
+        with self._bench.taken():
+            job = await self._lay_out(order, terms) if order else await self._interrupted(terms)
+            if terms is None:
+                self._listener.notice("Without --suites there is no gate, so nothing is promoted.")
+            await self._bench.work(job, self._listener)
+            self.shelf.add(job.adapter)
+            self._listener.notice(f"Trained. The loss is plotted in {job.destination / LOSS_PLOT}")
+            self._bench.clear()
+        name = job.adapter.name
+        try:
+            return await self.judge(name, terms) if terms else job.adapter
+        except TacitError as error:
+            more = f"{name} is trained, and `tacit train gate {name}` tries it again."
+            raise TacitError(error.code, f"{error.message} {more}") from error
+
+    async def judge(self, name: str, terms: Terms) -> Adapter:
+        self.shelf.get(name)
+        return await (await self._gate(terms)).judge(name)
+
+    async def _interrupted(self, terms: Terms | None) -> Job:
+        if (job := self._bench.unfinished()) is None:
+            message = "No training was interrupted here after a checkpoint. Leave out --resume."
+            raise TacitError("nothing_to_resume", message)
+        if terms:
+            await self._gate(terms)
+        return job
+
+    async def _lay_out(self, order: Order, terms: Terms | None) -> Job:
+        if not order.restarts and (earlier := self._bench.unfinished()):
+            raise TacitError(
+                "training_unfinished",
+                f"The training of {earlier.adapter.name} was interrupted. Give --resume to go on "
+                "with it, or --restart to throw it away.",
+            )
+        name, shelf = order.name or f"{datetime.now():%Y%m%d-%H%M%S}", self.shelf
+        if shelf.find(name):
+            message = f"There is an adapter called {name} already. Give --name another."
+            raise TacitError("adapter_exists", message)
+        destination, rows = shelf.folder(name), await self._rows(order)
+        base = _as_a_folder_too(order.base or base_of((await self._call()).model))
+        trained = [each for stage in rows.values() for each in stage]
+        adapter = Adapter(
+            name=name,
+            base=base,
+            rank=order.rank,
+            trained_until=max((each.time for each in trained if each.time), default=None),
+            trained_on=tuple(sorted({each.fingerprint for each in trained})),
+        )
+        if terms:
+            (await self._gate(terms)).admit(adapter)
+        device = (await self._models.settings(self._listener)).settings.device
+        job = Job(adapter=adapter, method=order.method, device=device, destination=destination)
+        self._bench.lay_out(job, rows)
+        self._listener.notice(
+            f"Training {name} on {base}: {len(rows['sft'])} rows by SFT"
+            + (f", then {len(rows['dpo'])} pairs by DPO." if rows["dpo"] else ".")
+        )
+        return job
+
+    async def _rows(self, order: Order) -> dict[Stage, list[Row]]:
+        datasets = await self._datasets(order.recipe)
+        sft = await asyncio.to_thread(datasets.of, "sft")
+        if len(sft.train) < LEAST_ROWS:
+            raise TacitError(
+                "too_little_data",
+                f"Training needs at least {LEAST_ROWS} rows, and there are {len(sft.train)}, with "
+                f"{len(sft.test)} more held out and {sft.dropped.total()} dropped. Work with Tacit "
+                "for longer, or add rows with --from-git or --add. `tacit train export` says why "
+                "rows are dropped.",
+            )
+        pairs = (await asyncio.to_thread(datasets.of, "dpo")).train if order.has_dpo else []
+        if order.has_dpo and len(pairs) < LEAST_PAIRS:
+            needed = f"DPO needs {LEAST_PAIRS} corrections, and there are {len(pairs)}"
+            self._listener.notice(f"{needed}, so it is left out.")
+        return {"sft": sft.train, "dpo": pairs if len(pairs) >= LEAST_PAIRS else []}
+
+    async def _datasets(self, recipe: Recipe) -> Datasets:
+        call = await self._models.rehearsal(_WINDOW)
+        return Datasets(self._past, recipe, call, self._listener.progress)
+
+    async def _gate(self, terms: Terms) -> Gate:
+        return Gate(self._past, self.shelf, await self._call(), terms)
+
+    async def _call(self) -> Call:
+        """To the server's own model, whichever adapter is promoted."""
+        client = self._models.client(await self._models.settings(self._listener))
+        model = await client.model(self._listener)
+        return Call(client, model, Mask(client.settings.secrets), self._listener)
+
+
+@asynccontextmanager
+async def open_trainer(folder: Path, listener: Listener) -> AsyncIterator[Trainer]:
+    past = Past(Home.find(), folder)
+    models = Models(past.home, past.workspace.root, tuple)
+    try:
+        yield Trainer(past, models, listener)
+    finally:
+        await models.close()
+
+
+def _as_a_folder_too(base: str) -> str:
+    """Training runs in another folder than this command."""
+    folder = Path(base).expanduser()
+    return str(folder.absolute()) if folder.is_dir() else base
