@@ -60,6 +60,7 @@ services:
       - --max-model-len=${MAX_MODEL_LEN:-8192}
       - --gpu-memory-utilization=0.95
       - --enable-lora
+      - --max-loras=2
     environment:
       VLLM_API_KEY: ${VLLM_API_KEY:?Set it in deploy/.env, as docs/deploy.md shows}
       VLLM_NO_USAGE_STATS: 1

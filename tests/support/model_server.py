@@ -7,6 +7,7 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 @dataclass
@@ -41,6 +42,14 @@ class ModelServer:
         self.has_ollamas_api = True
         self.has_a_tool_parser = True
         self.answers_anything = None
+        self.base = "scripted"
+        self.adapters = {}
+        """Those that are loaded: each one's path, by its name."""
+        self.loads_while_running = False
+        self.has_lora_enabled = True
+        self.max_lora_rank = 16
+        self.sees = "/"
+        """The only folder whose adapters it can read."""
         self.scripts = deque()
         self.requests = []
         self.headers = []
@@ -100,6 +109,31 @@ def _call_events(index, name, arguments):
     return [{"choices": [{"delta": {"tool_calls": [{"index": index, **each}]}}]} for each in pieces]
 
 
+def _refusal(status, message):
+    return status, {"error": {"message": message, "code": status}}
+
+
+def _change_adapters(model, unloads, request):
+    name = request["lora_name"]
+    if not model.loads_while_running:
+        return 404, {"detail": "Not Found"}
+    if unloads:
+        if model.adapters.pop(name, None) is None:
+            return _refusal(404, f"The lora adapter '{name}' cannot be found.")
+        return 200, f"Success: LoRA adapter '{name}' removed successfully."
+    config = Path(request["lora_path"]) / "adapter_config.json"
+    if name in model.adapters:
+        return _refusal(400, f"The lora adapter '{name}' has already been loaded.")
+    if not model.has_lora_enabled:
+        return _refusal(400, "LoRA is not enabled. Use --enable-lora to enable LoRA.")
+    if not (config.is_relative_to(model.sees) and config.exists()):
+        return _refusal(404, f"Loading lora {name} failed: No adapter found for {config.parent}")
+    if (rank := json.loads(config.read_text())["r"]) > (most := model.max_lora_rank):
+        return _refusal(400, f"LoRA rank {rank} is greater than max_lora_rank {most}.")
+    model.adapters[name] = request["lora_path"]
+    return 200, f"Success: LoRA adapter '{name}' added successfully."
+
+
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -115,8 +149,13 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path in model.pages:
             self._send(200, model.pages[self.path])
         elif self.path.endswith("/v1/models"):
-            default = [{"id": "scripted", "owned_by": "vllm", "max_model_len": model.window}]
-            self._send(200, {"data": default if model.cards is None else model.cards})
+            default = [{"id": model.base, "owned_by": "vllm", "max_model_len": model.window}]
+            cards = default if model.cards is None else model.cards
+            adapters = [
+                {"id": name, "owned_by": "vllm", "root": path, "parent": cards[0]["id"]}
+                for name, path in model.adapters.items()
+            ]
+            self._send(200, {"data": cards + adapters if adapters else cards})
         else:
             self._send(404, {"detail": "Not Found"})
 
@@ -139,6 +178,16 @@ class _Handler(BaseHTTPRequestHandler):
                 },
             )
             return
+        if self.path.endswith("load_lora_adapter"):
+            self._send(*_change_adapters(model, "unload" in self.path, request))
+            return
+        name = request.get("model")
+        if model.loads_while_running and name not in (model.base, *model.adapters):
+            self._send(*_refusal(404, f"The model `{name}` does not exist."))
+            return
+        self._answer(model, request)
+
+    def _answer(self, model, request):
         model.requests.append(request)
         most = (
             request["options"]["num_predict"]

@@ -49,9 +49,9 @@ def test_compose_publishes_only_nginx_and_starts_vllm_as_tacit_does():
         for each in services.values()
         if "build" not in each
     )
-    _, _, model, *flags = command_for(["--host=0.0.0.0"])
+    _, _, model, *flags = command_for(["--host=0.0.0.0"], adapters=True)
     wanted = re.sub(r" (?!--)", "=", " ".join(flags)).split()
-    assert {*services["vllm"]["command"]} == {model, *wanted, "--enable-lora"}
+    assert {*services["vllm"]["command"]} == {model, *wanted}
     for node in (services["node-a"], services["node-b"]):
         assert node["environment"]["TACIT_DATABASE_URL"] == "postgresql://tacit:p1@postgres/tacit"
     megabytes = ServerSettings().request_megabytes

@@ -1,7 +1,7 @@
 """One request's line to the model. Secrets are hidden on the way out and restored on the way in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.errors import TacitError
@@ -19,6 +19,8 @@ class Call:
     model: Model
     mask: Mask
     listener: Listener
+    details: Mapping[str, str] = field(default_factory=dict)
+    """What Observations say of how the model was chosen."""
 
     def room_after(self, messages: Sequence[Message]) -> int:
         return self.model.window - count_prompt(messages)

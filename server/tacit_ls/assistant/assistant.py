@@ -190,7 +190,7 @@ class Assistant:
             )
         earlier = self._desk.find(id)
         place, task = await self._suggester.refinement(earlier, instruction)
-        call = await self._models.call(listener, earlier.mask.known)
+        call = await self._models.call(listener, earlier.mask.known, earlier.origin.details)
         suggestion, _ = await self._suggester.suggest(call, place, task, earlier=earlier)
         suggestion.kind, suggestion.first = earlier.kind, earlier.first or earlier
         suggestion.origin = suggestion.origin.model_copy(

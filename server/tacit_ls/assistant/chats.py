@@ -133,7 +133,7 @@ class Chats:
         place = request.place or followed(workspace, conversation.place)
         turn = Turn(self.surveyor, self.suggester, conversation, wish)
         await turn.prepare(place, request.attachments)
-        call = await self.models.call(listener, conversation.secrets)
+        call = await self.models.call(listener, conversation.secrets, conversation.id)
         said = await turn.take(call, self.models.embedder(call.client.settings))
         conversation.add_turn(message, said.text)
         conversation.secrets, conversation.place = call.mask.known, place

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tacit_ls.assistant.arms import find_shelf
 from tacit_ls.assistant.decisions import Decisions
 from tacit_ls.assistant.forgetting import Choice, behind, chains_of, choose, forget
 from tacit_ls.assistant.membership import Membership
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning import shared
+from tacit_ls.learning.arms import Comparison, compare
 from tacit_ls.learning.history import Proposal, find_in_history
 from tacit_ls.learning.lesson import Lesson
 from tacit_ls.learning.library import Library, Progress
@@ -86,6 +88,13 @@ class Lessons(Decisions):
 
     def progress(self) -> list[Period]:
         return periods(self._store.read(self._workspace.repository.checkout().keys))
+
+    def comparison(self) -> Comparison | None:
+        """Of the latest split between adapters, if there has been one."""
+        repository = self._workspace.repository
+        shelf = find_shelf(self._home, repository)
+        split = shelf and shelf.read().split
+        return compare(split, self._store.read(repository.checkout().keys)) if split else None
 
     def close(self) -> None:
         self.library.close()

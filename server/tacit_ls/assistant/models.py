@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tacit_ls.agent.call import Call
+from tacit_ls.assistant.arms import Arms, Thread
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
@@ -29,6 +30,7 @@ _USUAL_WINDOW = 4096
 class Models:
     def __init__(self, home: Home, root: Path, editor_settings: EditorSettings) -> None:
         self._home, self._root, self._editor_settings = home, root, editor_settings
+        self.arms = Arms(home, root)
         self._clients: list[ModelClient] = []
         self._embedders: list[Embedder] = []
         self._warned: set[str] = set()
@@ -57,11 +59,14 @@ class Models:
         self._clients.append(ModelClient(loaded.settings, self._home))
         return self._clients[-1]
 
-    async def call(self, listener: Listener, secrets: Iterable[str] = ()) -> Call:
+    async def call(
+        self, listener: Listener, secrets: Iterable[str] = (), thread: Thread = None
+    ) -> Call:
         client = self.client(await self.settings(listener))
         mask = Mask([*client.settings.secrets, *secrets])
         listener.begun()
-        return Call(client, await client.model(listener), mask, listener)
+        model, details = await self.arms.choose(client, listener, thread)
+        return Call(client, model, mask, listener, details)
 
     async def rehearsal(self, window: int | None) -> Call:
         """For a prompt that will not be sent. It needs no model, and starts none."""

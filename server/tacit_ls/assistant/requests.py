@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from tacit_ls.assistant.arms import Promoted
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.passages import Cited
 from tacit_ls.context.target import Diagnostic
@@ -95,3 +96,4 @@ class Status:
     warnings: tuple[str, ...]
     models: tuple[str, ...] = ()
     is_indexed: bool = True
+    adapter: Promoted | None = None

@@ -17,6 +17,7 @@ _INDEX_SECONDS = 0.25
 async def status_of(index: Index, models: Models) -> Status:
     await index.settle(_INDEX_SECONDS)
     status = Status(None, None, None, None, None, len(index.records), (), (), index.is_ready)
+    status = replace(status, adapter=await models.arms.promoted(None))
     try:
         loaded = await models.settings(Listener())
         url = loaded.settings.model_url
@@ -35,4 +36,7 @@ async def status_of(index: Index, models: Models) -> Status:
     except TimeoutError:
         problem = "The model server does not answer. `tacit doctor` checks the connection."
         return replace(status, problem=problem, problem_code="model_silent")
-    return replace(status, model=model.name, window=model.window) if model else status
+    if model is None:
+        return status
+    adapter = await models.arms.promoted(model)
+    return replace(status, model=model.name, window=model.window, adapter=adapter)

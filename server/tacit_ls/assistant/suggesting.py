@@ -136,6 +136,7 @@ class Suggester:
         facts = {
             "intent": task.intent.value,
             "model": call.model.name,
+            "details": dict(call.details),
             "instruction": task.instruction,
             "prompt": prompts.as_stored(draft.prompt),
             "model_text": draft.reply,

@@ -157,11 +157,14 @@ def doctor() -> None:
 def vllm(
     context: typer.Context,
     print_only: Annotated[bool, typer.Option("--print", help="Show the command and stop.")] = False,
+    adapters: Annotated[
+        bool, typer.Option("--adapters", help="Let Tacit load LoRA adapters into it.")
+    ] = False,
 ) -> None:
     """Start vLLM with the flags that Tacit wants: tacit vllm [MODEL] [vLLM's own flags]."""
     from tacit_ls.cli.vllm import start
 
-    start(context.args, print_only=print_only)
+    start(context.args, print_only=print_only, adapters=adapters)
 
 
 @app.command()

@@ -11,6 +11,7 @@ from tacit_ls.cli import terminal
 from tacit_ls.cli.lessons import opened
 
 if TYPE_CHECKING:
+    from tacit_ls.learning.arms import Comparison
     from tacit_ls.learning.progress import Period
     from tacit_ls.learning.uptake import Uptake
 
@@ -21,6 +22,7 @@ _MOST_ROWS = 26
 def show_stats(*, as_json: bool) -> None:
     with opened(catch_up=False) as lessons:
         periods, uptakes = lessons.progress(), lessons.library.uptakes()
+        comparison = lessons.comparison()
     if as_json:
         rates = (
             {"acceptance": each.acceptance, "correction_size": each.correction_size}
@@ -28,7 +30,10 @@ def show_stats(*, as_json: bool) -> None:
         )
         rows = [asdict(each) | more for each, more in zip(periods, rates, strict=True)]
         completions = [asdict(each) | {"quiet": each.is_quiet} for each in uptakes]
-        print(json.dumps({"periods": rows, "completions": completions}, default=str))
+        split = comparison and _split_shape(comparison)
+        print(
+            json.dumps({"periods": rows, "completions": completions, "split": split}, default=str)
+        )
         return
     if not periods and not uptakes:
         terminal.err.print("Nothing has been suggested in this repository yet.")
@@ -36,6 +41,8 @@ def show_stats(*, as_json: bool) -> None:
         _print_periods(periods[-_MOST_ROWS:])
     if uptakes:
         _print_uptakes(uptakes)
+    if comparison:
+        _print_split(comparison)
 
 
 def _print_periods(periods: "list[Period]") -> None:
@@ -60,6 +67,49 @@ def _print_uptakes(uptakes: "list[Uptake]") -> None:
         note = "quiet until you take one" if each.is_quiet else ""
         table.add_row(Text(f"{each.language} {each.situation}"), *counts, note)
     terminal.out.print(table)
+
+
+def _split_shape(comparison: "Comparison") -> dict[str, object]:
+    return comparison.split.model_dump(mode="json") | {
+        "arms": [
+            asdict(arm) | {"acceptance": arm.acceptance, "interval": arm.interval}
+            for arm in (comparison.new, comparison.old)
+        ],
+        "difference": comparison.difference,
+        "interval": comparison.interval,
+        "winner": comparison.winner,
+    }
+
+
+def _print_split(comparison: "Comparison") -> None:
+    split = comparison.split
+    title = f"{'last split,' if split.is_over else 'split'} from {split.since.astimezone().date()}"
+    table = Table(title, "asked", "decided", "accepted", "95% interval", box=None)
+    for arm in (comparison.new, comparison.old):
+        rate, (low, high) = arm.acceptance, arm.interval
+        rates = ("", "") if rate is None else (f"{rate:.0%}", f"{low:.0%} to {high:.0%}")
+        table.add_row(Text(arm.name), str(arm.suggested), str(arm.decided), *rates)
+    if comparison.difference is not None:
+        points, low, high = (
+            f"{each * 100:+.0f}" for each in (comparison.difference, *comparison.interval)
+        )
+        table.add_row("difference", "", "", f"{points} points", f"{low} to {high}")
+    terminal.out.print(table)
+    terminal.out.print(_verdict(comparison))
+
+
+def _verdict(comparison: "Comparison") -> str:
+    from tacit_ls.learning.arms import LEAST_DECIDED
+
+    split, winner = comparison.split, comparison.winner
+    if winner is None:
+        is_few = min(comparison.new.decided, comparison.old.decided) < LEAST_DECIDED
+        why = f"each arm needs {LEAST_DECIDED} decisions" if is_few else "the interval includes 0"
+        return f"It is too early to tell: {why}."
+    step = "`tacit train split 1`" if winner == split.new else "`tacit train rollback`"
+    return f"You accept more from {winner}." + f" {step} gives it every request." * (
+        not split.is_over
+    )
 
 
 def _bar(fraction: float) -> str:

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from tacit_ls.cli import terminal
@@ -28,24 +29,34 @@ _REFERENCE_FLAGS: dict[str, str | None] = {
     "--max-model-len": "8192",
     "--gpu-memory-utilization": "0.95",
 }
+_ADAPTER_FLAGS: dict[str, str | None] = {
+    "--enable-lora": None,
+    # With vLLM's one, the two arms of a split would wait for each other.
+    "--max-loras": "2",
+}
+_LOADS_ADAPTERS = {"VLLM_ALLOW_RUNTIME_LORA_UPDATING": "True"}
 
 
-def command_for(arguments: Sequence[str]) -> list[str]:
+def command_for(arguments: Sequence[str], *, adapters: bool = False) -> list[str]:
     """A flag that the user gives replaces ours."""
     has_model = bool(arguments) and not arguments[0].startswith("-")
     model, theirs = (arguments[0], arguments[1:]) if has_model else (REFERENCE_MODEL, arguments)
     given = {each.partition("=")[0].replace("_", "-").replace("--no-", "--") for each in theirs}
     flags = _FLAGS | (_REFERENCE_FLAGS if model == REFERENCE_MODEL else {})
+    flags |= _ADAPTER_FLAGS if adapters else {}
     ours = [
         word for flag, value in flags.items() if flag not in given for word in (flag, value) if word
     ]
     return ["vllm", "serve", model, *ours, *theirs]
 
 
-def start(arguments: Sequence[str], *, print_only: bool) -> None:
-    command = command_for(arguments)
+def start(arguments: Sequence[str], *, print_only: bool, adapters: bool = False) -> None:
+    command = command_for(arguments, adapters=adapters)
+    variables = _LOADS_ADAPTERS if adapters else {}
+    if adapters:
+        _guard_loading(command, may_refuse=not print_only)
     if print_only:
-        print(shlex.join(command))
+        print(shlex.join([*map("=".join, variables.items()), *command]))
         return
     # Beside our own Python first: the extra installs it there, whether or not that is on PATH.
     program = shutil.which("vllm", path=Path(sys.executable).parent) or shutil.which("vllm")
@@ -56,7 +67,7 @@ def start(arguments: Sequence[str], *, print_only: bool) -> None:
             "source folder. `tacit vllm --print` shows the command, for running it elsewhere.",
         )
     # vLLM reports usage to its makers unless told not to. A key stays out of the process list.
-    environment = {"VLLM_NO_USAGE_STATS": "1", **os.environ}
+    environment = {"VLLM_NO_USAGE_STATS": "1", **os.environ, **variables}
     if key := os.environ.get("TACIT_API_KEY", "").strip():
         environment.setdefault("VLLM_API_KEY", key)
     terminal.warn(
@@ -65,3 +76,23 @@ def start(arguments: Sequence[str], *, print_only: bool) -> None:
         "When it is up, give `tacit setup` its address."
     )
     os.execve(program, command, environment)
+
+
+def _guard_loading(command: Sequence[str], *, may_refuse: bool) -> None:
+    """Whoever can use the loading route can make vLLM read any folder, or download any adapter."""
+    words = [part for word in command for part in word.replace("_", "-").split("=", 1)]
+    hosts = [value for flag, value in pairwise(words) if flag == "--host"]
+    if all(host in ("127.0.0.1", "localhost", "::1") for host in hosts):
+        return
+    keys = (os.environ.get(name, "").strip() for name in ("TACIT_API_KEY", "VLLM_API_KEY"))
+    if may_refuse and not any(keys) and "--api-key" not in words:
+        raise TacitError(
+            "open_port",
+            f"With --adapters on {hosts[-1]}, anyone on the network could load weights into vLLM. "
+            "Set TACIT_API_KEY, or leave --host out.",
+        )
+    terminal.warn(
+        "Whoever reaches this port can load and unload adapters, and vLLM's key does not cover "
+        "all of its routes for that. Keep the port behind a firewall, and give a team "
+        "`tacit serve`, which passes none of them on."
+    )

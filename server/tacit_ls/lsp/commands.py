@@ -202,6 +202,7 @@ async def _status(request: Request) -> Json:
     return {
         "model": status.model,
         "models": list(status.models),
+        "adapter": status.adapter and asdict(status.adapter),
         "window": status.window,
         "endpoint": status.endpoint,
         "problem": status.problem and {"code": status.problem_code, "message": status.problem},

@@ -69,6 +69,12 @@ class Contents(BaseModel):
     def running_split(self) -> Split | None:
         return None if self.split is None or self.split.is_over else self.split
 
+    def share_of(self, name: str) -> float:
+        """Of the requests, those that it answers."""
+        if split := self.running_split:
+            return {split.new: split.share, split.old: 1 - split.share}.get(name, 0.0)
+        return float(name in self.line[-1:])
+
 
 def changes_file(home: Home) -> Path:
     """Grows whenever any shelf changes, so one `stat` tells a request that nothing has."""
@@ -154,20 +160,23 @@ class Shelf:
 
     def remove(self, name: str) -> None:
         """Also the files of one that never got as far as `add`."""
-        folder = self.folder(name)
         with self._changing() as contents:
-            if name in contents.line[-1:]:
-                message = f"{name} is the adapter that answers. Run `tacit train rollback` first."
-                raise TacitError("adapter_in_use", message)
-            if (split := contents.running_split) and split.old == name:
-                message = f"{name} is an arm of the split. End that with `tacit train split 1`."
-                raise TacitError("adapter_in_use", message)
-            if not folder.exists():
-                _named(contents, name)
-            else:
+            self.require_unused(name)
+            if (folder := self.folder(name)).exists():
                 shutil.rmtree(folder)
             contents.adapters.pop(name, None)
             contents.line = [each for each in contents.line if each != name]
+
+    def require_unused(self, name: str) -> None:
+        contents = self.read()
+        if name in contents.line[-1:]:
+            message = f"{name} is the adapter that answers. Run `tacit train rollback` first."
+            raise TacitError("adapter_in_use", message)
+        if contents.share_of(name):
+            message = f"{name} is an arm of the split. End that with `tacit train split 1`."
+            raise TacitError("adapter_in_use", message)
+        if not self.folder(name).exists():
+            _named(contents, name)
 
     def read(self) -> Contents:
         with self._as_our_error():

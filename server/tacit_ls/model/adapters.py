@@ -29,7 +29,10 @@ def base_of(model: Model) -> str:
 
 def is_base(base: str, model: Model) -> bool:
     """Whether an adapter that was trained on `base` fits."""
-    return any(_is_same(base, each) for each in (base_of(model), model.parent or model.name))
+    source = base_of(model)
+    # A folder such as `/model` tells less than the name that it is served under.
+    names = (source, model.parent or model.name) if PurePath(source).anchor else (source,)
+    return any(_is_same(base, each) for each in names)
 
 
 def require_fit(name: str, base: str, model: Model) -> None:

@@ -80,7 +80,8 @@ class Runner:
     async def work(
         self, bench: Workbench, stage: Stage, request: ChatRequest, listener: Listener
     ) -> Worked:
-        call = replace(await self.knowledge.models.call(listener), mask=bench.mask)
+        call = await self.knowledge.models.call(listener, thread=bench.conversation)
+        call = replace(call, mask=bench.mask)
         settings, mask = call.client.settings, bench.mask
         extra = await self.extensions.tools()
         mask.known.update(settings.secrets, self.extensions.secrets())
@@ -90,7 +91,8 @@ class Runner:
         advice = await self.knowledge.shaper.advice(settings, self._source(request), words)
         context, warnings = await self._briefing(kit, bench, request)
         origin = self.origin(bench, is_paused=not settings.learn)
-        origin = origin.model_copy(update={"model": call.model.name})
+        details = {**origin.details, **call.details}
+        origin = origin.model_copy(update={"model": call.model.name, "details": details})
         recorder = Recorder(self.store, self.workspace.repository, mask, origin)
         clock = asyncio.timeout(settings.agent_seconds)
         approvals = Approvals(self.home.approvals_file, self.workspace.root)

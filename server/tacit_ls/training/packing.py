@@ -1,0 +1,112 @@
+"""Writing a model that stands by itself: with an adapter merged in, or quantised."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from tacit_ls.errors import TacitError
+from tacit_ls.listener import Listener
+from tacit_ls.memory.adapters import Shelf
+from tacit_ls.model.adapters import served_name
+
+_EXPORT = "`tacit train export --format sft` writes such rows."
+
+
+def merge(shelf: Shelf, name: str, base: str | None, out: Path, listener: Listener) -> None:
+    base, adapter = _base_and_adapter(shelf, name, base)
+    _require_extra("local", "Merging", "torch", "transformers", "peft")
+    with _new_folder(out) as draft:
+        from tacit_ls.training.weights import merging
+
+        merging.write(base, adapter, draft, listener)
+
+
+def quantize(
+    shelf: Shelf,
+    name: str,
+    base: str | None,
+    rows: list[dict[str, Any]],
+    tokens: int,
+    out: Path,
+    listener: Listener,
+) -> None:
+    """`name` is an adapter's, or else a whole model's."""
+    is_a_model = shelf.find(name) is None and ("/" in name or Path(name).is_dir())
+    base, adapter = (_located(name), None) if is_a_model else _base_and_adapter(shelf, name, base)
+    _require_extra("quantize", "Quantising", "llmcompressor", "peft")
+    with _new_folder(out) as draft:
+        from tacit_ls.training.weights import quantizing
+
+        quantizing.write(base, adapter, rows, tokens, draft, listener)
+
+
+def read_rows(file: Path, most: int) -> list[dict[str, Any]]:
+    """Spread over the whole file, which is in order of time."""
+    try:
+        lines = file.read_text("utf-8-sig").split("\n")
+    except (OSError, ValueError) as error:
+        raise TacitError("bad_rows", f"{file} cannot be read as text. {_EXPORT}") from error
+    rows = [
+        _read_row(line, f"Line {n} of {file}") for n, line in enumerate(lines, 1) if line.strip()
+    ]
+    if not rows:
+        raise TacitError("bad_rows", f"{file} is empty. {_EXPORT}")
+    count = min(most, len(rows))
+    return [rows[n * len(rows) // count] for n in range(count)]
+
+
+def _read_row(line: str, where: str) -> dict[str, Any]:
+    try:
+        row = json.loads(line)
+        if row["messages"] and all(each["role"] for each in row["messages"]):
+            return dict(row)
+    except (ValueError, LookupError, TypeError):
+        pass
+    raise TacitError("bad_rows", f'{where} is not like {{"messages": [...]}}. {_EXPORT}')
+
+
+def _base_and_adapter(shelf: Shelf, name: str, base: str | None) -> tuple[str, Path]:
+    adapter, folder = shelf.get(name), shelf.folder(name)
+    served_name(folder)  # Without its files, peft would look for the folder's name on the hub.
+    return _located(base) if base else adapter.base, folder
+
+
+def _located(model: str) -> str:
+    folder = Path(model).expanduser()
+    return str(folder.absolute()) if folder.is_dir() else model
+
+
+def _require_extra(extra: str, what: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise TacitError(
+            "no_extra",
+            f"{what} needs the extra `{extra}`. Run `pip install '.[{extra}]'` in Tacit's "
+            "source folder.",
+        )
+
+
+@contextmanager
+def _new_folder(out: Path) -> Iterator[Path]:
+    """`out` appears whole or not at all, and only its owner can read it."""
+    out = out.expanduser().resolve()
+    try:
+        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+            message = f"{out} exists, and Tacit overwrites nothing. Give --out a new folder."
+            raise TacitError("exists", message)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=out.parent, prefix=".tacit-"))
+        try:
+            yield draft
+            if out.exists():
+                out.rmdir()  # It fails if something has been put there since.
+            draft.rename(out)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        message = f"{out} cannot be written: {error.strerror or error}. Give --out another folder."
+        raise TacitError("cannot_write", message) from error
