@@ -115,7 +115,7 @@ def _resembles(line: str, original: Sequence[str]) -> bool:
 def _looks_like_code(lines: Sequence[str], source: Source) -> bool:
     """A shell's grammar, or Ruby's, reads nearly any sentence as a command."""
     text = "\n".join(lines)
-    if re.search(r"[={}\[\]<>$#|_]|\w\(|\w\.\w|;$|: \S|//", text, re.MULTILINE):
+    if re.search(r"[={}\[\]<>$#|_]|\w\(|\w\.\w|;$|: \S|//|^\s*return ", text, re.MULTILINE):
         return True
     first = lines[0].split()[0]
     is_known = any(line.split()[:1] == [first] for line in source.lines)

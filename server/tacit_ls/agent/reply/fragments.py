@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tacit_ls.agent.reply.echo import is_whole_definitions
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.context.target import Target
 from tacit_ls.syntax.outline import Outline
@@ -13,6 +14,7 @@ from tacit_ls.text.omissions import is_marker
 
 _LONG_LINES = 30
 _FEW_LINES = 3
+_IMPORT_WORDS = {"import", "from", "as", "use", "using", "const", "require", "static", "type"}
 
 
 def require_a_definition(code: Sequence[str], source: Source, span: Span) -> None:
@@ -31,13 +33,15 @@ def require_a_definition(code: Sequence[str], source: Source, span: Span) -> Non
 def require_the_whole(
     lines: Sequence[str], source: Source, target: Target, *, may_shrink: bool
 ) -> None:
-    old, new = _telling(target.span.of(source.lines)), _telling(lines)
+    original = target.span.of(source.lines)
+    old, new = _telling(original), _telling(lines)
     is_copied = len({*new} & {*old}) >= len(new) / 3
     share = len(new) / (len(old) or 1)
     is_excerpt = len(old) > _LONG_LINES and share < (0.25 if is_copied else 0.1)
-    if not is_excerpt and not may_shrink:
-        is_excerpt = _is_a_revised_few(old, new) or _drops_from_a_file(new, source, target)
-    if is_excerpt:
+    is_excerpt |= not may_shrink and _is_a_revised_few(old, new)
+    if (is_excerpt and not _has_most_code(lines, original, source)) or (
+        not may_shrink and _drops_from_a_file(new, source, target)
+    ):
         raise Refusal("fragment", f"the reply has only a part of the {len(target.span)} lines")
 
 
@@ -53,8 +57,41 @@ def names_only_a_part(code: Sequence[str], source: Source, span: Span) -> bool:
     return is_collection and bool(theirs) and (theirs < ours or is_all_new)
 
 
+def below_the_opening(code: Sequence[str], source: Source, target: Target) -> Target:
+    """Asked about a whole file, a model often leaves out what is above the first definition."""
+    ours, end = source.outline, len(source.lines)
+    if target.is_selected or target.span != Span(0, end) or not ours.top_level:
+        return target
+    rest = Span(ours.top_level[0].span.start, end)
+    theirs = Outline.of_fragment(code, source.language)
+    if not theirs.top_level or not is_whole_definitions(source, rest):
+        return target
+    old = [line for each in ours.imports for line in each.of(source.lines)]
+    new = [line for each in theirs.imports for line in each.of(code)]
+    used = words([line for each in theirs.top_level for line in each.code.of(code)])
+    lacks_an_import = (words(old) - words(new) - _IMPORT_WORDS) & used or (
+        not new and "*" in "".join(old)
+    )
+    lacks_the_header = ours.header_end and not theirs.header_end
+    is_short = lacks_an_import or lacks_the_header or (_sets_up(ours) and not _sets_up(theirs))
+    return Target(rest, is_selected=False, cursor=rest.start) if is_short else target
+
+
+def _sets_up(outline: Outline) -> bool:
+    """Whether it has statements, such as constants, between its imports and its definitions."""
+    between = range(outline.header_end, outline.top_level[0].span.start)
+    return any(each.start in between and each not in outline.imports for each in outline.statements)
+
+
 def _telling(lines: Sequence[str]) -> list[str]:
     return [line for line in essence(lines) if not is_closer(line) and line not in ("{", "[")]
+
+
+def _has_most_code(new: Sequence[str], old: Sequence[str], source: Source) -> bool:
+    """A short function without its long docstring is still all of the function."""
+    theirs, ours = (Outline.of_fragment(each, source.language) for each in (new, old))
+    now, was = (sum(map(len, each.code_tokens())) for each in (theirs, ours))
+    return bool(theirs.definitions) and now > was * 0.6
 
 
 def _has_kin(line: str, lines: Sequence[str]) -> bool:

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tacit_ls.agent.reply.blocks import Block
+from tacit_ls.agent.reply.bodies import under_its_head
 from tacit_ls.agent.reply.checks import checked
 from tacit_ls.agent.reply.choice import blocks_in, choose_code
 from tacit_ls.agent.reply.documentation import changes_code, documentation_only
 from tacit_ls.agent.reply.elision import restore_elided
-from tacit_ls.agent.reply.fragments import names_only_a_part, require_the_whole
+from tacit_ls.agent.reply.fragments import (
+    below_the_opening,
+    names_only_a_part,
+    require_the_whole,
+)
 from tacit_ls.agent.reply.imports import import_edits
 from tacit_ls.agent.reply.merge import merge
 from tacit_ls.agent.reply.noise import without_noise
@@ -65,12 +70,14 @@ def code_in(blocks: Sequence[Block], lines: Sequence[str], expected: Expectation
 
 def _replaced(code: list[str], expected: Expectation) -> Change:
     source, target, instruction = expected.source, expected.target, expected.instruction
+    code = under_its_head(code, source, target.span)
     if wants_removal(instruction):
         return as_replacement(code, source, target, instruction)
     if not target.is_selected and names_only_a_part(code, source, target.span):
         change = merge(code, source, target.span)
         if target.span.covers(change.span):
             return change
+    target = below_the_opening(code, source, target)
     change = as_replacement(code, source, target, instruction)
     require_the_whole(change.lines, source, target, may_shrink=wants_less(instruction))
     return change

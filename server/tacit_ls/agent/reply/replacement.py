@@ -36,7 +36,7 @@ def as_replacement(code: list[str], source: Source, target: Target, instruction:
     imports, code = split_imports(_without_frame(code, source, span), source, span)
     code, cut = without_echo(code, source, span) if code else ([], [])
     if source.outline.within(span) and is_whole_definitions(source, span):
-        code = code if wishes.wants_example(instruction) else _without_demonstration(code, source)
+        code = code if wishes.wants_example(instruction) else without_demonstration(code, source)
         if not may_remove:
             require_a_definition(code, source, span)
     warnings = _check_what_was_cut(cut, code, source) + lost_trimmings(code, source, target)
@@ -70,7 +70,7 @@ def _without_frame(code: list[str], source: Source, span: Span) -> list[str]:
     return without_blank_edges(code)
 
 
-def _without_demonstration(code: list[str], source: Source) -> list[str]:
+def without_demonstration(code: list[str], source: Source) -> list[str]:
     """Small models like to call the function below it, in the same block."""
     definitions = Outline.of_fragment(code, source.language).top_level
     if not definitions:

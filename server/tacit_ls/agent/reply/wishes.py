@@ -2,6 +2,9 @@
 
 import re
 
+# Fixing `remove_vowels` or `mergeSort` asks for nothing to go.
+_NAME = re.compile(r"\b[a-z]+(?:_|[A-Z])\w+", re.ASCII)
+
 
 def _says(instruction: str, pattern: str) -> bool:
     return re.search(rf"\b(?:{pattern})", instruction, re.IGNORECASE) is not None
@@ -9,7 +12,7 @@ def _says(instruction: str, pattern: str) -> bool:
 
 def wants_removal(instruction: str) -> bool:
     return _says(
-        instruction,
+        _NAME.sub("", instruction),
         r"remov|delet|drop\b|erase|strip\b|get rid|inlin|merg|combin|dedup|comment (?:\w+ ){0,3}out"
         r"|stub|lösch|entfern|supprim|elimin|borra|удал|\w*(?:删|移除|去掉|削除|삭제)",
     )
