@@ -7,25 +7,26 @@ real `tacit lsp`, and the program that results must equal the original in every 
 
 import argparse
 import asyncio
-import gzip
-import json
 from pathlib import Path
 from typing import Any
 
 from benchmarks.rig import scripted_user
+from tacit_ls.errors import TacitError
+from tacit_ls.training.evaluation.suites import files_of
+from tacit_ls.training.evaluation.suites.infilling import Row, rows_in
 from tests.support.completing import can_fill, complete, take
 
 TARGET = 0.99
 
 
-async def is_right(editor: Any, model: Any, case: dict[str, str], reply: str) -> bool:
-    editor.open("program.py", f"{case['prompt']}$0{case['suffix']}", "python")
+async def is_right(editor: Any, model: Any, case: Row, reply: str) -> bool:
+    editor.open("program.py", f"{case.prompt}$0{case.suffix}", "python")
     model.will_reply(reply)
     if item := await complete(editor, invoked=True):
         take(editor, item)
     text = editor.text
     editor.close()
-    return bool(text == case["prompt"] + case["canonical_solution"] + case["suffix"])
+    return bool(text == case.prompt + case.canonical_solution + case.suffix)
 
 
 async def measure(files: list[Path], *, verbose: bool) -> bool:
@@ -36,14 +37,13 @@ async def measure(files: list[Path], *, verbose: bool) -> bool:
             "workspace/didChangeConfiguration", {"settings": {"tacit": {"learn": False}}}
         )
         for file in files:
-            with gzip.open(file) as lines:
-                cases = [json.loads(line) for line in lines]
+            cases = rows_in(file)
             for label, echoes in (("alone", False), ("followed by the rest", True)):
                 wrong = []
                 for case in cases:
-                    reply = case["canonical_solution"] + case["suffix"] * echoes
+                    reply = case.canonical_solution + case.suffix * echoes
                     if not await is_right(user.editor, user.model, case, reply):
-                        wrong.append(case["task_id"])
+                        wrong.append(case.task_id)
                 right = len(cases) - len(wrong)
                 shares.append(right / len(cases))
                 print(f"{file.name}, {label}: {right} of {len(cases)} ({shares[-1]:.1%})")
@@ -57,8 +57,10 @@ def main() -> None:
     parser.add_argument("path", type=Path)
     parser.add_argument("--verbose", action="store_true", help="name the programs that are wrong")
     arguments = parser.parse_args()
-    if not (files := sorted(arguments.path.glob("*.jsonl.gz"))):
-        parser.error(f"{arguments.path} has no .jsonl.gz file. Give the data set's folder.")
+    try:
+        files = files_of("infilling", arguments.path)
+    except TacitError as error:
+        parser.error(error.message)
     raise SystemExit(not asyncio.run(measure(files, verbose=arguments.verbose)))
 
 

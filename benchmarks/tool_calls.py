@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from tacit_ls.agent.loop.reading import read_calls
+from tacit_ls.errors import TacitError
+from tacit_ls.training.evaluation.suites import files_of
+from tacit_ls.training.evaluation.suites.bfcl import Question, questions_in
 
 Call = dict[str, Any]
 Case = tuple[str, dict[str, Any], list[Call]]
-
-_TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 
 
 def as_function(call: Call) -> str:
@@ -65,21 +66,6 @@ MENTIONS = (
 )
 
 
-def rows(file: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in file.read_text("utf-8").split("\n") if line]
-
-
-def as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    kind = schema.get("type", "any")
-    properties = {key: as_json_schema(each) for key, each in schema.get("properties", {}).items()}
-    typed = {} if kind == "any" else {"type": _TYPES.get(kind, kind)}
-    return typed | {"properties": properties, "required": schema.get("required", [])}
-
-
-def schemas_of(row: dict[str, Any]) -> dict[str, Any]:
-    return {tool["name"]: as_json_schema(tool["parameters"]) for tool in row["function"]}
-
-
 def chosen(value: Any, turn: int) -> Any:
     """An answer lists the accepted values of each key, in which "" means leaving the key out."""
     if isinstance(value, list):
@@ -91,15 +77,13 @@ def chosen(value: Any, turn: int) -> Any:
     return {key: chosen(pick, turn) for key, pick in picks.items() if pick != ""}
 
 
-def cases(folder: Path) -> Iterator[Case]:
-    for file in sorted((folder / "possible_answer").glob("*.json")):
-        schemas = {row["id"]: schemas_of(row) for row in rows(folder / file.name)}
-        for row in rows(file):
-            answers = [pair for call in row["ground_truth"] for pair in call.items()]
-            turns = max((len(each) for _, keys in answers for each in keys.values()), default=1)
-            for turn in range(turns):
-                calls = [{"name": name, "arguments": chosen(keys, turn)} for name, keys in answers]
-                yield row["id"], schemas[row["id"]], calls
+def cases(questions: list[Question]) -> Iterator[Case]:
+    for question in filter(lambda each: each.answers, questions):
+        answers = question.answers
+        turns = max((len(each) for _, keys in answers for each in keys.values()), default=1)
+        for turn in range(turns):
+            calls = [{"name": name, "arguments": chosen(keys, turn)} for name, keys in answers]
+            yield question.id, question.schemas, calls
 
 
 def misread(case: Case, write: Callable[[list[Call]], str]) -> list[str]:
@@ -126,18 +110,17 @@ def contradicts_its_schema(case: Case) -> bool:
     )
 
 
-def irrelevant(folder: Path) -> Iterator[tuple[str, dict[str, Any], str]]:
-    for row in (row for file in folder.glob("*irrelevance.json") for row in rows(file)):
-        wrapped = "\n".join(
-            json.dumps({"type": "function", "function": f}) for f in row["function"]
-        )
+def irrelevant(questions: list[Question]) -> Iterator[tuple[str, dict[str, Any], str]]:
+    for question in filter(lambda each: not each.answers, questions):
+        functions = question.functions
+        wrapped = "\n".join(json.dumps({"type": "function", "function": f}) for f in functions)
         for text in (
-            *(message["content"] for turn in row["question"] for message in turn),
-            json.dumps(row["function"][0]),
-            f"```json\n{json.dumps(row['function'], indent=2)}\n```",
+            *(message["content"] for message in question.messages),
+            json.dumps(functions[0]),
+            f"```json\n{json.dumps(functions, indent=2)}\n```",
             f"<tools>\n{wrapped}\n</tools>",
         ):
-            yield row["id"], schemas_of(row), text
+            yield question.id, question.schemas, text
 
 
 def markdown(folders: list[Path]) -> Iterator[tuple[str, dict[str, Any], str]]:
@@ -156,8 +139,8 @@ def markdown(folders: list[Path]) -> Iterator[tuple[str, dict[str, Any], str]]:
                 yield str(file), schemas, section
 
 
-def measure(folder: Path, prose: list[Path], *, verbose: bool) -> bool:
-    answers = list(cases(folder))
+def measure(questions: list[Question], prose: list[Path], *, verbose: bool) -> bool:
+    answers = list(cases(questions))
     total = sum(len(calls) for _, _, calls in answers)
     distinct = sum({label: len(calls) for label, _, calls in answers}.values())
     print(f"{distinct} calls, {total} with their other accepted values")
@@ -176,7 +159,7 @@ def measure(folder: Path, prose: list[Path], *, verbose: bool) -> bool:
         for form in MENTIONS
     ]
     for kind, texts in (
-        ("irrelevance", list(irrelevant(folder))),
+        ("irrelevance", list(irrelevant(questions))),
         ("mentions", mentions),
         ("Markdown", list(markdown(prose))),
     ):
@@ -194,9 +177,13 @@ def main() -> None:
     parser.add_argument("--prose", type=Path, nargs="+", default=[], help="folders with Markdown")
     parser.add_argument("--verbose", action="store_true", help="show what was misread")
     arguments = parser.parse_args()
-    if not (arguments.path / "possible_answer").is_dir():
-        parser.error(f"{arguments.path} has no possible_answer/. Give the data set's folder.")
-    raise SystemExit(not measure(arguments.path, arguments.prose, verbose=arguments.verbose))
+    try:
+        questions = [
+            each for file in files_of("bfcl", arguments.path) for each in questions_in(file)
+        ]
+    except TacitError as error:
+        parser.error(error.message)
+    raise SystemExit(not measure(questions, arguments.prose, verbose=arguments.verbose))
 
 
 if __name__ == "__main__":

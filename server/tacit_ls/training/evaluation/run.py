@@ -84,7 +84,7 @@ async def run_cases(
     endpoint = settings.model_url, settings.completions_url
     journal = Journal(home, [__version__, suite, endpoint, call.model.name, seed])
     if fresh:
-        journal.discard()
+        journal.discard(cases)
     verdicts = journal.read(cases)
     if verdicts:
         call.listener.notice(
@@ -118,7 +118,7 @@ async def run_cases(
             raise TacitError(error.code, error.message + kept) from error
         raise error from None
     # By the next run, the same name may stand for another model.
-    journal.discard()
+    journal.discard(cases)
     in_order = {each.id: verdicts[each.id] for each in cases}
     return Run(suite=suite, model=call.model.name, seed=seed, verdicts=in_order)
 

@@ -1,0 +1,61 @@
+"""From the user's settings to a Run of a public suite. No workspace, store or lesson takes part."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
+
+from tacit_ls.agent.call import Call
+from tacit_ls.home import Home
+from tacit_ls.listener import Listener
+from tacit_ls.model.client import ModelClient
+from tacit_ls.model.filling import Filler
+from tacit_ls.privacy.mask import Mask
+from tacit_ls.settings.schema import Settings
+from tacit_ls.settings.sources import Source, load_settings
+from tacit_ls.training.evaluation.run import Run, run_cases
+from tacit_ls.training.evaluation.suites import SUITES, load_cases, suite_named
+
+
+async def evaluate(
+    suite: str,
+    data: Path,
+    listener: Listener,
+    *,
+    model: str | None = None,
+    language: str | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    jobs: int = 8,
+    fresh: bool = False,
+) -> Run:
+    suite, home = suite_named(suite), Home.find()
+    is_completion = SUITES[suite].is_completion
+    chosen = {"completions_model" if is_completion else "model": model} if model else {}
+    loaded = load_settings(home, None, Source("--model", chosen))
+    for warning in loaded.warnings:
+        listener.notice(warning)
+    cases = load_cases(suite, data, loaded.settings, home, limit=limit, language=language)
+    async with calling(loaded.settings, home, listener, is_completion=is_completion) as call:
+        return await run_cases(
+            suite,
+            cases,
+            call,
+            home,
+            seed=seed,
+            jobs=jobs,
+            fresh=fresh,
+            on_progress=listener.progress,
+        )
+
+
+@asynccontextmanager
+async def calling(
+    settings: Settings, home: Home, listener: Listener, *, is_completion: bool = False
+) -> AsyncIterator[Call]:
+    async with aclosing(ModelClient(settings, home)) as client:
+        if is_completion:
+            async with aclosing(Filler(settings, home)) as filler:
+                model, _ = await filler.model()
+        else:
+            model = await client.model(listener)
+        yield Call(client, model, Mask(settings.secrets), listener)
