@@ -32,11 +32,15 @@ export class Proposals implements vscode.FileSystemProvider {
     return this.create(query, name, before, after);
   }
 
-  async show({ uri }: vscode.TextDocument, preserveFocus: boolean): Promise<void> {
+  async show(proposal: vscode.TextDocument, preserveFocus: boolean): Promise<void> {
+    const { uri } = proposal;
     const title =
       this.comparisons.get(uri.query) ?? `${path.posix.basename(uri.path)} (Tacit's proposal)`;
+    // Given none, VS Code goes to the first change when it has the diff, even under a typing user.
+    const selection = tabsOf(proposal).length ? undefined : this.firstChange(proposal);
     await vscode.commands.executeCommand("vscode.diff", originalOf(uri), uri, title, {
       preserveFocus,
+      selection,
     });
   }
 
@@ -70,6 +74,13 @@ export class Proposals implements vscode.FileSystemProvider {
   createDirectory = () => undefined;
   delete = refuse;
   rename = refuse;
+
+  private firstChange(proposal: vscode.TextDocument): vscode.Range {
+    const before = new TextDecoder().decode(this.readFile(originalOf(proposal.uri))).split(/\r?\n/);
+    let line = 0;
+    while (line < proposal.lineCount - 1 && proposal.lineAt(line).text === before[line]) line++;
+    return new vscode.Range(line, 0, line, 0);
+  }
 
   private file(uri: vscode.Uri) {
     const file = this.files.get(uri.toString());
