@@ -231,6 +231,7 @@ function lessonCommands(lessons: LessonsView): Commands {
     unmuteLesson: acting("unmute"),
     approveLesson: acting("approve"),
     shareLesson: acting("share"),
+    shareLessonWithTeam: (row?: Lesson) => lessons.shareWithTeam(row),
     forgetLesson: acting("forget"),
   };
 }

@@ -12,7 +12,18 @@ interface Detail {
 }
 type Row = Lesson | Detail;
 
+interface Shared {
+  id: string;
+  state: string;
+  conflicts: string[];
+}
+
 const ICONS = { rewrite: "replace-all", convention: "law", note: "note", example: "diff" };
+const QUESTIONS: Record<string, [string, string] | undefined> = {
+  forget: ["Delete this lesson, and the observations behind it, for good?", "Forget"],
+  approve: ["Use this lesson?", "Use"],
+  propose: ["Send this lesson, and up to five corrections behind it, to your team?", "Send"],
+};
 
 export class LessonsView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
@@ -79,6 +90,20 @@ export class LessonsView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     }
   }
 
+  async shareWithTeam(row?: Lesson): Promise<void> {
+    const lesson = row ?? (await this.pick("propose"));
+    if (!lesson || !(await isMeant("propose", lesson))) return;
+    const request = { action: "share", team: true, id: lesson.id, uri: this.uri };
+    const { shared } = await this.server.command<{ shared: Shared }>("tacit.lessons", request, {});
+    this.changed.fire();
+    const conflicts = shared.conflicts.length
+      ? ` It conflicts with ${shared.conflicts.join(", ")}, so a maintainer must decide.`
+      : "";
+    void vscode.window.showInformationMessage(
+      asPlainText(`Tacit: the team has it as ${shared.id}, ${shared.state}.${conflicts}`),
+    );
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
     this.changed.dispose();
@@ -106,13 +131,11 @@ function currentPlace(): string | undefined {
   return (uri?.scheme === "file" ? uri : currentFolder())?.toString();
 }
 
-/** A row shows only the start of a lesson, so these two show all of it first. */
+/** A row shows only the start of a lesson, so some actions show all of it first. */
 async function isMeant(action: string, lesson: Lesson): Promise<boolean> {
-  const [question, answer] =
-    action === "forget"
-      ? ["Delete this lesson, and the observations behind it, for good?", "Forget"]
-      : ["Use this lesson?", "Use"];
-  if (action !== "forget" && action !== "approve") return true;
+  const asking = QUESTIONS[action];
+  if (!asking) return true;
+  const [question, answer] = asking;
   const detail = asPlainText([lesson.text, ...lesson.limits].join("\n"));
   return !!(await vscode.window.showWarningMessage(question, { modal: true, detail }, answer));
 }
