@@ -39,7 +39,9 @@ def logits(model):
 
 
 @pytest.mark.timeout(300)
-async def test_the_embedded_model_answers_as_asked_and_merged_weights_answer_alike(shelf, tmp_path):
+async def test_the_embedded_model_answers_as_asked_and_merged_weights_answer_alike(
+    shelf, tmp_path, monkeypatch
+):
     """One test, because each process that imports torch takes seconds."""
     from peft import PeftModel
     from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -61,6 +63,7 @@ async def test_the_embedded_model_answers_as_asked_and_merged_weights_answer_ali
         each.name for each in tmp_path.glob("*") if "never" in each.name or "." in each.name
     ] == []
 
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # More only wait for each other on so small a model.
     client = ModelClient(Settings(model=base, device="cpu"), Home.find())
 
     async def say(model):

@@ -90,10 +90,10 @@ def _print_split(comparison: "Comparison") -> None:
         rates = ("", "") if rate is None else (f"{rate:.0%}", f"{low:.0%} to {high:.0%}")
         table.add_row(Text(arm.name), str(arm.suggested), str(arm.decided), *rates)
     if comparison.difference is not None:
-        points, low, high = (
+        points, least, most = (
             f"{each * 100:+.0f}" for each in (comparison.difference, *comparison.interval)
         )
-        table.add_row("difference", "", "", f"{points} points", f"{low} to {high}")
+        table.add_row("difference", "", "", f"{points} points", f"{least} to {most}")
     terminal.out.print(table)
     terminal.out.print(_verdict(comparison))
 

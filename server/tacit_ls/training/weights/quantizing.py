@@ -40,7 +40,11 @@ def write(
         from llmcompressor import oneshot
         from llmcompressor.modifiers.quantization import QuantizationModifier
         from llmcompressor.modifiers.transform import AWQModifier
+        from llmcompressor.pipelines.cache import IntermediatesCache
 
+        if not torch.cuda.is_available():
+            # In 0.15 AWQ always pins memory for copies to a GPU, which fails where there is none.
+            IntermediatesCache.pin_memory = lambda *_, **__: None
         groups = {"group_0": {"targets": ["Linear"], "weights": weights}}
         oneshot(
             model=model,
