@@ -47,6 +47,8 @@ SEED = 0
 _FLAGS = """--edit-format whole --yes-always --no-git --analytics-disable --no-check-update
     --no-show-release-notes --no-show-model-warnings --no-detect-urls --disable-playwright
     --no-suggest-shell-commands --no-pretty --no-fancy-input --map-tokens 0""".split()  # noqa: SIM905
+# Or it asks the model to sum up the chat, which takes time and changes no file.
+_FLAGS += ["--max-chat-history-tokens", "1000000"]
 # aider prints these and exits with 0.
 _SERVER_FAULTS = (
     "APIConnectionError",

@@ -8,6 +8,9 @@ from importlib.resources import files
 
 from tacit_ls.workspace.sandbox.bubblewrap import CACHE
 
+# Not a virtual environment's copy, which cannot start without the Python that it was made from.
+_PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+
 
 @dataclass(frozen=True)
 class Toolchain:
@@ -40,7 +43,7 @@ TOOLCHAINS = {
         "tests.py",
         {"harness.py": _harness("python")},
         # The standard library alone, so that a score does not depend on what is installed.
-        (os.path.realpath(sys.executable), "-S", "-B", "-W", "ignore", "harness.py"),
+        (_PYTHON, "-S", "-B", "-W", "ignore", "harness.py"),
         variables={"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
     ),
     "js": Toolchain(
