@@ -31,6 +31,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("TACIT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TACIT_EMBEDDINGS", "false")
+    monkeypatch.setenv("OMP_WAIT_POLICY", "PASSIVE")  # Or torch spins while other tests wait.
     monkeypatch.setenv("PIP_COMPILE", "0")  # It is most of the time that an install takes.
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

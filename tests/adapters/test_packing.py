@@ -26,7 +26,7 @@ def test_merging_overwrites_nothing(shelf, trained, write):
 
 def test_a_missing_extra_names_the_command_that_adds_it(shelf, trained, project, monkeypatch):
     trained("ours")
-    monkeypatch.setattr(packing, "find_spec", lambda name: name != "llmcompressor")
+    monkeypatch.setattr("tacit_ls.extras.find_spec", lambda name: name != "llmcompressor")
 
     with pytest.raises(TacitError, match=r"pip install '\.\[quantize\]'"):
         packing.quantize(shelf, "ours", None, [], 64, project / "out", Listener())

@@ -51,6 +51,8 @@ class ModelServer:
         self.sees = "/"
         """The only folder whose adapters it can read."""
         self.scripts = deque()
+        self.writes = None
+        """A function from a request to code, for requests that come in no fixed order."""
         self.requests = []
         self.headers = []
         self.paths = []
@@ -208,6 +210,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif asked > model.window:
             message = f"This model's maximum context length is {model.window} tokens, not {asked}."
             self._send(400, {"error": {"message": message}})
+        elif model.writes:
+            self._stream(model, Script(f"```\n{model.writes(request).rstrip()}\n```"), request)
         elif not model.scripts:
             self._send(400, {"error": {"message": "The test scripted no reply for this."}})
         elif (script := model.scripts.popleft()).body is not None or script.status != 200:

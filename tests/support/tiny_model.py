@@ -7,8 +7,11 @@ WORDS = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LAYERS = 2
 
 
-def make_tiny_model(folder, *, width=32, seed=0) -> Path:
-    """It has SmolLM2's tokenizer and chat template, and says nothing that makes sense."""
+def make_tiny_model(folder, *, width=32, seed=0, words=None) -> Path:
+    """It has SmolLM2's tokenizer and chat template, and says nothing that makes sense.
+
+    Most of a training step goes to its 49,152 words. With `words`, it has only about that many.
+    """
     import torch
     from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
@@ -16,6 +19,8 @@ def make_tiny_model(folder, *, width=32, seed=0) -> Path:
         tokenizer = AutoTokenizer.from_pretrained(WORDS, local_files_only=True)
     except OSError:
         tokenizer = AutoTokenizer.from_pretrained(WORDS)
+    if words:
+        tokenizer = tokenizer.train_new_from_iterator([Path(__file__).read_text()], words)
     config = LlamaConfig(
         vocab_size=len(tokenizer),
         hidden_size=width,

@@ -38,7 +38,7 @@ def running(mark):
 async def until(condition):
     async with asyncio.timeout(30):
         while not await asyncio.to_thread(condition):
-            pass
+            await asyncio.sleep(0.01)  # Between looks, so that the wait takes no core.
 
 
 @needs_bubblewrap

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -12,3 +13,19 @@ def export(tacit):
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     return export
+
+
+@pytest.fixture
+def suites(tmp_path):
+    """A folder with a HumanEval of one task."""
+    if not shutil.which("bwrap"):
+        pytest.skip("needs bubblewrap: run `make tools`")
+    task = {
+        "task_id": "one",
+        "prompt": 'def double(n):\n    """Twice n."""\n',
+        "entry_point": "double",
+        "test": "def check(candidate):\n    assert candidate(3) == 6\n",
+    }
+    (tmp_path / "suites").mkdir()
+    (tmp_path / "suites" / "HumanEval.jsonl").write_text(json.dumps(task))
+    return tmp_path / "suites"

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tacit_ls.cli import terminal
-from tacit_ls.errors import TacitError
 
 if TYPE_CHECKING:
     from tacit_ls.training.evaluation.run import Run
@@ -25,7 +24,7 @@ _MOST_REASONS = 3
 @app.command()
 def run(
     suite: Annotated[
-        str, typer.Argument(help="humaneval, mbpp, humanevalpack, infilling or bfcl.")
+        str, typer.Argument(help="humaneval, mbpp, humanevalpack, infilling, bfcl or replay.")
     ],
     data: Annotated[
         Path | None, typer.Option(help="The set's folder, its file, or the folder above.")
@@ -48,11 +47,7 @@ def run(
     """Put the model through a suite. An interrupted run goes on when it is given again."""
     from tacit_ls.training.evaluation.evaluating import evaluate
     from tacit_ls.training.evaluation.saving import make_room
-    from tacit_ls.training.evaluation.suites import suite_named
 
-    suite = suite_named(suite)
-    if data is None:
-        raise TacitError("bad_request", f"Say where the set of {suite} is, with --data PATH.")
     if out:
         make_room(out)
     with terminal.waiting() as listener:

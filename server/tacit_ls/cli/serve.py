@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
+from tacit_ls.extras import require_extra
 from tacit_ls.home import Home
 
 if TYPE_CHECKING:
@@ -29,9 +29,7 @@ _OF_THE_EXTRA = (
 
 
 def require_the_extra() -> None:
-    if not all(map(find_spec, _OF_THE_EXTRA)):
-        message = "This needs the extra `team`. In Tacit's checkout, run: pip install '.[team]'"
-        raise TacitError("not_installed", message)
+    require_extra("team", *_OF_THE_EXTRA)
 
 
 @contextmanager

@@ -25,7 +25,12 @@ from tacit_ls.training.job import FILE, Job, News, Stage, last_checkpoint, read_
 
 _MODULE = "tacit_ls.training.weights"
 _LAST_LINES = 5
-_QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "TQDM_DISABLE": "1", "TOKENIZERS_PARALLELISM": "false"}
+_ENVIRONMENT = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "TQDM_DISABLE": "1",
+    # On a CPU, each step maps its activations afresh, which huge pages make several times quicker.
+    "THP_MEM_ALLOC_ENABLE": "1",
+}
 
 
 class Bench:
@@ -71,7 +76,7 @@ class Bench:
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=errors,
-                env=_QUIET | os.environ,
+                env=_ENVIRONMENT | os.environ,
                 cwd=self._folder,  # In the repository, its own `torch.py` would be imported.
             )
         try:

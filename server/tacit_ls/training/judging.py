@@ -18,7 +18,7 @@ from tacit_ls.training.evaluation.case import Case
 from tacit_ls.training.evaluation.comparing import Comparison, compare
 from tacit_ls.training.evaluation.replay import replay_cases, replayable
 from tacit_ls.training.evaluation.run import run_cases
-from tacit_ls.training.evaluation.suites import SUITES, find_suites, load_cases
+from tacit_ls.training.evaluation.suites import REPLAY, SUITES, find_suites, load_cases
 from tacit_ls.training.outcomes import Outcome
 from tacit_ls.training.past import Past
 
@@ -66,7 +66,7 @@ class Gate:
         replay = await asyncio.to_thread(replay_cases, self._past, held_out, call.listener.progress)
         new = await self._through(name)
         old = await self._through(current.name) if current else call
-        compared = [await self._compare("replay", replay, old, new)]
+        compared = [await self._compare(REPLAY, replay, old, new)]
         findings = [gate.on_replay(compared[0])]
         for suite, cases in self._suites.items():
             if findings[-1].is_passed:

@@ -5,11 +5,11 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from tacit_ls.errors import TacitError
+from tacit_ls.extras import require_extra
 from tacit_ls.listener import Listener
 from tacit_ls.memory.adapters import Shelf
 from tacit_ls.model.adapters import served_name
@@ -19,7 +19,7 @@ _EXPORT = "`tacit train export --format sft` writes such rows."
 
 def merge(shelf: Shelf, name: str, base: str | None, out: Path, listener: Listener) -> None:
     base, adapter = _base_and_adapter(shelf, name, base)
-    _require_extra("local", "Merging", "torch", "transformers", "peft")
+    require_extra("local", "torch", "transformers", "peft", who="Merging")
     with _new_folder(out) as draft:
         from tacit_ls.training.weights import merging
 
@@ -38,7 +38,7 @@ def quantize(
     """`name` is an adapter's, or else a whole model's."""
     is_a_model = shelf.find(name) is None and ("/" in name or Path(name).is_dir())
     base, adapter = (_located(name), None) if is_a_model else _base_and_adapter(shelf, name, base)
-    _require_extra("quantize", "Quantising", "llmcompressor", "peft")
+    require_extra("quantize", "llmcompressor", "peft", who="Quantising")
     with _new_folder(out) as draft:
         from tacit_ls.training.weights import quantizing
 
@@ -79,15 +79,6 @@ def _base_and_adapter(shelf: Shelf, name: str, base: str | None) -> tuple[str, P
 def _located(model: str) -> str:
     folder = Path(model).expanduser()
     return str(folder.absolute()) if folder.is_dir() else model
-
-
-def _require_extra(extra: str, what: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise TacitError(
-            "no_extra",
-            f"{what} needs the extra `{extra}`. Run `pip install '.[{extra}]'` in Tacit's "
-            "source folder.",
-        )
 
 
 @contextmanager

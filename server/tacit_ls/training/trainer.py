@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from importlib.util import find_spec
 from pathlib import Path
 
 from tacit_ls.agent.call import Call
 from tacit_ls.assistant.models import Models
 from tacit_ls.errors import TacitError
+from tacit_ls.extras import require_extra
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.memory.adapters import Adapter, Shelf
@@ -27,7 +27,6 @@ from tacit_ls.training.serving import open_shelf
 LEAST_ROWS, LEAST_PAIRS = 20, 8
 # For the prompts that an export has to build. No server is asked for its own.
 _WINDOW = 32768
-_OF_THE_EXTRA = ("accelerate", "datasets", "matplotlib", "peft", "torch", "trl")
 
 
 @dataclass(frozen=True)
@@ -56,11 +55,7 @@ class Trainer:
 
     async def run(self, order: Order | None, terms: Terms | None) -> Adapter:
         """Without an Order, the interrupted training goes on. Without Terms, there is no gate."""
-        if not all(map(find_spec, _OF_THE_EXTRA)):
-            message = (
-                "This needs the extra `train`. In Tacit's checkout, run: pip install '.[train]'"
-            )
-            raise TacitError("not_installed", message)
+        require_extra("train", "accelerate", "datasets", "matplotlib", "peft", "torch", "trl")
         with self._bench.taken():
             job = await self._lay_out(order, terms) if order else await self._interrupted(terms)
             if terms is None:

@@ -51,7 +51,7 @@ class Asker:
             except _NoRoom:
                 pass  # A list in words is far shorter than the schemas.
             except TacitError as error:
-                if error.code != "model_failed" or not _REFUSES_TOOLS.search(error.message):
+                if not refuses_tools(error):
                     raise
                 client.without_tools.add(model.name)
         return await self._ask(history, is_native=False)
@@ -117,6 +117,10 @@ class Asker:
         with suppress(Refusal):
             words = without_noise(words, "")
         return Move(words.strip(), calls, reply.is_whole)
+
+
+def refuses_tools(error: TacitError) -> bool:
+    return error.code == "model_failed" and _REFUSES_TOOLS.search(error.message) is not None
 
 
 @lru_cache(maxsize=16)  # They seldom change from one step to the next.

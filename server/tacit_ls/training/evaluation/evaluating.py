@@ -1,10 +1,11 @@
-"""From the user's settings to a Run of a public suite. No workspace, store or lesson takes part."""
+"""From the user's settings to a Run. Only replay reads the store, and no suite writes to it."""
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 
 from tacit_ls.agent.call import Call
+from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.model.client import ModelClient
@@ -12,13 +13,15 @@ from tacit_ls.model.filling import Filler
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.sources import Source, load_settings
+from tacit_ls.training.evaluation.replay import replay_cases, replayable
 from tacit_ls.training.evaluation.run import Run, run_cases
-from tacit_ls.training.evaluation.suites import SUITES, load_cases, suite_named
+from tacit_ls.training.evaluation.suites import REPLAY, SUITES, load_cases, suite_named
+from tacit_ls.training.past import Past
 
 
 async def evaluate(
     suite: str,
-    data: Path,
+    data: Path | None,
     listener: Listener,
     *,
     model: str | None = None,
@@ -29,12 +32,20 @@ async def evaluate(
     fresh: bool = False,
 ) -> Run:
     suite, home = suite_named(suite), Home.find()
-    is_completion = SUITES[suite].is_completion
+    if (data is None) != (suite == REPLAY):
+        said = f"Say where the set of {suite} is, with --data PATH."
+        own = "Replay reads this repository's own history. Leave out --data."
+        raise TacitError("bad_request", own if data else said)
+    is_completion = suite in SUITES and SUITES[suite].is_completion
     chosen = {"completions_model" if is_completion else "model": model} if model else {}
     loaded = load_settings(home, None, Source("--model", chosen))
     for warning in loaded.warnings:
         listener.notice(warning)
-    cases = load_cases(suite, data, loaded.settings, home, limit=limit, language=language)
+    if data is None:
+        past = Past(home, Path.cwd())
+        cases = replay_cases(past, replayable(past)[:limit], listener.progress)
+    else:
+        cases = load_cases(suite, data, loaded.settings, home, limit=limit, language=language)
     async with calling(loaded.settings, home, listener, is_completion=is_completion) as call:
         return await run_cases(
             suite,

@@ -16,7 +16,6 @@ from typing import get_args
 from tacit_ls.agent import editing
 from tacit_ls.agent.call import Call
 from tacit_ls.agent.intent import Intent
-from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.task import Task
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.errors import TacitError
@@ -28,6 +27,7 @@ from tacit_ls.text.change import Change
 from tacit_ls.text.document import join_lines
 from tacit_ls.text.likeness import distance
 from tacit_ls.training.evaluation.case import Case, Verdict
+from tacit_ls.training.evaluation.exercise import is_the_models
 from tacit_ls.training.outcomes import Outcome
 from tacit_ls.training.past import Past
 from tacit_ls.workspace.git import Repository
@@ -123,7 +123,10 @@ async def _answer(call: Call, task: Task) -> Change | str:
     try:
         return (await editing.edit(call, task, lambda _: False)).change
     except TacitError as error:
-        if not isinstance(error, Refusal) and error.code != "too_long":
+        cause = error.__cause__  # A second try's failure is only the cause of the first's Refusal.
+        if isinstance(cause, TacitError) and not is_the_models(cause):
+            raise cause from None
+        if not is_the_models(error):
             raise
         return error.message
 

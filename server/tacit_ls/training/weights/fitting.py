@@ -51,7 +51,7 @@ def fit(folder: Path, listener: Listener) -> None:
     job = read_job(folder)
     device, config = _device_for(job), config_of(job.adapter.base)
     _require_unquantised(job, config)
-    _plan(job, folder, device, config, longest=1)  # Before gigabytes are downloaded for nothing.
+    _plan(job, folder, device, config, longest=0)  # Before gigabytes are downloaded for nothing.
     with PartialState(cpu=device == "cpu").local_main_process_first():
         weights = weights_of(job.adapter.base, listener)
     tokenizer = AutoTokenizer.from_pretrained(weights, trust_remote_code=False)

@@ -62,16 +62,18 @@ def free_memory(device: str) -> int:
 
 
 def too_little(needs: Needs, free: int, job: Job, device: str, longest: int) -> TacitError:
+    """`longest` is 0 until the rows have been measured."""
     ways = [
         *(["--qlora"] if not job.method.qlora else ()),
-        *([f"--max-tokens below {longest}"] if needs.weights + _WORKING_BYTES < free else ()),
+        *([f"--max-tokens below {longest}"] if longest else ()),
         "a smaller model" if device == "cuda" else "a smaller model or a GPU",
     ]
+    rows = f"on rows of up to {longest} tokens" if longest else "on even the shortest rows"
     return TacitError(
         "too_little_memory",
         f"Training {job.adapter.base} ({needs.parameters / 1e9:.2f} billion parameters) needs "
         f"about {needs.total / 1e9:.1f} GB: {needs.weights / 1e9:.1f} for its weights, and "
-        f"{needs.training / 1e9:.1f} to train on rows of up to {longest} tokens. "
+        f"{needs.training / 1e9:.1f} to train {rows}. "
         f"{'The GPU' if device == 'cuda' else 'This machine'} has {free / 1e9:.1f} GB free. "
         f"Try {', or '.join(ways)}.",
     )

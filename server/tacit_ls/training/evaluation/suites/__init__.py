@@ -12,6 +12,8 @@ from tacit_ls.training.evaluation.rows import bad_data
 from tacit_ls.training.evaluation.suites import bfcl, humaneval, humanevalpack, infilling, mbpp
 from tacit_ls.training.evaluation.suites.suite import Setup, Suite, data_files
 
+REPLAY = "replay"
+"""The one suite with no set: it is the user's own history."""
 SUITES = {
     "humaneval": Suite(("humaneval", "human-eval"), ("humaneval.json*",), humaneval.load),
     "mbpp": Suite(
@@ -47,7 +49,10 @@ def suite_named(name: str) -> str:
     for own, suite in SUITES.items():
         if wanted in suite.folders:
             return own
-    raise TacitError("bad_request", f"There is no suite `{name}`. Try: {', '.join(SUITES)}.")
+    if wanted == REPLAY:
+        return REPLAY
+    known = ", ".join([*SUITES, REPLAY])
+    raise TacitError("bad_request", f"There is no suite `{name}`. Try: {known}.")
 
 
 def find_suites(folder: Path) -> dict[str, Path]:

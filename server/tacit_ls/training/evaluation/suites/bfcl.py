@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from tacit_ls.agent import prompts
 from tacit_ls.agent.call import Call
-from tacit_ls.agent.loop.asking import _REFUSES_TOOLS
+from tacit_ls.agent.loop.asking import refuses_tools
 from tacit_ls.agent.loop.history import as_text
 from tacit_ls.agent.loop.reading import read_arguments, read_calls
 from tacit_ls.agent.reply.noise import without_reasoning
@@ -141,7 +141,7 @@ async def _ask(question: Question, call: Call) -> Reply:
         try:
             return await _send(question, call, is_native=True)
         except TacitError as error:
-            if error.code != "model_failed" or not _REFUSES_TOOLS.search(error.message):
+            if not refuses_tools(error):
                 raise
             client.without_tools.add(model.name)
     return await _send(question, call, is_native=False)
