@@ -14,6 +14,7 @@ from tacit_ls.listener import Listener
 from tacit_ls.model.client import ModelClient
 from tacit_ls.model.messages import Model, count_prompt
 from tacit_ls.settings.sources import load_settings
+from tacit_ls.settings.url import normalise_url
 from tests.support.editor import Refused
 
 pytestmark = [pytest.mark.vllm, pytest.mark.timeout(600)]
@@ -33,13 +34,22 @@ async def client(settings):
         yield client
 
 
-@pytest.fixture
-async def http(settings):
+def direct():
     headers = {"Authorization": f"Bearer {os.environ.get('VLLM_API_KEY', 'none')}"}
-    async with httpx.AsyncClient(
-        base_url=settings.model_url.removesuffix("/v1"), headers=headers
-    ) as http:
-        yield http
+    url = normalise_url(os.environ["VLLM_URL"]).removesuffix("/v1")
+    return httpx.AsyncClient(base_url=url, headers=headers, timeout=60)
+
+
+async def metric(name):
+    async with direct() as http:
+        text = (await http.get("/metrics")).text
+    return sum(map(float, re.findall(rf"^vllm:{name}\S* (\S+)", text, re.MULTILINE)))
+
+
+async def until_idle():
+    async with asyncio.timeout(20):
+        while await metric("num_requests_running"):
+            pass
 
 
 def say(client, model, text, max_tokens):
@@ -86,25 +96,16 @@ async def test_its_refusals_are_recognised(client):
 @pytest.mark.parametrize(
     "text", ["# 计算订单的总金额\n", "x[1] = f(22, 333)\n", "aB3dE9fGh1Jk+/zQ", "😀", "\t\tif a:\n"]
 )
-async def test_our_token_count_is_never_below_the_tokenizers(http, text):
+async def test_our_token_count_is_never_below_the_tokenizers(text):
     messages = [{"role": "user", "content": text * 50}]
 
-    counted = (await http.post("/tokenize", json={"messages": messages})).json()["count"]
+    async with direct() as http:
+        counted = (await http.post("/tokenize", json={"messages": messages})).json()["count"]
 
     assert count_prompt(messages) >= counted
 
 
-async def test_a_cancelled_request_stops_generating(new_editor, http):
-    async def metric(name):
-        return sum(
-            map(
-                float,
-                re.findall(
-                    rf"^vllm:{name}\S* (\S+)", (await http.get("/metrics")).text, re.MULTILINE
-                ),
-            )
-        )
-
+async def test_a_cancelled_request_stops_generating(new_editor):
     finished = await metric("request_success_total")
     editor = await new_editor().start()
     request = editor.chat("Write a very long story about a lighthouse.", token="t")
@@ -114,7 +115,5 @@ async def test_a_cancelled_request_stops_generating(new_editor, http):
 
     with pytest.raises(Refused, match="cancel"):
         await request
-    async with asyncio.timeout(20):
-        while await metric("num_requests_running"):
-            pass
+    await until_idle()
     assert await metric('request_success_total{[^}]*"(?:stop|length)"') <= finished
