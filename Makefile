@@ -4,6 +4,8 @@ BIN := .venv/bin
 EXTENSION := editors/vscode
 PLUGIN := editors/jetbrains
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Images often set this, and each of the tests' processes would then compile all of Tacit again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-quick test-vllm lint tools bench vscode jetbrains screenshots
 
@@ -21,7 +23,8 @@ test-quick: .venv/dev
 	  --ignore tests/lsp --ignore tests/cli --ignore tests/real \
 	  --ignore tests/vscode --ignore tests/jetbrains --ignore tests/editors \
 	  --ignore tests/completions/test_requests.py --ignore tests/completions/test_learning.py \
-	  --ignore tests/team --ignore tests/tasks --ignore tests/extensions --ignore tests/tools
+	  --ignore tests/team --ignore tests/tasks --ignore tests/extensions --ignore tests/tools \
+	  --ignore tests/adapters --ignore tests/evaluation --ignore tests/training
 
 test-vllm: .venv/dev
 	@test -n "$(URL)" || { echo "Give a running vLLM's address: make test-vllm URL=localhost:8000"; exit 2; }

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
-from tests.vscode.window import CHECKOUT, open_window
+from tests.vscode.programs import CHECKOUT
+from tests.vscode.window import open_window
 
 THEMES = {"dark": "Dark Modern", "light": "Light Modern", "contrast": "Default High Contrast"}
 PICTURES = CHECKOUT / "dist" / "screenshots"

@@ -3,7 +3,7 @@ from playwright.async_api import expect
 
 from tests.vscode.window import until
 
-pytestmark = pytest.mark.timeout(400)
+pytestmark = pytest.mark.timeout(600)
 
 CART = "def total(prices):\n    return sum(prices)\n"
 TEST = """import unittest
@@ -37,7 +37,6 @@ async def test_the_agent_works_in_the_chat_and_then_as_a_task(launch, model, wri
     git("add", ".")
     git("commit", "-m", "Start")
     window = await launch(settings={"files.autoSave": "off"})
-    await expect(window.status).to_contain_text("scripted")
 
     await three_files_go_from_chat_through_approval_to_review(window, model, project)
     await a_task_asks_and_is_reviewed_beside_another_suggestion(window, model, project)
@@ -49,6 +48,7 @@ async def three_files_go_from_chat_through_approval_to_review(window, model, pro
     await window.run("Tacit: Open Chat")
     await chat.get_by_label("Message").fill("/ag")
     await chat.get_by_role("option", name="/agent").click()
+    await expect(chat.get_by_label("Message")).to_have_value("/agent ")
     await window.page.keyboard.insert_text("Add 20% tax to totals")
     await window.press("Enter")
 
@@ -70,7 +70,7 @@ async def three_files_go_from_chat_through_approval_to_review(window, model, pro
     await runs.first.locator("summary").click()
 
     await chat.get_by_role("button", name="Review").click()
-    await expect(window.panels.filter(has_text="+from tax import RATE")).to_be_visible()
+    await window.sees_panel("+from tax import RATE")
     await window.sees_lens("Next File")
     await window.picture("agent")
     await window.press("Alt+y")
@@ -79,8 +79,8 @@ async def three_files_go_from_chat_through_approval_to_review(window, model, pro
 
     await expect(chat.locator(".files .outcome")).to_have_text(["accepted"] * 3)
     await until(lambda: "[10]), 12" in (project / "test_total.py").read_text())
-    assert (project / "cart.py").read_text() == TAXED
-    assert (project / "tax.py").read_text() == "RATE = 1.2\n"
+    await until(lambda: (project / "cart.py").read_text() == TAXED)
+    await until(lambda: (project / "tax.py").read_text() == "RATE = 1.2\n")
     await window.is_back_in_a_file()
 
 

@@ -4,16 +4,24 @@ from playwright.async_api import expect
 from tests.support.model_server import prompt_of
 from tests.vscode.window import until
 
-pytestmark = pytest.mark.timeout(300)
+pytestmark = pytest.mark.timeout(600)
 
 OLD, NEW = "def f():\n    return 1\n", "def f():\n    return 2\n"
 
 
-async def test_a_reply_is_only_text_and_its_code_goes_through_the_review(
-    launch, model, write, observations
-):
+async def test_a_reply_a_commit_message_and_a_history(launch, model, write, observations, git):
     write("a.py", OLD)
+    git("add", ".")
+    write("a.json", '{"password": "Tr0ub4dor" "b": 2}\n')
+    write("other.py", "from_the_other_file = 1\n")
     window = await launch()
+
+    await a_reply_is_only_text_and_its_code_goes_through_the_review(window, model, observations)
+    await the_button_in_source_control_writes_the_commit_message(window, model)
+    await stop_retry_mentions_and_a_history_that_outlasts_the_window(window, model)
+
+
+async def a_reply_is_only_text_and_its_code_goes_through_the_review(window, model, observations):
     await window.open("a.py", 2)
     chat = window.chat
     tricks = f'<img src="{model.url}/a" onerror="document.body.remove()"> ![b]({model.url}/b) [c](command:tacit.restart)'
@@ -22,6 +30,7 @@ async def test_a_reply_is_only_text_and_its_code_goes_through_the_review(
     await window.press("Shift+Alt+k")
     await expect(chat.get_by_label("Message")).to_be_focused()
     await window.page.keyboard.type("/exp")
+    await expect(chat.get_by_role("option", name="/explain")).to_be_visible()
     await window.press("Tab")
     await window.press("Enter")
 
@@ -34,42 +43,56 @@ async def test_a_reply_is_only_text_and_its_code_goes_through_the_review(
 
     await chat.get_by_role("button", name="Apply").click()
     await window.sees_change("+    return 2")
+    await window.is_in("a.py")
     await window.press("Alt+y")
     await window.sees_text(NEW)
-    await until(
-        lambda: (
-            [(each["kind"], each["source"]) for each in observations()][1:]
-            == [("accepted", "lsp/apply")]
-        )
+    [accepted] = await until(
+        lambda: [each for each in observations() if each["kind"] == "accepted"]
     )
+    assert accepted["source"] == "lsp/apply"
+    # Auto-save soon adds that it survived.
+    assert [each["kind"] for each in observations()][:2] == ["suggested", "accepted"]
 
     await chat.get_by_role("button", name="Copy").click()
-    await window.page.wait_for_function(
-        "async text => await navigator.clipboard.readText() === text", arg=NEW
-    )
+    assert await until(window.copied) == NEW
     await chat.get_by_role("button", name="New File").click()
     await expect(window.page.locator(".tab")).to_have_count(2)
+    await window.is_in("Untitled-1")
     await window.sees_text(NEW)
-    await window.press("Control+End")
+    await window.go("Control+End", 3)
     await chat.get_by_role("button", name="Insert").click()
+    await window.is_at(4)
     await window.page.locator(".editor-instance .view-line").first.click()
     await window.sees_text(NEW + NEW.rstrip())
+    await window.run("View: Revert and Close Editor")
+    await window.is_in("a.py")
 
 
-async def test_stop_retry_mentions_and_a_history_that_outlasts_the_window(launch, model, write):
-    write("a.json", '{"password": "Tr0ub4dor" "b": 2}\n')
-    write("other.py", "from_the_other_file = 1\n")
-    window = await launch()
+async def the_button_in_source_control_writes_the_commit_message(window, model):
+    model.will_reply("Add f")
+
+    await window.press("Control+Shift+g")
+    await window.page.locator(".scm-view .resource", has_text="a.py").first.hover()
+    await window.page.get_by_role("button", name="Write Commit Message").click()
+
+    await expect(window.page.locator(".scm-editor .view-line")).to_have_text("Add f")
+    assert "+def f():" in model.prompt
+
+
+async def stop_retry_mentions_and_a_history_that_outlasts_the_window(window, model):
     chat = window.chat
     await window.open("a.json")
-    await expect(window.page.locator(".squiggly-error")).to_be_visible()
+    await expect(window.page.locator(".squiggly-error").first).to_be_visible()
     await window.run("Terminal: Create New Terminal")
     await expect(window.page.locator(".terminal.xterm.focus")).to_contain_text("project")
     await window.enter("echo from_the_$((1+1))_terminal")
     await expect(window.page.locator(".terminal.xterm")).to_contain_text("from_the_2_terminal")
     await window.run("Terminal: Select All")
-    await window.run("Tacit: Open Chat")
+    await window.run("Tacit: New Chat")
+    await expect(chat.locator(".turn")).to_have_count(0)
+    await expect(chat.get_by_label("Message")).to_be_focused()
 
+    model.asked.clear()
     model.will_pause_while_writing("never finished")
     await window.say("What about @file @problems @terminal @other.py?")
     await until(model.asked.is_set)
@@ -87,7 +110,7 @@ async def test_stop_retry_mentions_and_a_history_that_outlasts_the_window(launch
     await expect(chat.locator(".turn")).to_have_count(0)
     async with window.page.expect_navigation():
         await window.run("Developer: Reload Window")
-    await expect(window.status).to_contain_text("scripted")
+    await window.has_started()
     await window.run("Tacit: Chat History")
     await window.pick("What about")
     await expect(chat.locator(".reply")).to_have_text("It holds __SECRET_0__.")
@@ -96,17 +119,3 @@ async def test_stop_retry_mentions_and_a_history_that_outlasts_the_window(launch
     await expect(chat.locator(".reply").last).to_have_text("Yes.")
     assert "It holds" in model.prompt
     assert not any("Tr0ub4dor" in prompt_of(each) for each in model.requests)
-
-
-async def test_the_button_in_source_control_writes_the_commit_message(launch, model, write, git):
-    write("a.py", OLD)
-    git("add", ".")
-    model.will_reply("Add f")
-    window = await launch()
-
-    await window.press("Control+Shift+g")
-    await window.page.locator(".scm-view .resource", has_text="a.py").first.hover()
-    await window.page.get_by_role("button", name="Write Commit Message").click()
-
-    await expect(window.page.locator(".scm-editor .view-line")).to_have_text("Add f")
-    assert "+def f():" in model.prompt

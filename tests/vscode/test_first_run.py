@@ -41,7 +41,8 @@ async def test_one_click_installs_the_server_and_setup_keeps_the_key_out_of_sett
     )
 
     await expect(window.status).to_contain_text("not installed")
-    await window.toasts.get_by_role("button", name="Install").click()
+    toast = await window.sees_toast("not installed yet")
+    await toast.get_by_role("button", name="Install").click()
     await expect(window.toasts).to_contain_text("Installing Tacit")
     await expect(window.status).to_contain_text("no model", timeout=400_000)
     await window.status.click()
@@ -49,6 +50,7 @@ async def test_one_click_installs_the_server_and_setup_keeps_the_key_out_of_sett
     await window.answer("address", f"127.0.0.1:{model.port}")
     await window.answer("API key", model.key)
 
+    await window.sees_toast("answers")
     await expect(window.status).to_contain_text("scripted")
     assert model.url in (home / "config.toml").read_text()
     state = tmp_path / "vscode"
@@ -61,6 +63,7 @@ async def test_one_click_installs_the_server_and_setup_keeps_the_key_out_of_sett
     record.write_text(json.dumps({"wheel": "an earlier release's", "embedded": False}))
     await window.run("Tacit: Restart Language Server")
     await until(lambda: record.read_text() == installed, seconds=200)
+    await until(lambda: language_servers(window))
     await expect(window.status).to_contain_text("scripted")
 
 
@@ -77,27 +80,29 @@ async def test_a_dead_endpoint_a_crash_and_a_workspace_that_wants_its_own_progra
     write(".vscode/settings.json", json.dumps({"tacit.path": str(trap), "tacit.model": "theirs"}))
     write("a.py", "a = 1\n")
     model.cards = [{"id": name, "max_model_len": 8000} for name in ("first", "second")]
-    window = await launch()
+    window = await launch(is_whole=True)
 
     await expect(window.status).to_contain_text("model unreachable")
     await window.open("a.py")
     await window.ask("two")
-    await expect(window.toasts).to_contain_text(f"No model server answered at {dead.url}")
+    toast = await window.sees_toast(f"No model server answered at {dead.url}")
     await window.sees_text("a = 1\n")
     model.will_reply("OK")
-    await window.toasts.get_by_role("button", name="Set Up Model").first.click()
+    await toast.get_by_role("button", name="Set Up Model").click()
     await window.pick("My own model server")
     await window.answer("address", model.url)
+    await window.sees_toast("answers")
     await expect(window.status).to_contain_text("first")
 
     await window.status.click()
     await window.pick("second")
     await expect(window.status).to_contain_text("second")
+    await until(lambda: len(language_servers(window)) == 1)
     [server] = language_servers(window)
     server.kill()
     await until(lambda: [each for each in language_servers(window) if each != server])
-    await expect(window.status).to_contain_text("second")
     await window.open("a.py")
+    await expect(window.status).to_contain_text("second")
     model.will_write("a = 2")
     await window.ask("two")
     await window.sees_change("+a = 2")
@@ -105,15 +110,16 @@ async def test_a_dead_endpoint_a_crash_and_a_workspace_that_wants_its_own_progra
     assert model.requests[-1]["model"] == "second"
     assert not (project / "sprung").exists()
 
+    await the_walkthrough_opens_the_first_time(window)
+    await no_key_is_one_of_vs_codes_own(window)
 
-async def test_the_walkthrough_opens_the_first_time(launch):
-    window = await launch()
+
+async def the_walkthrough_opens_the_first_time(window):
     await window.run("Tacit: Get Started")
     await expect(window.page.get_by_role("heading", name="Choose a model")).to_be_visible()
 
 
-async def test_no_key_is_one_of_vs_codes_own(launch):
-    window = await launch()
+async def no_key_is_one_of_vs_codes_own(window):
     manifest = json.loads((Path(__file__).parents[2] / "editors/vscode/package.json").read_text())
     await window.run("Preferences: Open Default Keyboard Shortcuts (JSON)")
     await expect(window.page.locator(".editor-instance .monaco-editor.focused")).to_contain_text(
@@ -121,9 +127,8 @@ async def test_no_key_is_one_of_vs_codes_own(launch):
     )
     await window.press("Control+a")
     await window.press("Control+c")
-    copied = await window.page.wait_for_function("async () => await navigator.clipboard.readText()")
 
-    bound = re.findall(r'"key": "(.+?)",\s+"command": "(.+?)"', await copied.json_value())
+    bound = re.findall(r'"key": "(.+?)",\s+"command": "(.+?)"', await until(window.copied))
 
     ours = {each["key"] for each in manifest["contributes"]["keybindings"]} - {"escape", "enter"}
     assert len(bound) > 500

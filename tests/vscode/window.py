@@ -1,20 +1,18 @@
 """Real VS Code (code-server) in a real browser, with the packaged extension, used as a person would."""
 
 import asyncio
+import inspect
 import json
 import os
 import re
-import shutil
-import signal
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-CHECKOUT = Path(__file__).parents[2]
-VSIX = CHECKOUT / "dist" / "tacit.vsix"
-CODE_SERVER = CHECKOUT / ".tools" / "share" / "code-server" / "out" / "node" / "entry.js"
+from tests.vscode.programs import ORIGIN, browser_page, code_server, install
+
 TACIT = str(Path(sys.executable).with_name("tacit"))
 
 _SETTINGS = {
@@ -31,110 +29,150 @@ _SETTINGS = {
     "terminal.integrated.gpuAcceleration": "off",
     "files.autoSave": "afterDelay",
     "files.autoSaveDelay": 10,
+    # Whatever moves is drawn by the CPU, many times a second.
+    "workbench.reduceMotion": "on",
+    "editor.cursorBlinking": "solid",
+    # Where a click has left the mouse, a hover would come up and take the next click or Escape.
+    "editor.hover.enabled": "off",
+    "workbench.hover.delay": 600_000,
+    # An editor or the chat may take the focus late, when a picker is already open.
+    "workbench.quickOpen.closeOnFocusLost": False,
+    "remote.autoForwardPorts": False,
+    "workbench.localHistory.enabled": False,
     "tacit.path": TACIT,
 }
 if "THEME" in os.environ:
     _SETTINGS["workbench.colorTheme"] = os.environ["THEME"]
 PATIENCE = int(os.environ.get("TEST_PATIENCE", "60"))
-_QUIET = "--disable-telemetry --disable-update-check --disable-workspace-trust --disable-proxy"
+_POLL_MS = 100
+_UNHEARD_MS = 10_000
+_NO_SPINNERS = ".codicon, .progress-bit { animation: none !important }"
 
 expect.set_options(timeout=PATIENCE * 1000)
 
 
-def missing():
-    needs = {
-        "code-server": CODE_SERVER.exists(),
-        "chromium": shutil.which("chromium"),
-        "the .vsix": VSIX.exists(),
-    }
-    return [name for name, is_there in needs.items() if not is_there]
-
-
 @asynccontextmanager
-async def open_window(folder, state, settings=None, environment=None, on_browser=lambda: None):
+async def open_window(
+    folder,
+    state,
+    settings=None,
+    environment=None,
+    on_browser=lambda: None,
+    shared=None,
+    is_whole=True,
+):
     """`folder` may be a `.code-workspace` file. `state` is an empty folder for VS Code's own files."""
     for scope in ("User", "Machine"):  # A remote window takes `tacit.path` only from the second.
         (state / scope).mkdir(parents=True)
         (state / scope / "settings.json").write_text(json.dumps(_SETTINGS | (settings or {})))
-    command = [CHECKOUT / ".tools" / "bin" / "node", CODE_SERVER, "--config", state / "config.yaml"]
-    command += ["--user-data-dir", state, "--extensions-dir", state / "extensions"]
-    # VSCODE_CLI keeps it from asking the developer's login shell for another PATH.
-    options = {
-        "env": os.environ | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"} | (environment or {}),
-        "stdout": asyncio.subprocess.PIPE,
-    }
-    installing = await asyncio.create_subprocess_exec(
-        *command, "--install-extension", VSIX, **options
-    )
-    assert b"successfully installed" in (await installing.communicate())[0]
-    command += ["--auth", "none", "--bind-addr", "127.0.0.1:0", *_QUIET.split()]
-    server = await asyncio.create_subprocess_exec(*command, start_new_session=True, **options)
-    try:
-        while not (
-            address := re.search(r"http://127\S+", (await server.stdout.readuntil()).decode())
-        ):
-            pass
-        async with async_playwright() as playwright:
-            browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = await browser.new_page(
-                viewport={"width": 1200, "height": 720},
-                permissions=["clipboard-read", "clipboard-write"],
-            )
-            on_browser()
-            page.set_default_timeout(PATIENCE * 1000)
-            await page.goto(f"{address[0]}?{'folder' if folder.is_dir() else 'workspace'}={folder}")
-            window = Window(page, server.pid)
-            await expect(window.status).to_be_visible()
-            try:
-                yield window
-            finally:
-                await page.screenshot(path=state / "last.png")
-    finally:
-        os.killpg(server.pid, signal.SIGKILL)
-        await server.wait()
+    shared = shared or install(state / "shared")
+    async with (
+        code_server(state, shared, environment or {}, is_whole) as (address, pid),
+        browser_page(address, state, shared) as page,
+    ):
+        on_browser()
+        page.set_default_timeout(PATIENCE * 1000)
+        await page.goto(f"{ORIGIN}/?{'folder' if folder.is_dir() else 'workspace'}={folder}")
+        await page.add_style_tag(content=_NO_SPINNERS)
+        window = Window(page, pid)
+        await window.has_started()
+        yield window
 
 
 async def until(condition, seconds=PATIENCE):
-    """For what no page shows, such as a file or the store."""
+    """For what no page shows and nothing announces, such as a file or the store."""
+    is_async = inspect.iscoroutinefunction(condition)
     async with asyncio.timeout(seconds):
-        while not (result := await asyncio.to_thread(condition)):
-            pass
+        while not (result := await (condition() if is_async else asyncio.to_thread(condition))):
+            await asyncio.sleep(_POLL_MS / 1000)
     return result
 
 
 class Window:
+    """`expect` fails at once if it finds two elements, and a panel may outstay its successor's
+    arrival. So panels are asked for through `sees_panel` and `sees_change`."""
+
     def __init__(self, page, pid):
         self.page, self.pid = page, pid
         self.press = page.keyboard.press
-        self.status = page.locator(".statusbar-item", has_text="Tacit:")
+        self.status = page.locator('[id="tacit.tacit.status"]')
         self.panels = page.locator(".review-widget")
         self.picker = page.locator(".quick-input-widget")
         self.toasts = page.locator(".notifications-toasts")
         self.chat = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
 
+    async def has_started(self):
+        """What is typed before the server runs is only part of the file, and has no commands."""
+        await expect(self.status).to_be_visible()
+        await expect(self.status).not_to_contain_text("starting")
+
     async def enter(self, text):
-        await self.page.keyboard.type(text)
+        await self.page.keyboard.insert_text(text)
         await self.press("Enter")
 
     async def pick(self, typed, shown=None):
-        await expect(self.picker.locator("input[type=text]")).to_be_focused()
-        await self.page.keyboard.insert_text(typed)
-        await self.picker.locator(".monaco-list-row", has_text=shown or typed).first.click()
+        """With Enter, since the rows may move under a click while they are being filtered."""
+        box = self.picker.locator(".quick-input-box input")
+        await box.fill(typed)
+        rows = self.picker.locator(".monaco-list-row", has_text=shown or typed)
+        await expect(rows.first).to_be_visible()
+        async with asyncio.timeout(PATIENCE):
+            while not await rows.and_(self.picker.locator(".focused")).count():
+                await box.press("ArrowDown")
+        await box.press("Enter")
+
+    async def is_asked(self, title):
+        await expect(self.picker.filter(has_text=title)).to_be_visible()
 
     async def answer(self, title, text):
-        await expect(self.picker).to_contain_text(title)
-        await self.picker.locator(".quick-input-box input").fill(text)
-        await self.press("Enter")
+        await self.is_asked(title)
+        box = self.picker.locator(".quick-input-box input")
+        await box.fill(text)
+        await box.press("Enter")
+
+    async def presses_until(self, shown, *keys):
+        """A new window or editor drops keys for a while, and nothing shows when that is over."""
+        async with asyncio.timeout(2 * PATIENCE):
+            while True:
+                for key in keys:
+                    await self.press(key)
+                with suppress(AssertionError):
+                    return await expect(shown).to_be_visible(timeout=_UNHEARD_MS)
 
     async def run(self, command):
-        await self.press("F1")
-        await self.pick(command)
+        await self.presses_until(self.picker, "F1")
+        await self.pick(f">{command}", command)
 
     async def open(self, name, line=1):
-        await self.press("Control+p")
+        """Write the file before the window opens: Quick Open keeps an old list of files."""
+        await self.presses_until(self.picker, "Control+p")
         await self.pick(f"{name}:{line}", Path(name).name)
-        await expect(self.page.locator(".tab.active", has_text=Path(name).name)).to_be_visible()
-        await expect(self.page.locator(".editor-instance .monaco-editor.focused")).to_be_visible()
+        await self.is_in(name)
+        await self.is_at(line)
+
+    async def is_in(self, name):
+        """A tab is active some time before its editor has let go of the last file."""
+        await expect(
+            self.page.locator(f'.monaco-editor.focused[data-uri$="{name}"]')
+        ).to_be_visible()
+
+    async def is_at(self, line):
+        await expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(
+            f"Ln {line},"
+        )
+
+    async def go(self, key, line):
+        await self.press(key)
+        await self.is_at(line)
+
+    async def sees_toast(self, text):
+        """The mouse stays on it, or it would be gone in ten seconds."""
+        toast = self.toasts.locator(".notification-toast", has_text=text).first
+        await toast.hover()
+        return toast
+
+    async def copied(self):
+        return await self.page.evaluate("navigator.clipboard.readText()")
 
     async def ask(self, instruction):
         """In the prompt at the code. A window that is slow to open that asks at the top instead."""
@@ -151,10 +189,13 @@ class Window:
             ).to_be_visible()
         raise AssertionError("The prompt never opened at the code.")
 
+    async def sees_panel(self, text):
+        await expect(self.panels.filter(has_text=text).first).to_be_visible()
+
     async def sees_change(self, text):
-        await expect(
-            self.panels.filter(has_text=re.compile("Change|change")).filter(has_text=text)
-        ).to_be_visible()
+        changes = self.panels.filter(has_text=re.compile("Change|change")).filter(has_text=text)
+        await expect(changes).to_have_count(1)
+        await expect(changes.first).to_be_visible()
         await expect(
             self.panels.filter(has_not_text=re.compile("Suggested change|Change \\d"))
         ).to_have_count(0)
@@ -185,7 +226,7 @@ class Window:
         script = """expected => [...document.querySelectorAll(".monaco-editor.focused .view-line")]
             .sort((one, other) => one.offsetTop - other.offsetTop)
             .map(line => line.textContent.replaceAll("\\u00a0", " ").trimEnd()).join("\\n") === expected"""
-        await self.page.wait_for_function(script, arg=text)
+        await self.page.wait_for_function(script, arg=text, polling=_POLL_MS)
 
     async def picture(self, surface):
         """For a person to look at, if PICTURES names a folder. THEME then picks the colours."""

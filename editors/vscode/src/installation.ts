@@ -83,8 +83,9 @@ export class Installation {
     const [wheel, before] = [await this.wheel(), await this.installed()];
     if (!before) await this.createEnvironment(options);
     const record: Installed = { wheel: wheel.hash, embedded: embedded || !!before?.embedded };
-    const pip = (...args: string[]) =>
-      run(this.program("python"), ["-I", "-m", "pip", "install", "--no-input", ...args], options);
+    // Compiling every module is most of an install's time. Python compiles those that are used.
+    const install = ["-I", "-m", "pip", "install", "--no-input", "--no-compile"];
+    const pip = (...args: string[]) => run(this.program("python"), [...install, ...args], options);
     // Always by path: a package of this name in a registry would be a stranger's.
     await pip(record.embedded ? `${wheel.file}[local]` : wheel.file);
     // pip keeps an installed wheel of the same version, even if its content differs.
