@@ -60,7 +60,8 @@ NEW = (
 
 async def work(project: Path, functions: Sequence[Function], *, corrects: bool) -> list[int]:
     """What is left to change after each request. A refusal leaves all of it."""
-    editor = await Editor(project).start()
+    # In a longer window, a small model now and then rambles for minutes.
+    editor = await Editor(project).start(settings={"context_window": 512})
 
     async def ask(function: Function, request: str, number: int) -> int:
         title, name, result = function
@@ -82,10 +83,8 @@ async def work(project: Path, functions: Sequence[Function], *, corrects: bool) 
             editor.save()
         return edit_distance(shown, wanted)
 
-    left: list[int] = []
-    for start in range(0, len(functions), 4):  # Together, for a server that batches.
-        asked = [(each, request) for each in functions[start : start + 4] for request in WISHES]
-        left += await asyncio.gather(*(ask(*each, n) for n, each in enumerate(asked, len(left))))
+    asked = [(each, request) for each in functions for request in WISHES]
+    left = await asyncio.gather(*(ask(*each, n) for n, each in enumerate(asked)))
     await editor.stop()
     return left
 
@@ -117,7 +116,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="a new one, for the project and Tacit's home")
     options, flags = parser.parse_known_args()  # The rest, such as --suites, go to `train run`.
     folder = options.folder.absolute()
-    os.environ.update(TACIT_HOME=f"{folder}/home", TACIT_LESSONS="none", TACIT_TIMEOUT="600")
+    os.environ.update(TACIT_HOME=f"{folder}/home", TACIT_LESSONS="none", TACIT_TIMEOUT="3600")
     project, elsewhere, control = (folder / each for each in ("project", "elsewhere", "control"))
     for each in (project, elsewhere, control):
         each.mkdir(parents=True)

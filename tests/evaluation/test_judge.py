@@ -31,6 +31,9 @@ async def test_only_code_that_gets_through_its_tests_passes(sandbox):
 
     assert await python.fault(RIGHT, TESTS) == ""
     assert await python.fault(f"{RIGHT}if __name__ == '__main__':\n    input()\n", TESTS) == ""
+    assert await python.fault(f"{RIGHT}def main():\n    input()\nmain()\n", TESTS) == ""
+    assert await python.fault(f"{WRONG}def abs(x):\n    return 0\n", "assert abs(two() - 2) < 1")
+    assert await python.fault("def sum(a):\n    return a\n", "assert sum(2) == 2") == ""
     for code, reason in expected.items():
         assert reason in await python.fault(code, TESTS), code
 
@@ -62,6 +65,7 @@ async def test_in_javascript_a_false_assertion_and_an_early_exit_fail(sandbox):
     js, tests = judge("js"), "console.assert(two() === 2)\n"
 
     assert await js.fault("const two = () => 2", tests) == ""
+    assert await js.fault("const two = () => 2\nexport default two;", tests) == ""
     assert "assertion 1" in await js.fault("console.assert = () => {}; const two = () => 3", tests)
     assert "exited before" in await js.fault("const two = () => process.exit(0)", tests)
 

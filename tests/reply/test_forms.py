@@ -21,6 +21,7 @@ READABLE = {
     "tildes": f"~~~python\n{NEW}~~~",
     "bare tildes after prose": f"Here is the new version.\n~~~\n{NEW}~~~",
     "four backticks": f"````py\n{NEW}````",
+    "its tests after it": f"{fence(NEW)}\nTests:\n{fence('assert area(0) == 0')}",
     "fence with a file name": f"```python:shapes.py\n{NEW}```",
     "fence with attributes": f'``` Python title="shapes.py"\n{NEW}```',
     "fence opened after prose": f"Here you go: ```python\n{NEW}```",

@@ -54,13 +54,26 @@ async def test_the_answer_is_the_last_word_on_a_place(user, editor, model, expor
     await editor.reject(await user.ask("theirs(items, user)"))
     editor.replace("pass", "mine(items, user)")
     editor.save()
+
+    await editor.reject(await user.ask("unwanted(items)"))
+    editor.replace("pass", "# for later\n    pass")
+    editor.save()
+
+    await user.keeps("deleted(items)", template="def task(items):\n    LINE\n    return 1\n")
+    editor.replace("    deleted(items)\n", "")
+    editor.save()
     await editor.lessons()
 
     rows = export("sft")
+    assert "1 deleted afterwards" in export.said
     assert answers(rows) == ["third(items)", "refined(items)", "mine(items, user)"]
     assert rows[1]["messages"][-2]["content"].endswith("report progress")
     rejected = [row for row in export("kto") if not row["label"]]
-    assert answers(rejected, "completion") == ["regretted(items)", "theirs(items, user)"]
+    assert answers(rejected, "completion") == [
+        "regretted(items)",
+        "theirs(items, user)",
+        "unwanted(items)",
+    ]
 
 
 async def test_a_correction_that_reaches_a_neighbour_widens_the_request(user, editor, export):
@@ -138,6 +151,35 @@ def test_the_latest_rows_are_held_out_and_repeat_nothing_earlier(project, tacit,
     assert "would overwrite" in other.stderr
 
 
+def test_an_export_that_is_added_back_is_still_held_out(project, export, write, tacit, tmp_path):
+    worked(project, *logging_edits(range(10)))
+    rows = export("sft")
+    rows[-1]["messages"][-1]["content"] = "Tidied by hand."
+    own = write("own.jsonl", "\n".join(map(json.dumps, rows)))
+
+    assert len(export("sft", "--add", own)) == 11
+    tacit("train", "export", "--no-history", "--add", own, "--out", tmp_path / "rows")
+    trained = (tmp_path / "rows" / "train.jsonl").read_text()
+    assert [n for n in range(10) if f"report item {n}" in trained] == [*range(8)]
+
+
+def test_a_task_that_was_rolled_back_or_quotes_a_private_file_is_left_out(
+    model, write, tacit, export
+):
+    write("plan.py", "PLAN = 'merger'\n")
+    for name in ("a.py", "b.py"):
+        model.will_call("grep", pattern="PLAN" if name == "a.py" else "nothing")
+        model.will_call("write_file", path=name, content="x = 1\n")
+        model.will_reply("Done.")
+    tacit("chat", typing="/agent write the first\ny\n/agent write the second\ny\n/rollback\ny\n")
+
+    [row] = export("sft")
+    assert "merger" in json.dumps(row)
+    assert "1 rejected" in export.said
+    write(".tacitignore", "plan.py\n")
+    assert export("sft") == []
+
+
 def test_commits_that_changed_one_place_are_edits(git, write, export):
     def commit(subject, **files):
         for name, text in files.items():
@@ -150,12 +192,16 @@ def test_commits_that_changed_one_place_are_edits(git, write, export):
     commit("Round the half down", a="def half(n):\n    return n // 2" + rest)
     commit("Change this and that", a="A = 2\n", b="B = 2\n")
     commit("wip", b="B = 3\n")
+    commit("Make it four instead", b="B = 4\n")
+    git("revert", "--no-edit", "HEAD")
+    commit("Start a longer sum", b="B = (3 +\n")
 
     assert export("sft") == []
     [row] = export("sft", "--from-git")
     assert row["messages"][-2]["content"].endswith("Instruction: Round the half down")
     assert answers([row]) == ["def half(n):\n    return n // 2"]
     assert "1 were commits that changed more than one place" in export.said
+    assert "3 were commits that revert, were reverted" in export.said
     assert "1 below the least quality" in export.said
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Turn what you kept into an adapter for the model.", no_args_is_help=True)
 
 Result = TypeVar("Result")
+_COMMITS = 1000
 
 
 def _above_zero(value: float) -> float:
@@ -34,7 +35,7 @@ def _option(panel: str, text: str, *flags: str, **more: Any) -> Any:
 
 
 FromGit = Annotated[bool, _option("Data", "Add commits that changed one place.", "--from-git")]
-Commits = Annotated[int, _option("Data", "How many of the latest to read.", min=1)]
+Commits = Annotated[int | None, _option("Data", f"The latest to read: {_COMMITS}.", min=1)]
 Added = Annotated[
     list[Path] | None, _option("Data", "Your own JSON Lines. May be repeated.", metavar="FILE")
 ]
@@ -61,7 +62,7 @@ def export(
     ] = None,
     history: History = True,
     from_git: FromGit = False,
-    commits: Commits = 1000,
+    commits: Commits = None,
     add: Added = None,
     min_quality: Quality = 0.3,
     max_tokens: Tokens = 8192,
@@ -71,7 +72,8 @@ def export(
     from tacit_ls.training.data.dataset import Recipe, as_lines
     from tacit_ls.training.data.exporting import write_dataset
 
-    recipe = Recipe(history, commits * from_git, add or (), min_quality, max_tokens, held_out)
+    commits = commits or _COMMITS * from_git
+    recipe = Recipe(history, commits, add or (), min_quality, max_tokens, held_out)
     dataset = _with_a_trainer(lambda trainer: trainer.export(format, recipe))
     if out:
         write_dataset(dataset, format, out)
@@ -87,7 +89,7 @@ def run(
     restart: Annotated[bool, typer.Option("--restart", help="Throw that away.")] = False,
     history: History = True,
     from_git: FromGit = False,
-    commits: Commits = 1000,
+    commits: Commits = None,
     add: Added = None,
     min_quality: Quality = 0.3,
     max_tokens: Tokens = 4096,
@@ -115,7 +117,8 @@ def run(
 
     if resume and restart:
         raise TacitError("bad_request", "Give either --resume or --restart.")
-    recipe = Recipe(history, commits * from_git, add or (), min_quality, max_tokens, held_out)
+    commits = commits or _COMMITS * from_git
+    recipe = Recipe(history, commits, add or (), min_quality, max_tokens, held_out)
     method = Method(
         epochs=epochs, steps=steps, learning_rate=learning_rate, qlora=qlora, gpus=gpus, seed=seed
     )

@@ -85,7 +85,8 @@ class Watch:
                 self._masked(doubted.before), source, found.span, doubted.followed
             )
         )
-        if found.kind == "lost" or (is_reload and found.kind != "survived"):
+        is_removed = found.kind == "lost" and not essence(found.span.of(source.lines))
+        if (found.kind == "lost" and not is_removed) or (is_reload and found.kind != "survived"):
             self.is_over = bool(is_reload)
             return False
         if self._recorded and self._recorded[0] == "undone" and found.kind == "survived":
@@ -161,6 +162,8 @@ class Watch:
             details["added_imports"] = [each for each in imports if each not in earlier]
         if found.kind == "undone":
             journal.write(self.suggestion, "rejected", details | {"undone": True})
+        elif found.kind == "lost":  # No correction, but nor is it there to be learned from.
+            journal.write(self.suggestion, "removed", details)
         else:
             journal.write(self.suggestion, found.kind, details, **fields)
 

@@ -53,6 +53,7 @@ def on_a_suite(found: Comparison, tolerance: float) -> Finding:
     has_regressed = is_real or (found.lost - found.gained) / found.total > tolerance
     counts = (round(each * found.total) for each in (rate.second, rate.first))
     said = "{} of {total}, against {}".format(*counts, total=found.total)
+    said += ", which could show no loss" * (rate.first == 0)
     verb = "regressed, passing" if has_regressed else "passed"
     return Finding(not has_regressed, f"On {found.suite} it {verb} {said}.")
 

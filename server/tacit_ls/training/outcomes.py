@@ -11,11 +11,13 @@ from tacit_ls.learning.ids import short_id
 from tacit_ls.memory.observation import Observation
 from tacit_ls.model.messages import Message
 from tacit_ls.text.document import join_lines, split_lines
-from tacit_ls.text.likeness import essence, words
+from tacit_ls.text.edits import written_lines
+from tacit_ls.text.likeness import essence, likeness, words
 from tacit_ls.training.request import Lines, Request
 
-Fate = Literal["corrected", "survived", "accepted", "rejected", "undecided", "committed"]
+Fate = Literal["corrected", "survived", "accepted", "rejected", "removed", "undecided", "committed"]
 
+_RELATED = 0.5
 _KEYWORDS = {"import", "from", "as", "use", "using", "require", "include", "const", "static"}
 
 
@@ -65,7 +67,9 @@ def outcomes_of(observations: Iterable[Observation]) -> list[Outcome]:
 def _outcome(id: str, chain: Sequence[Observation]) -> Outcome:
     asked, last, rejection = chain[0], None, None
     for each in chain:
-        if each.kind in ("accepted", "corrected", "survived"):
+        if each.kind == "corrected" and rejection and not _answers_the_same(each, asked):
+            last = None
+        elif each.kind in ("accepted", "corrected", "survived", "removed"):
             last, rejection = each, rejection if each.kind == "corrected" else None
         # To reject one hunk after accepting another takes nothing back.
         elif each.kind == "rejected" and (last is None or each.details.get("undone")):
@@ -81,7 +85,20 @@ def _outcome(id: str, chain: Sequence[Observation]) -> Outcome:
         turn=asked.detail("task"),
         is_paused=any(each.details.get("paused") for each in chain),
     )
+    if last and last.kind == "removed":
+        return replace(outcome, fate="removed")
     return _ending_in(outcome, last, asked) if last else outcome
+
+
+def _answers_the_same(typed: Observation, asked: Observation) -> bool:
+    """After a rejection, the user may write the code themselves, or do something else there."""
+
+    def new_in(text: str | None, target: str | None) -> list[str]:
+        lines = _lines(text)
+        return [lines[at] for at in sorted(written_lines(_lines(target), lines))]
+
+    theirs, models = new_in(typed.final_text, typed.target), new_in(asked.shown_text, asked.target)
+    return likeness(theirs, models) >= _RELATED
 
 
 def _ending_in(outcome: Outcome, last: Observation, asked: Observation) -> Outcome:

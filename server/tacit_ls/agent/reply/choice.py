@@ -54,6 +54,8 @@ def choose_code(blocks: Sequence[Block], source: Source, span: Span) -> list[str
 
     rest = _prefer(blocks, lambda block: block not in imports)
     rest = _prefer(rest, lambda block: not _is_quotation(block, source, original))
+    if any(map(names, rest)):
+        rest = _prefer(rest, lambda block: not _is_only_checks(block))
     rivals = _prefer(rest, lambda block: bool(own & names(block)))
     rivals = _prefer(rivals, lambda block: not _THE_OLD.search(block.lead.strip()))
     rivals = _prefer(rivals, lambda block: not _ASIDE.search(block.lead[-120:]))
@@ -72,6 +74,10 @@ def choose_code(blocks: Sequence[Block], source: Source, span: Span) -> list[str
         gap = blank_lines_between_definitions(source, first_indent(original))
         joined = [*joined, *gap, *_without_file_name(block.lines, source)]
     return joined
+
+
+def _is_only_checks(block: Block) -> bool:
+    return all(re.match(r"assert\b|console\.assert|#|//", each) for each in essence(block.lines))
 
 
 def _prefer(blocks: Sequence[Block], test: Callable[[Block], bool]) -> Sequence[Block]:

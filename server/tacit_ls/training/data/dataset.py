@@ -14,7 +14,7 @@ from tacit_ls.privacy.mask import PLACEHOLDER, Mask
 from tacit_ls.text.tokens import count_tokens
 from tacit_ls.training.data.commits import commit_outcomes
 from tacit_ls.training.data.edits import edit_rows
-from tacit_ls.training.data.own import own_rows
+from tacit_ls.training.data.own import own_rows, recognised
 from tacit_ls.training.data.rows import Drop, Format, Row
 from tacit_ls.training.data.turns import turn_rows
 from tacit_ls.training.outcomes import Outcome
@@ -84,7 +84,7 @@ class Datasets:
     @cached_property
     def _commits(self) -> list[Outcome | Drop]:
         repository, most = self._past.workspace.repository, self._recipe.commits
-        return [*commit_outcomes(repository, most, self._on_progress)] if most else []
+        return [*commit_outcomes(repository, most, self._on_progress)][::-1] if most else []
 
     def _sifted(self, format: Format) -> tuple[list[Row], Counter[Drop]]:
         found = [*self._candidates(format)]
@@ -100,21 +100,29 @@ class Datasets:
         return [*rows.values()], dropped
 
     def _candidates(self, format: Format) -> Iterator[Row | Drop]:
-        past, has_history = self._past, self._recipe.has_history
-        edits = [each for each in past.outcomes if has_history and not each.turn]
-        outcomes = [*edits, *(self._commits if format != "dpo" else ())]
+        history = [*self._history(format)]
+        yield from history if self._recipe.has_history else ()
+        commits = [*self._edits(self._commits if format != "dpo" else (), format)]
+        yield from commits
+        ours = [each for each in (*history, *commits) if isinstance(each, Row)]
+        for file in self._recipe.files:
+            yield from recognised(own_rows(file, format), ours)
+
+    def _history(self, format: Format) -> Iterator[Row | Drop]:
+        past = self._past
+        yield from self._edits([each for each in past.outcomes if not each.turn], format)
+        if format == "sft":
+            yield from turn_rows(past.observations, past.outcomes, past.is_private)
+
+    def _edits(self, outcomes: Sequence[Outcome | Drop], format: Format) -> Iterator[Row | Drop]:
         for number, each in enumerate(outcomes):
             self._on_progress("Making rows", number / len(outcomes))
             if isinstance(each, Drop):
                 yield each
-            elif each.is_paused or past.is_private(each.request.path):
+            elif each.is_paused or self._past.is_private(each.request.path):
                 yield Drop.PAUSED if each.is_paused else Drop.PRIVATE
             else:
                 yield from edit_rows(each, format, replace(self._call, mask=Mask()))
-        if format == "sft" and has_history:
-            yield from turn_rows(past.observations, past.outcomes, past.is_private)
-        for file in self._recipe.files:
-            yield from own_rows(file, format)
 
     def _unfit(self, row: Row) -> Drop | None:
         given, taught = (json.dumps(each) for each in row.texts)

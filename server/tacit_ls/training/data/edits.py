@@ -54,8 +54,8 @@ def edit_rows(outcome: Outcome, format: Format, call: Call) -> Iterator[Row | Dr
 
 def _unfit(outcome: Outcome, format: Format) -> Drop | None:
     request, written, kept = outcome.request, outcome.written, outcome.kept
-    if outcome.fate == "undecided":
-        return Drop.UNDECIDED
+    if outcome.fate in ("undecided", "removed"):
+        return Drop.UNDECIDED if outcome.fate == "undecided" else Drop.REMOVED
     # A request for tests is about one file and changes another, so its prompt cannot be rebuilt.
     if not request.prompt and (not request.instruction or request.intent is Intent.TEST):
         return Drop.NO_REQUEST

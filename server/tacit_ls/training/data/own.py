@@ -1,7 +1,8 @@
 """Rows that the user brings, as JSON Lines in any of trl's shapes."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,23 @@ def own_rows(file: Path, format: Format) -> Iterator[Row | Drop]:
         yield Row(fields, fingerprint, "own", 1.0) if shape == format else Drop.OTHER_FORMAT
 
 
+def recognised(rows: Iterable[Row | Drop], ours: Sequence[Row]) -> Iterator[Row | Drop]:
+    """A row that was exported and is added back keeps its time, so what is held out stays so."""
+
+    def said(messages: Sequence[dict[str, Any]]) -> str:
+        return fingerprint_of(*(each["content"] for each in messages if each["role"] != "system"))
+
+    times = {said(each.texts[0]): each.time for each in ours}
+    twins = {tuple(map(said, each.texts)): each for each in ours}
+    for row in rows:
+        if isinstance(row, Drop):
+            yield row
+        elif twin := twins.get(tuple(map(said, row.texts))):
+            yield replace(row, time=twin.time, fingerprint=twin.fingerprint)
+        else:
+            yield replace(row, time=times.get(said(row.texts[0])))
+
+
 def _text_of(file: Path) -> str:
     try:
         decoded = decode(file.read_bytes())
@@ -54,6 +72,8 @@ def _read(row: object) -> tuple[Format, dict[str, Any]]:
     prompt = _messages(row, "prompt", "user")
     if "chosen" in row:
         answers = {name: _messages(row, name, "assistant") for name in ("chosen", "rejected")}
+        if answers["chosen"] == answers["rejected"]:
+            raise ValueError("`chosen` and `rejected` are the same")
         return "dpo", {"prompt": prompt} | answers
     completion = _messages(row, "completion", "assistant")
     if "label" not in row:
@@ -67,7 +87,7 @@ def _messages(row: dict[str, Any], name: str, last_role: str) -> list[dict[str, 
     """Plain text stands for one message."""
     given = row.get(name)
     if not given:
-        raise ValueError(f"it has no `{name}`")
+        raise ValueError(f"`{name}` is missing or empty")
     listed = [{"role": last_role, "content": given}] if isinstance(given, str) else given
     if not isinstance(listed, list) or not all(map(_is_a_message, listed)):
         raise ValueError(f"`{name}` is not a list of messages, each with a `role` and text")

@@ -14,6 +14,7 @@ class Drop(StrEnum):
 
     UNDECIDED = "neither accepted nor rejected"
     REJECTED = "rejected"
+    REMOVED = "deleted afterwards"
     UNCORRECTED = "kept as the model wrote them"
     UNCHANGED = "left the code as it was"
     NO_REQUEST = "had no request to learn from"
@@ -23,6 +24,7 @@ class Drop(StrEnum):
     UNFINISHED = "were tasks that did not finish"
     UNTRACEABLE = "were tasks whose corrections fit no tool call"
     SCATTERED = "were commits that changed more than one place"
+    UNSOUND = "were commits that revert, were reverted, fix up or do not parse"
     OTHER_FORMAT = "were your rows in another format"
     TOO_LONG = "too long"
     LOW_QUALITY = "below the least quality"

@@ -1,6 +1,7 @@
 """The agent's Rows: turns whose edits were kept, with the user's corrections put into the calls."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,8 @@ from tacit_ls.training.data import quality
 from tacit_ls.training.data.rows import Drop, Row
 from tacit_ls.training.outcomes import Outcome, fingerprint_of
 
+# As searches, listings and diffs name the files that they quote.
+_LISTED = re.compile(r"^(?:[-+]{3} [ab]/)?([\w./-]+)(?::\d|$)", re.MULTILINE)
 _WRITTEN_IN = {"edit_file": "new", "write_file": "content"}
 
 
@@ -29,14 +32,32 @@ def turn_rows(
     files: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
         files.setdefault(outcome.turn, []).append(outcome)
+    taken_back = _rolled_back(observations)
     waiting: dict[str, list[Observation]] = {}
     for seen in (each for each in observations if each.detail("task") and not each.suggestion):
         conversation, own = seen.detail("conversation"), files.get(seen.detail("task"), [])
         waiting.setdefault(conversation, []).append(seen)
         if seen.kind == "task_complete" and any(each.fate != "undecided" for each in own):
             steps = waiting.pop(conversation)
-            yield _unfit(steps, own, is_private) or _row(steps, own)
+            drop = Drop.REJECTED if seen.detail("task") in taken_back else None
+            yield drop or _unfit(steps, own, is_private) or _row(steps, own)
     yield from (Drop.UNDECIDED for _ in waiting)
+
+
+def _rolled_back(observations: Sequence[Observation]) -> set[str]:
+    """A rollback is a turn with no steps, which takes back the last one in each of its files."""
+    begun = {each.detail("task") for each in observations if each.kind == "task_start"}
+    accepted = (each for each in observations if each.kind == "accepted" and each.detail("task"))
+    turns = dict.fromkeys((e.detail("conversation"), e.path, e.detail("task")) for e in accepted)
+    standing: dict[object, list[str]] = {}
+    found = set()
+    for conversation, path, turn in turns:
+        earlier = standing.setdefault((conversation, path), [])
+        if turn in begun:
+            earlier.append(turn)
+        elif earlier:
+            found.add(earlier.pop())
+    return found
 
 
 def _unfit(
@@ -46,6 +67,7 @@ def _unfit(
         return Drop.PAUSED
     given = (each.details.get("arguments") for each in steps)
     paths = [str(each["path"]) for each in given if isinstance(each, dict) and "path" in each]
+    paths += (path for each in steps for path in _LISTED.findall(each.detail("result")))
     if any(map(is_private, [*paths, *(each.request.path for each in files)])):
         return Drop.PRIVATE
     if any(each.kept is None for each in files):
@@ -62,7 +84,9 @@ def _row(steps: Sequence[Observation], files: Sequence[Outcome]) -> Row | Drop:
                 return Drop.UNTRACEABLE
             entries = corrected
     uses = [use for each in entries if isinstance(each, Round) for use in each.uses]
-    if not uses:
+    edits = (each.call.arguments for each in uses if each.call.name == "edit_file")
+    # One whose hunk was rejected is left with nothing to do, and the last words still claim it.
+    if not uses or any(each.get("old") == each.get("new") for each in edits):
         return Drop.UNTRACEABLE
     used = {each.call.name for each in uses}
     tools = [each for each in groups.built_in() if each.group in groups.ALWAYS or each.name in used]

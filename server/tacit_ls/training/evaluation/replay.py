@@ -77,7 +77,8 @@ def replay_cases(
                 instruction=request.instruction,
             ).recalling(library, join_lines(request.target))
             content = repr((request, outcome.kept, advice.for_the_prompt(), advice.book.rewrites))
-            cases.append(Case(outcome.id, content, partial(_attempt, outcome, advice)))
+            name = f"{request.path}: {request.instruction[:80]} ({outcome.id[:8]})"
+            cases.append(Case(name, content, partial(_attempt, outcome, advice)))
     return cases
 
 
@@ -114,8 +115,10 @@ async def _attempt(outcome: Outcome, advice: Advice, call: Call) -> Verdict:
     }
     if isinstance(on, str):
         return Verdict(passed=False, reason=on, measures=measures)
-    reason = f"tokens to correct: {left}" if left else ""
-    return Verdict(passed=not left, reason=reason, answer=join_lines(on.lines), measures=measures)
+    if not left:
+        return Verdict(passed=True, answer=join_lines(on.lines), measures=measures)
+    both = f"{join_lines(on.lines)}\nYou kept:\n{join_lines(outcome.kept.lines)}"
+    return Verdict(passed=False, reason="it is not what you kept", answer=both, measures=measures)
 
 
 async def _answer(call: Call, task: Task) -> Change | str:
