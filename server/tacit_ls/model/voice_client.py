@@ -7,7 +7,7 @@ import httpx
 
 from tacit_ls.errors import TacitError
 from tacit_ls.model import failures
-from tacit_ls.model.connection import Connection
+from tacit_ls.model.connection import Connection, Explain
 from tacit_ls.model.voice import Speech
 from tacit_ls.settings.schema import Settings
 
@@ -42,11 +42,11 @@ class VoiceClient(Connection):
             raise self.refusal(response.status_code, response.text)
         return response
 
-    def refusal(self, status: int, body: str) -> TacitError:
+    def refusal(self, status: int, body: str, explain: Explain | None = None) -> TacitError:
         if status in (404, 405):
             return TacitError("no_voice", f"The server at {self.url} has no voice. {_ADVICE}")
         if status not in (400, 413, 501, 503):  # For these the usual advice is about prompts.
-            return super().refusal(status, body)
+            return super().refusal(status, body, explain)
         said = failures.explanation(body) or f"HTTP {status}"
         for secret in self._settings.secrets:
             said = said.replace(secret, "(key)")

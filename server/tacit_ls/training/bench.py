@@ -98,6 +98,8 @@ class Bench:
         if -code == getattr(signal, "SIGKILL", None):
             why = "Training was killed, most likely for want of memory. Close other programs."
             return TacitError("training_failed", why + more)
+        if code < 0:
+            return TacitError("training_failed", f"Training was stopped by signal {-code}.{more}")
         said = log.read_text(errors="replace").strip().split("\n") if log.exists() else []
         ending = "\n".join(said[-_LAST_LINES:])
         return TacitError("training_failed", f"Training failed.{more} {log} ends:\n{ending}")

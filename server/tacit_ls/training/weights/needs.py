@@ -16,7 +16,7 @@ from tacit_ls.training.job import Job
 _ADAPTER_BYTES = 20
 _FOUR_BIT_BYTES = 0.55
 # How many numbers a layer keeps for each token, for each unit of its width and of its MLP's.
-_KEPT_PER_WIDTH, _KEPT_PER_MLP_WIDTH = 10, 4
+_KEPT_PER_WIDTH, _KEPT_PER_MLP_WIDTH = 16, 6
 _WORKING_BYTES = 1e9
 
 
