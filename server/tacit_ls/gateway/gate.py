@@ -17,6 +17,7 @@ _A_TRACE = re.compile(r"[0-9a-f-]{16,36}")
 _NEEDS_A_KEY = ("/v1/", "/metrics")
 _WATCHES = ("/health", "/ready", "/metrics")
 _CLIENT_LEFT = 499
+_FROM_NGINX = "x-tacit-has-another"
 
 
 def bearer_in(headers: Headers) -> str:
@@ -30,9 +31,15 @@ def _draining() -> TacitError:
 
 def _refusal(failure: TacitError, asked: Headers) -> ASGIApp:
     response = response_for(failure)
-    if failure.code == "draining" and "x-tacit-has-another" in asked:
+    if failure.code == "draining" and _FROM_NGINX in asked:
         response.headers["X-Accel-Redirect"] = "@another"  # In deploy/nginx.conf.
     return response
+
+
+async def _discard_body(receive: Receive) -> None:
+    """To close with a body unread resets the connection, and nginx may then lose our refusal."""
+    while (await receive()).get("more_body"):
+        pass
 
 
 class Gate:
@@ -60,7 +67,12 @@ class Gate:
         is_work = scope["path"] not in _WATCHES
         team.running += is_work
         try:
-            await self._admit(scope, headers)
+            try:
+                await self._admit(scope, headers)
+            except TacitError:
+                if _FROM_NGINX in headers:
+                    await _discard_body(self._bounded(receive))
+                raise
             await self._app(scope, self._bounded(receive), sending)
         except Exception as error:
             failure = error if isinstance(error, TacitError) else bug(error)
