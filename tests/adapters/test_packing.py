@@ -10,7 +10,7 @@ from tacit_ls.training import packing
 
 
 def row(text):
-    return json.dumps({"messages": [{"role": "user", "content": text}]}) + "\n"
+    return json.dumps({"prompt": text, "completion": "Done."}) + "\n"
 
 
 def test_merging_overwrites_nothing(shelf, trained, write):
@@ -36,10 +36,12 @@ def test_a_missing_extra_names_the_command_that_adds_it(shelf, trained, project,
 def test_calibration_rows_come_from_all_over_the_file(write):
     file = write("rows.jsonl", "".join(row(str(n)) for n in range(9)))
 
-    assert [each["messages"][0]["content"] for each in packing.read_rows(file, 3)] == [*"036"]
+    chosen = packing.calibration_rows(file, 3)
+
+    assert [each["messages"][0]["content"] for each in chosen] == [*"036"]
 
 
 @pytest.mark.parametrize("line", ["{", "[]", '{"prompt": "x"}', '{"messages": "hello"}'])
 def test_a_row_of_another_shape_is_named(write, line):
     with pytest.raises(TacitError, match="Line 2 of"):
-        packing.read_rows(write("rows.jsonl", row("fine") + line), 9)
+        packing.calibration_rows(write("rows.jsonl", row("fine") + line), 9)

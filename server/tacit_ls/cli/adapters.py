@@ -136,7 +136,7 @@ def quantize(
     """Write 4-bit AWQ weights, calibrated on your own rows."""
     from tacit_ls.training import packing
 
-    chosen = packing.read_rows(data, rows)
+    chosen = packing.calibration_rows(data, rows)
     # No spinner, which would fight with llm-compressor's own progress bars.
     packing.quantize(_shelf(), model, base, chosen, tokens, out, Listener(notice=terminal.warn))
     said = f"Wrote {out}, calibrated on {terminal.counted(len(chosen), 'row')}."

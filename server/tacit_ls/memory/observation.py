@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
 
+from tacit_ls.privacy.nested import hidden_within
+
 _FREE_TEXT = (
     "instruction",
     "prompt",
@@ -71,14 +73,5 @@ class Observation(BaseModel):
         )
 
     def masked(self, hide: Callable[[str], str]) -> "Observation":
-        def visit(value: JsonValue) -> JsonValue:
-            if isinstance(value, str):
-                # Editors can send half of a surrogate pair, which SQLite cannot hold.
-                return hide(value).encode("utf-8", "replace").decode()
-            if isinstance(value, list):
-                return [visit(each) for each in value]
-            if isinstance(value, dict):
-                return {key: visit(each) for key, each in value.items()}
-            return value
-
-        return self.model_copy(update={name: visit(getattr(self, name)) for name in _FREE_TEXT})
+        hidden = {name: hidden_within(getattr(self, name), hide) for name in _FREE_TEXT}
+        return self.model_copy(update=hidden)

@@ -11,6 +11,12 @@ _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*"]
 
 
+def located(name: str) -> str:
+    """A name on the hub as it is, and a folder's as it reads from anywhere."""
+    folder = Path(name).expanduser()
+    return str(folder.absolute()) if folder.is_dir() else name
+
+
 def on_disk(name: str) -> Path | None:
     """Looks without the network. A download that was interrupted does not count."""
     try:

@@ -40,7 +40,6 @@ class Gate:
 
     def __init__(self, past: Past, shelf: Shelf, call: Call, terms: Terms) -> None:
         self._past, self._shelf, self._call, self._terms = past, shelf, call, terms
-        # Now, so that a wrong path is not found out after hours of training.
         self._suites = _general_suites(terms, call.client.settings, past.home)
 
     def admit(self, adapter: Adapter) -> list[Outcome]:

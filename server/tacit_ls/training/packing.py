@@ -1,6 +1,5 @@
 """Writing a model that stands by itself: with an adapter merged in, or quantised."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -13,8 +12,9 @@ from tacit_ls.extras import require_extra
 from tacit_ls.listener import Listener
 from tacit_ls.memory.adapters import Shelf
 from tacit_ls.model.adapters import served_name
-
-_EXPORT = "`tacit train export --format sft` writes such rows."
+from tacit_ls.model.hub import located
+from tacit_ls.training.data.own import own_rows
+from tacit_ls.training.data.rows import Row
 
 
 def merge(shelf: Shelf, name: str, base: str | None, out: Path, listener: Listener) -> None:
@@ -37,7 +37,7 @@ def quantize(
 ) -> None:
     """`name` is an adapter's, or else a whole model's."""
     is_a_model = shelf.find(name) is None and ("/" in name or Path(name).is_dir())
-    base, adapter = (_located(name), None) if is_a_model else _base_and_adapter(shelf, name, base)
+    base, adapter = (located(name), None) if is_a_model else _base_and_adapter(shelf, name, base)
     require_extra("quantize", "llmcompressor", "peft", who="Quantising")
     with _new_folder(out) as draft:
         from tacit_ls.training.weights import quantizing
@@ -45,40 +45,20 @@ def quantize(
         quantizing.write(base, adapter, rows, tokens, draft, listener)
 
 
-def read_rows(file: Path, most: int) -> list[dict[str, Any]]:
+def calibration_rows(file: Path, most: int) -> list[dict[str, Any]]:
     """Spread over the whole file, which is in order of time."""
-    try:
-        lines = file.read_text("utf-8-sig").split("\n")
-    except (OSError, ValueError) as error:
-        raise TacitError("bad_rows", f"{file} cannot be read as text. {_EXPORT}") from error
-    rows = [
-        _read_row(line, f"Line {n} of {file}") for n, line in enumerate(lines, 1) if line.strip()
-    ]
+    rows = [each.fields for each in own_rows(file, "sft") if isinstance(each, Row)]
     if not rows:
-        raise TacitError("bad_rows", f"{file} is empty. {_EXPORT}")
+        message = f"{file} has no SFT rows. `tacit train export --format sft` writes them."
+        raise TacitError("bad_rows", message)
     count = min(most, len(rows))
     return [rows[n * len(rows) // count] for n in range(count)]
-
-
-def _read_row(line: str, where: str) -> dict[str, Any]:
-    try:
-        row = json.loads(line)
-        if row["messages"] and all(each["role"] for each in row["messages"]):
-            return dict(row)
-    except (ValueError, LookupError, TypeError):
-        pass
-    raise TacitError("bad_rows", f'{where} is not like {{"messages": [...]}}. {_EXPORT}')
 
 
 def _base_and_adapter(shelf: Shelf, name: str, base: str | None) -> tuple[str, Path]:
     adapter, folder = shelf.get(name), shelf.folder(name)
     served_name(folder)  # Without its files, peft would look for the folder's name on the hub.
-    return _located(base) if base else adapter.base, folder
-
-
-def _located(model: str) -> str:
-    folder = Path(model).expanduser()
-    return str(folder.absolute()) if folder.is_dir() else model
+    return located(base) if base else adapter.base, folder
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.memory.adapters import Adapter, Shelf
 from tacit_ls.model.adapters import base_of
+from tacit_ls.model.hub import located
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.training.bench import Bench
 from tacit_ls.training.data.dataset import Dataset, Datasets, Recipe
@@ -57,8 +58,12 @@ class Trainer:
         """Without an Order, the interrupted training goes on. Without Terms, there is no gate."""
         require_extra("train", "accelerate", "datasets", "matplotlib", "peft", "torch", "trl")
         with self._bench.taken():
-            job = await self._lay_out(order, terms) if order else await self._interrupted(terms)
-            if terms is None:
+            job, rows = await self._plan(order) if order else (self._interrupted(), None)
+            # Now, so that a wrong path is not found out after hours of training.
+            gate = await self._gate(terms) if terms else None
+            if rows:
+                self._lay_out(job, rows, gate)
+            if gate is None:
                 self._listener.notice("Without --suites there is no gate, so nothing is promoted.")
             await self._bench.work(job, self._listener)
             self.shelf.add(job.adapter)
@@ -66,7 +71,7 @@ class Trainer:
             self._bench.clear()
         name = job.adapter.name
         try:
-            return await self.judge(name, terms) if terms else job.adapter
+            return await gate.judge(name) if gate else job.adapter
         except TacitError as error:
             more = f"{name} is trained, and `tacit train gate {name}` tries it again."
             raise TacitError(error.code, f"{error.message} {more}") from error
@@ -75,15 +80,13 @@ class Trainer:
         self.shelf.get(name)
         return await (await self._gate(terms)).judge(name)
 
-    async def _interrupted(self, terms: Terms | None) -> Job:
+    def _interrupted(self) -> Job:
         if (job := self._bench.unfinished()) is None:
             message = "No training was interrupted here after a checkpoint. Leave out --resume."
             raise TacitError("nothing_to_resume", message)
-        if terms:
-            await self._gate(terms)
         return job
 
-    async def _lay_out(self, order: Order, terms: Terms | None) -> Job:
+    async def _plan(self, order: Order) -> tuple[Job, dict[Stage, list[Row]]]:
         if not order.restarts and (earlier := self._bench.unfinished()):
             raise TacitError(
                 "training_unfinished",
@@ -95,7 +98,7 @@ class Trainer:
             message = f"There is an adapter called {name} already. Give --name another."
             raise TacitError("adapter_exists", message)
         destination, rows = shelf.folder(name), await self._rows(order)
-        base = _as_a_folder_too(order.base or base_of((await self._call()).model))
+        base = located(order.base or base_of((await self._call()).model))
         trained = [each for stage in rows.values() for each in stage]
         adapter = Adapter(
             name=name,
@@ -104,16 +107,18 @@ class Trainer:
             trained_until=max((each.time for each in trained if each.time), default=None),
             trained_on=tuple(sorted({each.fingerprint for each in trained})),
         )
-        if terms:
-            (await self._gate(terms)).admit(adapter)
         device = (await self._models.settings(self._listener)).settings.device
         job = Job(adapter=adapter, method=order.method, device=device, destination=destination)
+        return job, rows
+
+    def _lay_out(self, job: Job, rows: dict[Stage, list[Row]], gate: Gate | None) -> None:
+        if gate:
+            gate.admit(job.adapter)
         self._bench.lay_out(job, rows)
         self._listener.notice(
-            f"Training {name} on {base}: {len(rows['sft'])} rows by SFT"
+            f"Training {job.adapter.name} on {job.adapter.base}: {len(rows['sft'])} rows by SFT"
             + (f", then {len(rows['dpo'])} pairs by DPO." if rows["dpo"] else ".")
         )
-        return job
 
     async def _rows(self, order: Order) -> dict[Stage, list[Row]]:
         datasets = await self._datasets(order.recipe)
@@ -154,9 +159,3 @@ async def open_trainer(folder: Path, listener: Listener) -> AsyncIterator[Traine
         yield Trainer(past, models, listener)
     finally:
         await models.close()
-
-
-def _as_a_folder_too(base: str) -> str:
-    """Training runs in another folder than this command."""
-    folder = Path(base).expanduser()
-    return str(folder.absolute()) if folder.is_dir() else base

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from tacit_ls.agent.call import Call
 from tacit_ls.privacy.mask import PLACEHOLDER, Mask
+from tacit_ls.privacy.nested import hidden_within
 from tacit_ls.text.tokens import count_tokens
 from tacit_ls.training.data.commits import commit_outcomes
 from tacit_ls.training.data.edits import edit_rows
@@ -145,15 +145,6 @@ def _age(row: Row) -> float:
 
 def _masked(row: Row, mask: Mask) -> Row:
     """Again, since the user's own rows never were, and a key may be newer than an Observation."""
-
-    def visit(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: visit(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return [visit(each) for each in value]
-        if isinstance(value, str):
-            return mask.hide(value).encode("utf-8", "replace").decode()
-        return value
-
-    visit(row.fields)  # A secret first recognised in one message may be in an earlier one.
-    return replace(row, fields=visit(row.fields))
+    # A secret first recognised in one message may be in an earlier one.
+    hidden_within(row.fields, mask.hide)
+    return replace(row, fields=hidden_within(row.fields, mask.hide))

@@ -11,11 +11,18 @@ from tacit_ls.model import hub
 
 
 def config_of(name: str) -> Any:
-    """Without fetching any weights."""
+    """Without fetching any weights. Training, merging and quantising all need the full ones."""
     try:
-        return AutoConfig.from_pretrained(hub.on_disk(name) or name, trust_remote_code=False)
+        config = AutoConfig.from_pretrained(hub.on_disk(name) or name, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise _unavailable(name) from error
+    if getattr(config, "quantization_config", None):
+        raise TacitError(
+            "quantised_base",
+            f"{name} is quantised for serving, and this needs full weights. Give --base the model "
+            "that it was made from. An adapter fits both, and --qlora trains one in less memory.",
+        )
+    return config
 
 
 def weights_of(name: str, listener: Listener) -> Path:

@@ -50,7 +50,6 @@ class _Plan:
 def fit(folder: Path, listener: Listener) -> None:
     job = read_job(folder)
     device, config = _device_for(job), config_of(job.adapter.base)
-    _require_unquantised(job, config)
     _plan(job, folder, device, config, longest=0)  # Before gigabytes are downloaded for nothing.
     with PartialState(cpu=device == "cpu").local_main_process_first():
         weights = weights_of(job.adapter.base, listener)
@@ -87,15 +86,6 @@ def _device_for(job: Job) -> str:
     if job.method.qlora and not find_spec("bitsandbytes"):
         raise TacitError("not_installed", "--qlora needs bitsandbytes: pip install bitsandbytes")
     return device
-
-
-def _require_unquantised(job: Job, config: Any) -> None:
-    if getattr(config, "quantization_config", None):
-        raise TacitError(
-            "quantised_base",
-            f"{job.adapter.base} is quantised for serving, and cannot be trained. Give --base the "
-            "model that it was made from, with --qlora if that is large. The adapter fits both.",
-        )
 
 
 def _examples(

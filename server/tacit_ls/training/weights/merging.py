@@ -21,12 +21,7 @@ def write(base: str, adapter: Path, out: Path, listener: Listener) -> None:
 
 def merged(base: str, adapter: Path | None, listener: Listener) -> tuple[Any, Any]:
     """The model and its tokenizer, in main memory and at the base's own precision."""
-    if getattr(config_of(base), "quantization_config", None):
-        raise TacitError(
-            "quantised_base",
-            f"{base} is quantised already, and this needs its full weights. Give those instead"
-            f"{', with --base' if adapter else ''}.",
-        )
+    config_of(base)  # Before gigabytes are downloaded for nothing.
     folder = weights_of(base, listener)
     disable_progress_bar()
     listener.progress(f"Loading {base}", None)
