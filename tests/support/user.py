@@ -16,7 +16,7 @@ class User:
         """In a new file, whose LINE is a comment until the model replaces it."""
         name = name or f"file{next(self._names)}.py"
         self.indent = re.search(r"([ \t]*)LINE", template)[1]
-        comment = "#" if name.endswith((".py", ".rb", ".sh")) else "//"
+        comment = {"py": "#", "rb": "#", "sh": "#", "lua": "--"}.get(name.rpartition(".")[2], "//")
         blank = (
             "pass" if name.endswith(".py") else ":" if name.endswith(".sh") else f"{comment} here"
         )

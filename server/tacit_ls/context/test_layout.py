@@ -5,26 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath as Name
 
-from tacit_ls.syntax.languages import language_of
+from tacit_ls.syntax.languages import Language, language_of
 from tacit_ls.text.edits import common_edges
 
 _TEST_STEM = re.compile(
     r"(tests?_)(.+)()|()(.+?)([._-](?:test|spec)s?|(?<=[a-z\d])(?:Tests?|Spec))"
 )
 _TEST_FOLDER = re.compile(r"(?i)_*(?:.*\.)?(?:tests?|specs?)_*")
-_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "c": "cpp"}
-# The folder, or None for beside the source, and the name around the source's own.
-_USUAL = {
-    "python": ("tests", "test_{}"),
-    "javascript": (None, "{}.test"),
-    "cpp": ("tests", "{}_test"),
-    "ruby": ("test", "{}_test"),
-    "php": ("tests", "{}Test"),
-    "bash": ("tests", "test_{}"),
-    "csharp": ("tests", "{}Tests"),
-    "java": (None, "{}Test"),
-    "kotlin": (None, "{}Test"),
-}
 
 
 @lru_cache(maxsize=4096)
@@ -73,7 +60,9 @@ def test_file_for(name: str, files: Sequence[str]) -> str:
 
 def _family(name: str) -> str:
     language = language_of(name)
-    return _FAMILIES.get(language.name, language.name) if language else Name(name).suffix
+    if language and language.family == "jvm":  # Java's tests are no model for Kotlin's.
+        return language.name
+    return language.family if language else Name(name).suffix
 
 
 def _subject_stem(test: Name) -> str | None:
@@ -124,11 +113,12 @@ def _folder_like(model: Name, subjects: list[Name], source: Name) -> Name:
 
 
 def _usual_place(source: Name, family: str, files: Sequence[str]) -> Name:
-    folder, pattern = _USUAL.get(family, (None, "{}_test"))
+    language = language_of(source.name)
+    folder, _, pattern = (language or Language).test_file.rpartition("/")
     if family == "ruby" and any(each == ".rspec" or each.startswith("spec/") for each in files):
         folder, pattern = "spec", "{}_spec"
     name = pattern.format(source.stem) + _suffix(source)
-    if folder is None:
+    if not folder:
         return Name(re.sub(r"(^|/)src/main(?=/|$)", r"\1src/test", str(source.parent))) / name
     if folder == "tests" and any(each.startswith("test/") for each in files):
         folder = "test"

@@ -8,35 +8,11 @@ from posixpath import relpath
 
 from tacit_ls.context.test_layout import test_file_for, tests_near
 from tacit_ls.errors import TacitError
+from tacit_ls.syntax.languages import Language
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.uris import path_of
 from tacit_ls.workspace.workspace import Workspace
 
-# For each language, the sign of each framework in a test or a manifest. The last is the default.
-_JAVASCRIPT = {"Vitest": "vitest", "Jest": "jest", "Mocha": "mocha|chai", "node:test": "node:test"}
-_JVM = {"Kotest": "kotest", "TestNG": "testng", "JUnit 4": r"org\.junit\.Test|junit:junit"}
-_NATIVE = {
-    "GoogleTest": "gtest",
-    "Catch2": "(?i)catch2",
-    "doctest": "doctest",
-    "assert.h": "assert",
-}
-_FRAMEWORKS = {
-    "python": {"unittest": r"TestCase\)", "pytest": r"pytest|def test"},
-    "javascript": _JAVASCRIPT,
-    "typescript": _JAVASCRIPT,
-    "tsx": _JAVASCRIPT,
-    "go": {"testify": "testify", "the testing package": '"testing"'},
-    "rust": {"#[test] functions": r"#\[test\]"},
-    "java": _JVM | {"JUnit 5": "jupiter"},
-    "kotlin": _JVM | {"JUnit 5": "jupiter", "kotlin.test": r"kotlin\.test"},
-    "c": _NATIVE,
-    "cpp": _NATIVE,
-    "csharp": {"NUnit": "(?i)nunit", "MSTest": "MSTest|TestTools", "xUnit": "(?i)xunit"},
-    "ruby": {"RSpec": "(?i)rspec|spec_helper", "Minitest": "(?i)minitest"},
-    "php": {"Pest": "pestphp", "PHPUnit": "(?i)phpunit"},
-    "bash": {"shUnit2": "shunit", "plain shell functions": "test"},
-}
 _PACKAGE_MARKS = {"pyproject.toml", "setup.py", "package.json", "Cargo.toml", "pom.xml", "Gemfile"}
 _MANIFEST = re.compile(
     r"package\.json|pyproject\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt"
@@ -73,7 +49,7 @@ def plan_tests(workspace: Workspace, source: Source, names: Sequence[str]) -> Te
         key=lambda each: (not source.name.startswith(each.rpartition("/")[0]), -each.count("/")),
     )
     evidence = [example, *(workspace.for_context(workspace.root / each) for each in manifests[:5])]
-    framework = _framework(source.language_name, [each.document.text for each in evidence if each])
+    framework = _framework(source.language, [each.document.text for each in evidence if each])
     return TestPlan(
         workspace.root / name, framework, example, _opening(source, package, name, names)
     )
@@ -86,8 +62,9 @@ def _package_of(name: str, files: Sequence[str]) -> str:
     return max((folder for folder in folders if name.startswith(folder)), key=len, default="")
 
 
-def _framework(language: str, texts: Sequence[str]) -> str:
-    signs = _FRAMEWORKS.get(language, {"the language's usual framework": "$^"})
+def _framework(language: Language | None, texts: Sequence[str]) -> str:
+    if not (signs := language and language.test_frameworks):
+        return "the language's usual framework"
     found = (name for text in texts for name, sign in signs.items() if re.search(sign, text))
     return next(found, [*signs][-1])
 
@@ -103,7 +80,7 @@ def _opening(source: Source, package: str, test_name: str, names: Sequence[str])
         return f"from {'.'.join(parts)} import {', '.join(names)}" if is_importable else ""
     if source.language_name in ("go", "java", "kotlin"):
         return next((line for line in source.lines if line.startswith("package ")), "")
-    if _FRAMEWORKS.get(source.language_name) is _JAVASCRIPT and names:
+    if source.language and source.language.family == "javascript" and names:
         path = relpath(f"/{module}", f"/{PurePosixPath(test_name).parent}")
         path = path if path.startswith(".") else f"./{path}"
         if "module.exports" in source.document.text:

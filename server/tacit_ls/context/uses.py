@@ -60,7 +60,7 @@ def references_in(file: File, span: Span) -> Iterator[tuple[Reference, Scope]]:
     functions = [each for each in file.facts.starting_in(span) if each.role == "function"]
     edges = sorted({line for each in functions for line in (each.start, each.end)})
     scope = scope_at(file, span.start, min([*edges, span.end]))
-    for each in references(only_code("\n".join(lines), language.comment, language.name)):
+    for each in references(only_code("\n".join(lines), language)):
         line = span.start + each.line
         if edges and line >= edges[0]:
             edges = [edge for edge in edges if edge > line]

@@ -15,8 +15,6 @@ from tacit_ls.lsp.shapes import Json, command, lines_range
 from tacit_ls.lsp.workspaces import Workspaces
 from tacit_ls.text.document import Span
 
-_REWRITE = "refactor.rewrite"
-_KINDS = {Intent.FIX: "quickfix", Intent.TEST: "refactor", Intent.EXPLAIN: "refactor"}
 # From the code below a comment, its Order is still within reach.
 _ORDER_REACH = 20
 
@@ -45,7 +43,9 @@ async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -
     commands += _repeats(assistant.repeater, place, {"uri": uri, "range": asked["range"]})
     commands += [command("Stop Tacit", "tacit.stop", {})] * bool(session.jobs)
     # Not `quickfix`, which LSP4IJ lists only with a diagnostic.
-    actions = [{"title": each["title"], "kind": _REWRITE, "command": each} for each in commands]
+    actions = [
+        {"title": each["title"], "kind": "refactor.rewrite", "command": each} for each in commands
+    ]
     actions += [
         _action(offer, {"uri": uri, "range": asked["range"]}, diagnostics)
         for offer in offers
@@ -129,7 +129,7 @@ def _commands(waiting: Waiting, uri: str) -> list[Json]:
 
 
 def _action(offer: Offer, where: Json, diagnostics: list[Json]) -> Json:
-    action: Json = {"title": offer.title, "kind": _KINDS.get(offer.intent, _REWRITE)}
+    action: Json = {"title": offer.title, "kind": offer.menu}
     name = "tacit.edit"
     argument = where | {"instruction": offer.instruction, "intent": offer.intent.value}
     if offer.intent is Intent.EXPLAIN:

@@ -1,7 +1,8 @@
 """One row per language. Node names are those of each language's tree-sitter grammar."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Language:
     headers: str = ""
     """What must stay above the imports."""
     comment: str = "//"
+    quotes: str = "\" '"
+    """What opens a string, longest first."""
+    literals: str = ""
+    """A pattern for other literals in which a bracket or a quote is none."""
     prelude: str = ""
     """What a fragment needs in front of it to parse."""
     member_shell: tuple[str, str] | None = None
@@ -32,29 +37,43 @@ class Language:
     overloads: bool = False
     optional_types: bool = False
     doc_style: str = "a doc comment"
+    kin: str = ""
+    """Shared by languages whose files import each other."""
+    test_file: str = "{}_test"
+    """Its usual name around the source's own, and its folder unless it lies beside the source."""
+    test_frameworks: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Each with its sign in a test or a manifest. The last is the default."""
 
     @property
     def family(self) -> str:
-        """Languages whose files import each other."""
-        return _FAMILIES.get(self.name, self.name)
+        return self.kin or self.name
 
     def is_called(self, name: str) -> bool:
         return name.lower() in f"{self.name} {self.extensions} {self.aliases}".split()
 
 
-_FAMILIES = {
-    "typescript": "javascript",
-    "tsx": "javascript",
-    "cpp": "c",
-    "java": "jvm",
-    "kotlin": "jvm",
-}
 _CLASS = ("class _ {", "}")
 _JS_FUNCTIONS = (
     "function_declaration generator_function_declaration method_definition "
     "arrow_function function_expression"
 )
 _REQUIRE = r"(?:const|let|var)\s[^=;()]+=\s*require\([^()]+\)[\w.]*;?$"
+_REGEX = r"(?:(?<=[(,=:!&|?])|(?<=[(,=:&|?] ))/(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\[\\\n])+/"
+_WITH_BACKTICKS = "\" ' `"
+_WITH_TRIPLES = '""" " \''
+_JS_TESTS = {"Vitest": "vitest", "Jest": "jest", "Mocha": "mocha|chai", "node:test": "node:test"}
+_JVM_TESTS = {
+    "Kotest": "kotest",
+    "TestNG": "testng",
+    "JUnit 4": r"org\.junit\.Test|junit:junit",
+    "JUnit 5": "jupiter",
+}
+_C_TESTS = {
+    "GoogleTest": "gtest",
+    "Catch2": "(?i)catch2",
+    "doctest": "doctest",
+    "assert.h": "assert",
+}
 
 
 def _typescript(name: str, extensions: str, aliases: str) -> Language:
@@ -72,6 +91,11 @@ def _typescript(name: str, extensions: str, aliases: str) -> Language:
         member_shell=_CLASS,
         optional_types=True,
         doc_style="a TSDoc comment",
+        kin="javascript",
+        quotes=_WITH_BACKTICKS,
+        literals=_REGEX,
+        test_file="{}.test",
+        test_frameworks=_JS_TESTS,
     )
 
 
@@ -86,6 +110,9 @@ PYTHON = Language(
     comment="#",
     optional_types=True,
     doc_style="a docstring",
+    quotes=f"''' {_WITH_TRIPLES}",
+    test_file="tests/test_{}",
+    test_frameworks={"unittest": r"TestCase\)", "pytest": "pytest|def test"},
 )
 
 LANGUAGES = (
@@ -102,6 +129,10 @@ LANGUAGES = (
         headers="hash_bang_line",
         member_shell=_CLASS,
         doc_style="a JSDoc comment",
+        quotes=_WITH_BACKTICKS,
+        literals=_REGEX,
+        test_file="{}.test",
+        test_frameworks=_JS_TESTS,
     ),
     _typescript("typescript", "ts mts cts", "deno"),
     _typescript("tsx", "tsx", "typescriptreact"),
@@ -115,6 +146,8 @@ LANGUAGES = (
         imports="import_declaration",
         headers="package_clause",
         body_shell=("func _() {", "}"),
+        quotes=_WITH_BACKTICKS,
+        test_frameworks={"testify": "testify", "the testing package": '"testing"'},
     ),
     Language(
         "rust",
@@ -127,6 +160,10 @@ LANGUAGES = (
         headers="inner_attribute_item",
         body_shell=("fn _f() {", "}"),
         doc_style="a /// doc comment",
+        quotes='"',
+        # A quote that starts no character starts a lifetime.
+        literals=r"'(?:\\.|[^\\\n])'",
+        test_frameworks={"#[test] functions": r"#\[test\]"},
     ),
     Language(
         "java",
@@ -141,6 +178,10 @@ LANGUAGES = (
         member_shell=_CLASS,
         overloads=True,
         doc_style="a Javadoc comment",
+        quotes=_WITH_TRIPLES,
+        kin="jvm",
+        test_file="{}Test",
+        test_frameworks=_JVM_TESTS,
     ),
     Language(
         "kotlin",
@@ -154,6 +195,10 @@ LANGUAGES = (
         member_shell=_CLASS,
         overloads=True,
         doc_style="a KDoc comment",
+        quotes=_WITH_TRIPLES,
+        kin="jvm",
+        test_file="{}Test",
+        test_frameworks=_JVM_TESTS | {"kotlin.test": r"kotlin\.test"},
     ),
     Language(
         "c",
@@ -164,6 +209,8 @@ LANGUAGES = (
         imports="preproc_include",
         headers="preproc_call",
         body_shell=("void _f() {", "}"),
+        test_file="tests/{}_test",
+        test_frameworks=_C_TESTS,
     ),
     # A `.h` file may be either, and the C++ grammar reads nearly all of C.
     Language(
@@ -179,6 +226,9 @@ LANGUAGES = (
         body_shell=("void _f() {", "}"),
         member_shell=("class _ {", "};"),
         overloads=True,
+        kin="c",
+        test_file="tests/{}_test",
+        test_frameworks=_C_TESTS,
     ),
     Language(
         "csharp",
@@ -197,6 +247,9 @@ LANGUAGES = (
         member_shell=_CLASS,
         overloads=True,
         doc_style="an XML documentation comment",
+        quotes=_WITH_TRIPLES,
+        test_file="tests/{}Tests",
+        test_frameworks={"NUnit": "(?i)nunit", "MSTest": "MSTest|TestTools", "xUnit": "(?i)xunit"},
     ),
     Language(
         "ruby",
@@ -206,6 +259,9 @@ LANGUAGES = (
         containers="class module",
         import_calls=r"require(?:_relative)?[ (]+['\"].*$",
         comment="#",
+        literals=_REGEX,
+        test_file="test/{}_test",
+        test_frameworks={"RSpec": "(?i)rspec|spec_helper", "Minitest": "(?i)minitest"},
     ),
     Language(
         "php",
@@ -221,6 +277,8 @@ LANGUAGES = (
         member_shell=_CLASS,
         optional_types=True,
         doc_style="a PHPDoc comment",
+        test_file="tests/{}Test",
+        test_frameworks={"Pest": "pestphp", "PHPUnit": "(?i)phpunit"},
     ),
     Language(
         "bash",
@@ -230,6 +288,8 @@ LANGUAGES = (
         functions="function_definition",
         import_calls=r"(?:source|\.) \S+$",
         comment="#",
+        test_file="tests/test_{}",
+        test_frameworks={"shUnit2": "shunit", "plain shell functions": "test"},
     ),
 )
 

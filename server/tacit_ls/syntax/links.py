@@ -19,8 +19,9 @@ class Link(NamedTuple):
 
 def links_in(statement: str, family: str, line: int = 0) -> list[Link]:
     text = " ".join(_COMMENT.sub("", statement).split()) if family != "c" else statement
+    found = _READERS.get(family, _included)(text)
     # An address may hold a password, and names nothing in the repository.
-    return [each._replace(line=line) for each in _READERS[family](text) if "://" not in each.module]
+    return [each._replace(line=line) for each in found if "://" not in each.module]
 
 
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:#|//).*|/\*(?s:.*?)\*/", re.MULTILINE)
@@ -135,7 +136,4 @@ _READERS: dict[str, Callable[[str], Iterator[Link]]] = {
     "jvm": _jvm,
     "csharp": _csharp,
     "php": _php,
-    "c": _included,
-    "ruby": _included,
-    "bash": _included,
 }

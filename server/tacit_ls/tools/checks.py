@@ -56,9 +56,6 @@ def map_trace(kit: Kit, trace: str) -> str:
     return listed([*shown.values()], kit.room, "No line of it is in this project.")
 
 
-TOOLS = (run_tests, run_lint, diagnostics, map_trace)
-
-
 async def _check(kit: Kit, runners: tuple[Runner, ...], path: str, what: str) -> Action:
     file, separator, case = path.partition("::")
     name = kit.stage.name(file)

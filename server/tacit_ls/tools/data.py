@@ -11,7 +11,7 @@ from tacit_ls.tools.calculating import calculated
 from tacit_ls.tools.json_text import formatted, read_json
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tables import as_lines, read_table
-from tacit_ls.tools.tool import Permission, Tool, tool
+from tacit_ls.tools.tool import Permission, tool
 
 
 @tool("data", Permission.READ)
@@ -75,6 +75,3 @@ def now(kit: Kit, timezone: str = "") -> str:
         raise TacitError("bad_arguments", message) from None
     moment = datetime.now().astimezone(zone)
     return f"{moment.isoformat(timespec='seconds')} ({moment:%A}, {moment.tzname()})"
-
-
-TOOLS: tuple[Tool, ...] = (read_csv, query_json, format_json, query_sql, calculate, now)

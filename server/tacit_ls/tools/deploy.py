@@ -52,9 +52,6 @@ def migrate(kit: Kit) -> Action:
     raise TacitError("no_runner", f"The project has none of {known}. Leave it to the user.")
 
 
-TOOLS = (docker, kubectl, migrate)
-
-
 def _words(program: str, arguments: str) -> list[str]:
     """They go to the program itself, and never through a shell."""
     outside.require_program(program)

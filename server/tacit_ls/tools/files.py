@@ -107,12 +107,6 @@ def make_folder(kit: Kit, path: str) -> str:
     return f"Made {name}/. It is kept only if a file is put in it."
 
 
-TOOLS = (
-    *(read_file, edit_file, write_file, list_files),
-    *(delete_file, move_file, copy_file, make_folder),
-)
-
-
 def _write(kit: Kit, name: str, text: str) -> str:
     stage = kit.stage
     earlier = stage.peek(name) if stage.exists(name) else None

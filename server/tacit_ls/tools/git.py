@@ -42,9 +42,6 @@ def git_log(kit: Kit, path: str = "", count: Annotated[int, Field(ge=1, le=100)]
     return listed(repository_of(kit).log(kit.stage.name(path), count), kit.room, "There are none.")
 
 
-TOOLS = (git_status, git_diff, git_log)
-
-
 def repository_of(kit: Kit) -> Repository:
     repository = kit.stage.workspace.repository
     if not repository.exists():

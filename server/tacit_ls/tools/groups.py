@@ -42,7 +42,7 @@ _MODULES = (files, search, shell, checks, git, publishing, memory, data, web, de
 
 
 def built_in() -> list[Tool]:
-    return [each for module in _MODULES for each in module.TOOLS]
+    return [each for module in _MODULES for each in vars(module).values() if isinstance(each, Tool)]
 
 
 def is_off(group: str, settings: Settings) -> bool:

@@ -60,6 +60,3 @@ def drop_context(kit: Kit, path: str) -> str:
         raise TacitError("no_such_file", f"{name} is not pinned. show_context lists what is.")
     kit.pins.remove(name)
     return f"Dropped {name}."
-
-
-TOOLS = (remember, search_memory, list_lessons, show_context, pin_context, drop_context)

@@ -64,9 +64,6 @@ async def search_code(kit: Kit, query: str) -> str:
     return await asyncio.to_thread(find)
 
 
-TOOLS = (grep, find_files, search_code)
-
-
 def _names(kit: Kit, path: str) -> list[str]:
     name = kit.stage.name(path)
     if kit.stage.exists(name):

@@ -64,9 +64,6 @@ def show_environment(kit: Kit) -> str:
     return "\n".join(f"{name}={value}" for name, value in sorted(kit.sandbox.environment.items()))
 
 
-TOOLS = (run_command, start_job, job_output, stop_job, list_processes, show_environment)
-
-
 async def running(kit: Kit, command: str, *, is_a_check: bool, procedure: str = "") -> Action:
     """`procedure` is the command without what narrows it this once, as it is worth learning."""
     settings = kit.settings

@@ -11,7 +11,7 @@ from tacit_ls.text.tokens import clip, count_tokens
 from tacit_ls.tools.fetching import MOST_BYTES, Request, ask, read_url
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.pages import Reply, readable
-from tacit_ls.tools.tool import Action, Permission, Tool, tool
+from tacit_ls.tools.tool import Action, Permission, tool
 
 _MOST_RESULTS = 8
 _LONGEST_HTML = 2_000_000
@@ -151,6 +151,3 @@ def _results(kit: Kit, reply: Reply) -> str:
     if not results and answer.get("unresponsive_engines"):
         return "Nothing was found, and some of SearXNG's engines did not answer. Try again later."
     return clip("\n\n".join(shown), kit.room) or "Nothing was found. Try other words."
-
-
-TOOLS: tuple[Tool, ...] = (http_request, download, read_page, search_web)

@@ -11,14 +11,6 @@ from tacit_ls.syntax.languages import Language
 
 COMMENT_ENDS = ("\n", "*/")
 _ONE_LINE = ('"', "'")
-_TRIPLE = {"python": "\"\"\"|'''", "java": '"""', "kotlin": '"""', "csharp": '"""'}
-_BACKTICKS = ("javascript", "typescript", "tsx", "go")
-_REGEX = r"(?:(?<=[(,=:!&|?])|(?<=[(,=:&|?] ))/(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\[\\\n])+/"
-# Literals that are skipped whole. In Rust a quote that starts no character starts a lifetime.
-_LITERALS = {
-    "rust": r"'(?:\\.|[^\\\n])'",
-    **dict.fromkeys(("javascript", "typescript", "tsx", "ruby"), _REGEX),
-}
 
 
 @dataclass(frozen=True)
@@ -54,13 +46,12 @@ def scan(text: str, language: Language | None, inside: str = "") -> Scan:
 @cache
 def _marks(language: Language | None) -> re.Pattern[str]:
     # In prose an apostrophe opens nothing.
-    name = language.name if language else ""
-    quotes = [_TRIPLE.get(name), '"', "'" * (name not in ("", "rust")), "`" * (name in _BACKTICKS)]
-    marks = {"bracket": r"[()\[\]{}]", "quote": "|".join(filter(None, quotes))}
-    if name in _LITERALS:
-        marks["literal"] = _LITERALS[name]
-    if language and language.comment == "#":
-        marks["line"] = r"(?<![$\{])#" if name == "bash" else "#"
+    quotes = language.quotes if language else '"'
+    marks = {"bracket": r"[()\[\]{}]", "quote": "|".join(map(re.escape, quotes.split()))}
+    if language and language.literals:
+        marks["literal"] = language.literals
+    if language and language.comment != "//":
+        marks["line"] = r"(?<![$\{])#" if language.name == "bash" else re.escape(language.comment)
     elif language:
         marks |= {"line": "//", "block": r"/\*"}
     return re.compile("|".join(f"(?P<{kind}>{mark})" for kind, mark in marks.items()))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tacit_ls.syntax.languages import Language
+
 Chain = tuple[str, ...]
 """`a.b(x).c` is `("a", "b", "c")`. It starts with UNKNOWN after an expression that has no name."""
 UNKNOWN = "?"
@@ -12,12 +14,8 @@ _TOKEN = re.compile(
     r"(?P<name>@?[^\W\d]\w*|\$\w+)|(?P<dot>[?!&]*\.(?!\.)|::|(?<!\s)\??->|\\)|(?P<open>[(\[])|(?P<close>[)\]])|\S"
 )
 _STRING = r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`'''
-_NOT_CODE = {
-    "#": re.compile(rf"{_STRING}|#.*"),
-    "//": re.compile(rf"{_STRING}|//.*|/\*[\s\S]*?\*/"),
-    # In Rust a quote may start a lifetime.
-    "'": re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|//.*|/\*[\s\S]*?\*/"""),
-}
+# In Rust a quote may start a lifetime.
+_RUST_STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'"""
 _CALLED = re.compile(r"!?\s*(?:<[^()\n]{0,80}>\s*)?\(|\{")
 _DECLARING = {"def", "function", "func", "fn", "fun", "class", "struct", "interface"}
 
@@ -30,7 +28,7 @@ class Reference:
     """Within the text that was read."""
 
 
-def only_code(text: str, comment: str, language: str) -> str:
+def only_code(text: str, language: Language) -> str:
     """Without comments, and of strings only what they interpolate. Lines keep their numbers."""
 
     def blank(found: re.Match[str]) -> str:
@@ -38,7 +36,9 @@ def only_code(text: str, comment: str, language: str) -> str:
         inside = re.findall(r"\{([^{}\n]*)\}", found[0]) if is_string else []
         return f'{" ".join(inside)} ""' * is_string + "\n" * found[0].count("\n")
 
-    return _NOT_CODE["'" if language == "rust" else comment].sub(blank, text)
+    strings = _RUST_STRING if language.name == "rust" else _STRING
+    comments = f"{re.escape(language.comment)}.*" + r"|/\*[\s\S]*?\*/" * (language.comment == "//")
+    return re.sub(f"{strings}|{comments}", blank, text)
 
 
 def references(code: str) -> Iterator[Reference]:

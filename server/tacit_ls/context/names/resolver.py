@@ -22,8 +22,8 @@ from tacit_ls.syntax.symbols import Symbol
 
 _SELF = {"self", "this", "cls", "Self", "$this", "static"}
 _PARENT = {"super", "parent", "base"}
-# In these a name needs no import of its own, and a member no `this`.
-_GLOBAL = {"c", "ruby", "bash", "php", "csharp"}
+# In any other, a name needs no import of its own.
+_IMPORTING = {"python", "javascript", "go", "rust", "jvm"}
 _IMPLICIT_THIS = {"jvm", "c", "csharp", "ruby"}
 _PACKAGED = {"jvm", "csharp", "php"}
 _MOST_CANDIDATES = 40
@@ -148,7 +148,7 @@ class Resolver:
         found = self._starred(file, name) or (
             self.modules.find(name, file) if family == "rust" else None
         )
-        if found or family not in _GLOBAL:
+        if found or family in _IMPORTING:
             return found
         return self._anywhere(name, file)
 
