@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -14,6 +13,7 @@ from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.runners import LINTERS, TESTS, Runner, commands
 from tacit_ls.tools.shell import running
 from tacit_ls.tools.tool import Action, Permission, listed, tool
+from tacit_ls.workspace.programs import quoted
 from tacit_ls.workspace.stage import is_within
 
 _FRAME = re.compile(
@@ -76,8 +76,8 @@ async def _check(kit: Kit, runners: tuple[Runner, ...], path: str, what: str) ->
 def _narrowed(command: str, name: str, case: str) -> str:
     if command.endswith("./..."):  # Go takes packages.
         folder = name.rpartition("/")[0] if name.endswith(".go") else name
-        return command.removesuffix("./...") + shlex.quote(f"./{folder}")
-    argument = shlex.quote(f"./{name}{case}" if name.startswith("-") else name + case)
+        return command.removesuffix("./...") + quoted(f"./{folder}")
+    argument = quoted(f"./{name}{case}" if name.startswith("-") else name + case)
     return f"{command}{' --' * command.startswith('npm ')} {argument}"
 
 

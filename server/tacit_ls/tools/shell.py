@@ -9,6 +9,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.runners import is_a_test_run
 from tacit_ls.tools.tool import Action, Permission, tool
+from tacit_ls.workspace.programs import IS_WINDOWS
 from tacit_ls.workspace.sandbox.sandbox import Isolation, Job, Ran
 
 # More than anyone reads before they allow it.
@@ -106,6 +107,7 @@ def _told(kit: Kit, ran: Ran) -> str:
     notes = [
         "not a git repository" in ran.finished.output
         and "Commands cannot see .git. Use git tools.",
+        IS_WINDOWS and ran.finished.code and "The shell is cmd.exe.",
         ran.changed and f"It changed {', '.join(ran.changed[:_MOST_NAMED])}.",
         ran.left_out and f"Not kept: {'; '.join(ran.left_out[:_MOST_NAMED])}.",
     ]

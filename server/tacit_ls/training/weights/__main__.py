@@ -10,11 +10,12 @@ from tacit_ls.training.job import News
 
 
 def main(folder: Path) -> int:
-    channel, sys.stdout = sys.stdout, sys.stderr  # Libraries print too.
+    channel, sys.stdout = sys.stdout.buffer, sys.stderr  # Libraries print too.
 
     def tell(news: News) -> None:
         # This fails once the command is gone, which ends a training that nobody waits for.
-        print(news.model_dump_json(), file=channel, flush=True)
+        channel.write(news.model_dump_json().encode() + b"\n")
+        channel.flush()
 
     listener = Listener(
         progress=lambda text, done: tell(News(kind="progress", text=text, done=done)),
