@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tacit_ls.agent.reply.echo import is_whole_definitions
 from tacit_ls.agent.reply.refusal import Refusal
+from tacit_ls.agent.reply.wishes import wants_fewer_definitions
 from tacit_ls.context.target import Target
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
@@ -14,6 +15,7 @@ from tacit_ls.text.omissions import is_marker
 
 _LONG_LINES = 30
 _FEW_LINES = 3
+_ASSIGNED = re.compile(r"(\w+)(?:: [^=\n]+)? =")
 _IMPORT_WORDS = {"import", "from", "as", "use", "using", "const", "require", "static", "type"}
 
 
@@ -57,7 +59,23 @@ def names_only_a_part(code: Sequence[str], source: Source, span: Span) -> bool:
     return is_collection and bool(theirs) and (theirs < ours or is_all_new)
 
 
-def below_the_opening(code: Sequence[str], source: Source, target: Target) -> Target:
+def drops_on_purpose(code: Sequence[str], source: Source, instruction: str) -> bool:
+    """Asked to remove something, a reply may lack definitions because they are what should go."""
+    theirs = Outline.of_fragment(code, source.language)
+    dropped = {each.name for each in source.outline.definitions} - {
+        each.name for each in theirs.definitions
+    }
+    ours = [essence(each.code.of(source.lines)) for each in source.outline.definitions]
+    is_a_plain_cut = all(
+        essence(each.code.of(code)) in ours for each in theirs.definitions if not each.children
+    )
+    is_named = bool(dropped & words([instruction]))
+    return is_a_plain_cut or is_named or wants_fewer_definitions(instruction)
+
+
+def below_the_opening(
+    code: Sequence[str], source: Source, target: Target, *, may_remove: bool
+) -> Target:
     """Asked about a whole file, a model often leaves out what is above the first definition."""
     ours, end = source.outline, len(source.lines)
     if target.is_selected or target.span != Span(0, end) or not ours.top_level:
@@ -73,7 +91,11 @@ def below_the_opening(code: Sequence[str], source: Source, target: Target) -> Ta
         not new and "*" in "".join(old)
     )
     lacks_the_header = ours.header_end and not theirs.header_end
-    is_short = lacks_an_import or lacks_the_header or (_sets_up(ours) and not _sets_up(theirs))
+    lacks_the_rest = _sets_up(ours) and not _sets_up(theirs)
+    if may_remove:  # What the reply no longer uses may be what was to go.
+        opening = "\n".join(source.lines[: rest.start])
+        lacks_the_rest = lacks_the_rest and bool(used & {*_ASSIGNED.findall(opening)})
+    is_short = lacks_an_import or lacks_the_header or lacks_the_rest
     return Target(rest, is_selected=False, cursor=rest.start) if is_short else target
 
 

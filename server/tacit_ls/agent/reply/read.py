@@ -11,6 +11,7 @@ from tacit_ls.agent.reply.documentation import changes_code, documentation_only
 from tacit_ls.agent.reply.elision import restore_elided
 from tacit_ls.agent.reply.fragments import (
     below_the_opening,
+    drops_on_purpose,
     names_only_a_part,
     require_the_whole,
 )
@@ -20,7 +21,7 @@ from tacit_ls.agent.reply.noise import without_noise
 from tacit_ls.agent.reply.patches import Patch, apply_patches, find_patches
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.reply.replacement import as_replacement
-from tacit_ls.agent.reply.wishes import wants_less, wants_removal
+from tacit_ls.agent.reply.wishes import wants_import, wants_less, wants_removal
 from tacit_ls.context.target import Target
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
@@ -71,15 +72,17 @@ def code_in(blocks: Sequence[Block], lines: Sequence[str], expected: Expectation
 def _replaced(code: list[str], expected: Expectation) -> Change:
     source, target, instruction = expected.source, expected.target, expected.instruction
     code = under_its_head(code, source, target.span)
-    if wants_removal(instruction):
-        return as_replacement(code, source, target, instruction)
-    if not target.is_selected and names_only_a_part(code, source, target.span):
+    may_remove = wants_removal(instruction)
+    is_a_part = not target.is_selected and names_only_a_part(code, source, target.span)
+    if is_a_part and not (may_remove and drops_on_purpose(code, source, instruction)):
         change = merge(code, source, target.span)
         if target.span.covers(change.span):
             return change
-    target = below_the_opening(code, source, target)
+    if not (may_remove and wants_import(instruction)):
+        target = below_the_opening(code, source, target, may_remove=may_remove)
     change = as_replacement(code, source, target, instruction)
-    require_the_whole(change.lines, source, target, may_shrink=wants_less(instruction))
+    if not may_remove:
+        require_the_whole(change.lines, source, target, may_shrink=wants_less(instruction))
     return change
 
 

@@ -18,6 +18,10 @@ def wants_removal(instruction: str) -> bool:
     )
 
 
+def wants_fewer_definitions(instruction: str) -> bool:
+    return _says(instruction, r"inlin|merg|combin|dedup|duplicat|unused|dead|helper")
+
+
 def wants_less(instruction: str) -> bool:
     return _says(
         instruction,
