@@ -117,6 +117,7 @@ export interface CompletionStatus {
 export interface Status {
   model: string | null;
   models: string[];
+  adapter: { name: string; share: number; problem: string | null } | null;
   window: number | null;
   endpoint: string | null;
   problem: Problem | null;

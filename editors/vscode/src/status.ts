@@ -2,10 +2,18 @@
 
 import * as vscode from "vscode";
 import { remedyFor } from "./failure";
+import type { Status } from "./protocol";
 import type { Server } from "./server";
 
 export function modelName(server: Server): string {
   return server.status ? (server.status.model?.split("/").at(-1) ?? "embedded model") : "starting";
+}
+
+function adapterLine(status: Status | undefined): string {
+  if (!status?.adapter) return "";
+  const { name, share, problem } = status.adapter;
+  const doing = problem ?? `It answers ${String(Math.round(share * 100))}% of requests.`;
+  return `\nAdapter: ${name}. ${doing}`;
 }
 
 export function showStatus(server: Server): vscode.Disposable {
@@ -29,7 +37,7 @@ export function showStatus(server: Server): vscode.Disposable {
       item.text = `$(${busy || !status ? "loading~spin" : "edit"}) Tacit: ${modelName(server)}`;
       item.tooltip = busy
         ? "Working"
-        : `${status?.endpoint ?? "On this machine"}\nClick: Choose Model`;
+        : `${status?.endpoint ?? "On this machine"}${adapterLine(status)}\nClick: Choose Model`;
       item.command = "tacit.chooseModel";
     }
   };
