@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import keyring
 import keyring.backend
 import pytest
@@ -105,9 +102,3 @@ def test_a_key_goes_to_the_keychain_and_only_to_its_own_server(home):
     finally:
         keyring.set_keyring(before)
     assert "the-key" not in (home / "keys.json").read_text()
-
-
-def test_the_manual_lists_every_setting():
-    manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text()
-
-    assert re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE) == list(Settings.model_fields)

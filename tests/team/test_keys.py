@@ -6,7 +6,7 @@ import pytest
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
-from tacit_ls.settings.server import ServerSettings, load_server_settings
+from tacit_ls.settings.server import load_server_settings
 
 
 async def status(client):
@@ -107,9 +107,3 @@ def test_the_servers_settings_are_read_or_refused_by_name(home, monkeypatch):
     (home / "server.toml").write_text("[tiers.ci]\nconcurency = 2\n")
     with pytest.raises(TacitError, match="did you mean `concurrency`"):
         load_server_settings(Home.find())
-
-
-def test_every_setting_is_in_the_manual(request):
-    manual = (request.config.rootpath / "docs/server.md").read_text()
-
-    assert [name for name in ServerSettings.model_fields if f"| `{name}` |" not in manual] == []

@@ -50,15 +50,18 @@ def serve(
     require_the_extra()
     from tacit_ls.gateway.serving import serve
     from tacit_ls.logs import start_logging
+    from tacit_ls.settings.files import misnamed
     from tacit_ls.settings.server import load_server_settings
     from tacit_ls.settings.sources import Source, load_settings
 
     home = Home.find()
     settings = load_server_settings(home)
     first = Source("the upstreams", {"model_url": next(iter(settings.upstreams), None)})
-    models = load_settings(home, None, first).settings
+    models = load_settings(home, None, first)
+    for each in (*models.warnings, *misnamed(home.server_file)):
+        terminal.warn(each)
     start_logging(None)
-    serve(home, settings, models, host, port)
+    serve(home, settings, models.settings, host, port)
 
 
 @keys.command()

@@ -104,7 +104,7 @@ def erase(name: Annotated[str, typer.Argument(help="A user's.")], yes: Yes = Fal
     with team_database() as database:
         if yes or terminal.confirm(f"Erase {printable(name)}? It cannot be undone."):
             erasing.erase(database, name, None)
-            print("Erased. Backups that were made earlier still hold this user.")
+            print("Erased. Backups that you made earlier still hold this user.")
 
 
 @app.command(rich_help_panel=_ON_THE_SERVER)

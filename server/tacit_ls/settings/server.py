@@ -1,6 +1,5 @@
-"""The team server's own settings. A test holds docs/server.md to this list."""
+"""The team server's own settings. `make docs` copies their descriptions to docs/server.md."""
 
-import os
 import re
 from difflib import get_close_matches
 from typing import Annotated
@@ -9,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
+from tacit_ls.settings.files import canonical, read_toml, variable
 from tacit_ls.settings.schema import Seconds, Settings
-from tacit_ls.settings.sources import canonical, read_toml
 from tacit_ls.settings.url import normalise_url
 
 Limit = Annotated[int, Field(ge=1)] | None
@@ -37,18 +36,35 @@ class ServerSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     upstreams: tuple[str, ...] = Field(default=(), repr=False)
+    """Several model servers, separated by commas. They share `api_key`. Default: `model_url`."""
     upstream_seconds: Seconds = 300
+    """How long one may be silent."""
     health_seconds: Seconds = 5
+    """Between checks of each."""
     database_url: SecretStr | None = None
+    """Such as `postgresql://user:password@host/name`. Default: SQLite."""
     redis_url: SecretStr | None = None
+    """Such as `redis://host:6379`."""
     jwt_secret: SecretStr | None = Field(default=None, min_length=32)
+    """At least 32 characters, the same on every node. Set it, and a copy of the database cannot
+    forge a token. Default: made once, and kept in the database."""
     tiers: dict[str, Tier] = _TIERS
+    """More [tiers](#limits), or other limits for the usual ones. Only in the file. Default:
+    `light`, `standard` and `unlimited`."""
     cache_seconds: int = Field(default=600, ge=0)
+    """`0` turns the response cache off."""
     request_megabytes: int = Field(default=25, ge=1)
+    """A larger body gets a 413."""
     drain_seconds: Seconds = 60
+    """The longest wait after SIGTERM."""
     retention_days: int = Field(default=365, ge=1)
+    """How long usage, audit entries and [observations](team.md#observations) are kept."""
     whisper_model: str = "openai/whisper-base"
+    """For [voice](voice.md): a Whisper model's name at Hugging Face, or its folder's full path. The
+    weights must be safetensors."""
     piper_voice: str = "en_US-ljspeech-medium"
+    """A name in `rhasspy/piper-voices`, or the full path of an `.onnx` file with its `.onnx.json`
+    beside it."""
 
     def tier(self, name: str) -> Tier:
         """A key may name one that has since been taken out of the settings."""
@@ -74,13 +90,9 @@ class ServerSettings(BaseModel):
 def load_server_settings(home: Home) -> ServerSettings:
     """From the environment, and then `server.toml`."""
     variables = {name: f"TACIT_{name.upper()}" for name in ServerSettings.model_fields}
-    if "," in os.environ.get("TACIT_MODEL_URL", "") and not os.environ.get("TACIT_UPSTREAMS"):
+    if "," in variable("TACIT_MODEL_URL") and not variable("TACIT_UPSTREAMS"):
         variables["upstreams"] = "TACIT_MODEL_URL"
-    given = {
-        name: value
-        for name, each in variables.items()
-        if (value := os.environ.get(each, "").strip())
-    }
+    given = {name: value for name, each in variables.items() if (value := variable(each))}
     saved = {canonical(name): each for name, each in read_toml(home.server_file).items()}
     try:
         return ServerSettings.model_validate(saved | given)
@@ -94,7 +106,7 @@ def load_server_settings(home: Home) -> ServerSettings:
         )
         if error["type"] == "extra_forbidden":
             close = get_close_matches(
-                str(error["loc"][-1]), [*variables, *Tier.model_fields], 1, 0.4
+                str(error["loc"][-1]).lower(), [*variables, *Tier.model_fields], 1, 0.4
             )
             reason = "there is no such setting" + "".join(
                 f" (did you mean `{each}`?)" for each in close
