@@ -192,7 +192,7 @@ async def test_whatever_is_missing_is_named_before_the_user_talks(node, talk, mo
         (None, node.url, "pip install sounddevice"),
         (Sound(), node.url, "No microphone can be used"),
         (Sound(TONE), f"{node.url}/elsewhere", "has no voice"),
-        (Sound(TONE), node.url, "pip install '.[team,voice]'"),
+        (Sound(TONE), node.url, "pip install '.[voice]'"),
     ]:
         with pytest.raises(TacitError, match=re.escape(advice)):
             await talk(sound, url, node.key())

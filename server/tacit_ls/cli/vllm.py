@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
+from tacit_ls.extras import how_to_add
 
 REFERENCE_MODEL = "Qwen/Qwen2.5-Coder-32B-Instruct-AWQ"
 
@@ -63,8 +64,8 @@ def start(arguments: Sequence[str], *, print_only: bool, adapters: bool = False)
     if program is None:
         raise TacitError(
             "no_vllm",
-            "vLLM is not installed. On Linux with a GPU, run `pip install '.[vllm]'` in Tacit's "
-            "source folder. `tacit vllm --print` shows the command, for running it elsewhere.",
+            "vLLM is not installed, and needs Linux and a GPU. `tacit vllm --print` shows the "
+            f"command, for running it elsewhere. {how_to_add('vllm')}",
         )
     # vLLM reports usage to its makers unless told not to. A key stays out of the process list.
     environment = {"VLLM_NO_USAGE_STATS": "1", **os.environ, **variables}

@@ -83,5 +83,5 @@ def _require_installed(modules: tuple[str, ...]) -> None:
         raise TacitError(
             "not_installed",
             "This server lacks the extra `voice`. In Tacit's checkout there, run: "
-            "pip install '.[team,voice]'",
+            "pip install '.[voice]'",
         )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from fastapi import HTTPException
 from pydantic import BaseModel, Field
 
+from tacit_ls.extras import how_to_add
 from tacit_ls.logs import log_failure
 from tacit_ls.model.adapters import FILES
 
@@ -38,8 +39,7 @@ class Adapters:
         if name in self.loaded:
             raise HTTPException(400, f"The adapter {name} has already been loaded.")
         if find_spec("peft") is None:
-            message = "Adapters need peft. Run `pip install '.[local]'` in Tacit's source folder."
-            raise HTTPException(400, message)
+            raise HTTPException(400, f"Adapters need peft. {how_to_add('local')}")
         # Without these files, peft would read a pickle, or look for the name on the hub.
         if not all((folder / each).is_file() for each in FILES):
             raise HTTPException(404, f"No adapter found in {folder}.")
