@@ -20,6 +20,7 @@ def staged_changes(workspace: Workspace) -> Staged:
     changes = repository.staged()
     if changes is None:
         message = f"{workspace.root} is not in a git repository, or git is not installed."
+        message = repository.refusal() or message
         raise TacitError("no_repository", f"{message} `/commit` describes what `git add` staged.")
     public = [
         paths

@@ -3,17 +3,21 @@
 import asyncio
 import os
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from tacit_ls.errors import TacitError
 from tacit_ls.privacy.mask import PLACEHOLDER
+from tacit_ls.text.uris import path_of
 from tacit_ls.tools import outside
 from tacit_ls.tools.git import repository_of
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Action, Permission, tool
+from tacit_ls.workspace.git import Repository, normalise_remote
 from tacit_ls.workspace.stage import is_within
 
 # Nothing that git could take for an option, an address or a forced update.
@@ -22,18 +26,19 @@ _NAMES_A_PROGRAM = re.compile(
     r"(?i)core\.(?:sshcommand|gitproxy|askpass|alternaterefscommand)|credential\..*helper"
     r"|filter\..*|gpg\..*(?:program|command)|merge\..*\.driver|trailer\..*\.(?:cmd|command)"
     r"|remote\..*\.(?:uploadpack|receivepack|vcs)|hook\..*|gc\.recentobjectshook"
+    r"|lfs\.(?:customtransfer|extension)\..*|includeif\.onbranch:.*|.*/\.git"
+)
+# With these, git would contact a host that the question does not name, or send it a file.
+_NAMES_A_HOST = re.compile(
+    r"(?i)(?:http|remote)\..*(?:proxy|curloptresolve|cookiefile|sslcert|sslkey)|.*\.bundleuri"
+    r"|remote\..*\.(?:promisor|partialclonefilter)|extensions\.partialclone"
 )
 _OPTIONS = (
-    *("-c", f"core.hooksPath={os.devnull}"),
-    *("-c", "core.fsmonitor=false"),
-    *("-c", "submodule.recurse=false"),
-    "--literal-pathspecs",
+    *("-c", "commit.verbose=false"),  # Its diff would run the repository's `textconv`.
+    *("-c", "status.submoduleSummary=false"),
+    *("-c", "fetch.all=false"),
 )
-_ENVIRONMENT = {
-    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
-    "GIT_EDITOR": "true",
-    "GIT_TERMINAL_PROMPT": "0",
-}
+_PROTOCOLS = "file:git:http:https:ssh"
 
 
 @tool("publish", Permission.OUTSIDE)
@@ -70,42 +75,69 @@ def git_merge(kit: Kit, branch: Ref) -> Action:
 @tool("publish", Permission.OUTSIDE)
 def git_pull(kit: Kit) -> Action:
     """Fast-forward this branch from its remote."""
-    return _git(kit, "Pull", ["pull", "--ff-only", "--no-recurse-submodules"])
+    remotes, command = (
+        repository_of(kit).pulls_from(),
+        ["pull", "--ff-only", "--no-recurse-submodules"],
+    )
+    return _git(kit, "Pull from" if remotes else "Pull", command, remotes=remotes)
 
 
 @tool("publish", Permission.OUTSIDE)
 def git_push(kit: Kit, remote: Ref = "origin") -> Action:
     """Push this branch."""
     repository = repository_of(kit)
-    branch, address = repository.checkout().branch, repository.remotes().get(remote)
-    if branch is None or address is None:
+    branch, remotes = repository.checkout().branch, repository.pushes_to(remote)
+    if branch is None or not remotes:
         raise TacitError("no_remote", f"This is on no branch, or there is no remote {remote}.")
     command = ["push", "--set-upstream", "--no-recurse-submodules", remote, f"HEAD:{branch}"]
-    return _git(kit, f"Push to {address}", command)
-
-
-TOOLS = (git_branch, git_commit, git_merge, git_pull, git_push)
+    return _git(kit, "Push to", command, remotes=remotes)
 
 
 def _present(kit: Kit, names: list[str]) -> list[str]:
     return [each for each in names if os.path.lexists(kit.stage.workspace.root / each)]
 
 
-def _git(kit: Kit, what: str, arguments: list[str], first: list[str] | None = None) -> Action:
+def _git(
+    kit: Kit,
+    what: str,
+    arguments: list[str],
+    first: list[str] | None = None,
+    remotes: Sequence[str] = (),
+) -> Action:
+    """Only with `remotes`, which the question names, does git get a network."""
+    repository = repository_of(kit)
+
     def check() -> None:
         outside.require_real_files(kit)
-        if keys := [*filter(_NAMES_A_PROGRAM.fullmatch, repository_of(kit).own_settings())]:
-            raise TacitError(
-                "not_allowed",
-                f"This repository's git config sets {keys[0]}, which would run a program of its "
-                "choosing. Tell the user to run this themselves.",
-            )
+        if reason := next(_objections(repository, remotes), None):
+            raise TacitError("not_allowed", f"{reason}. Tell the user to run this themselves.")
+
+    async def git(arguments: list[str]) -> str:
+        command, environment = repository.safely(*_OPTIONS, *arguments)
+        more = {"GIT_EDITOR": "true", "GIT_ALLOW_PROTOCOL": _PROTOCOLS if remotes else ""}
+        return await outside.run(kit, command, environment | more)
 
     async def run() -> str:
         await asyncio.to_thread(check)
         if first:
-            await outside.run(kit, ["git", *_OPTIONS, *first], _ENVIRONMENT)
-        return await outside.run(kit, ["git", *_OPTIONS, *arguments], _ENVIRONMENT)
+            await git(first)
+        return await git(arguments)
 
     check()
-    return Action(outside.question(f"{what}, with hooks off", ["git", *arguments]), run)
+    where = f"{what} {' and '.join(map(normalise_remote, remotes))}".strip()
+    return Action(outside.question(f"{where}, with hooks off", ["git", *arguments]), run)
+
+
+def _objections(repository: Repository, remotes: Sequence[str]) -> Iterator[str]:
+    for key in repository.own_settings():
+        if _NAMES_A_PROGRAM.fullmatch(key):
+            yield f"This repository's git config sets {key}, which could run a program"
+        if remotes and _NAMES_A_HOST.fullmatch(key):
+            yield f"This repository's git config sets {key}, which changes where git connects"
+    root = Path(os.path.realpath(repository.root))
+    for remote in remotes:
+        # git on the other side would run that one's hooks, whatever we tell ours.
+        is_a_path = not re.match(r"(?!file:)[^/]{2,}:", remote)
+        path = path_of(remote) or root / os.path.expanduser(remote)  # noqa: PTH111
+        if is_a_path and Path(os.path.realpath(path)).is_relative_to(root):
+            yield f"The remote {remote} is inside this repository, which would choose its hooks"
