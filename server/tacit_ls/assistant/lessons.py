@@ -33,12 +33,9 @@ class Lessons(Decisions):
     def share(self, ids: Sequence[str], *, everywhere: bool) -> tuple[Path, int]:
         """The file, and how many it gained."""
         lessons = [self.shareable(id) for id in ids]
-        file = (
-            self._home.lessons_file
-            if everywhere
-            else shared.file_in(self._workspace.repository.root)
-        )
-        added = shared.add_shared(file, lessons)
+        root = None if everywhere else self._workspace.repository.root
+        file = shared.file_in(root) if root else self._home.lessons_file
+        added = shared.add_shared(file, lessons, root)
         if not everywhere:  # Nobody needs asking about their own.
             waiting = self.library.catch_up().awaiting_approval
             for id in sorted({each.id for each in lessons} & waiting.keys()):

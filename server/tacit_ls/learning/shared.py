@@ -1,6 +1,5 @@
 """`lessons.toml`: lessons that a repository offers, or that a user wants in all of theirs."""
 
-import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
@@ -10,7 +9,8 @@ from pydantic import ValidationError
 
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.given import Given
-from tacit_ls.text.document import join_lines, split_lines
+from tacit_ls.settings.files import canonical, require_inside
+from tacit_ls.text.toml import parse_toml
 from tacit_ls.workspace.files import read_file, write_file
 
 FORMAT = 1
@@ -25,7 +25,10 @@ def file_in(root: Path) -> Path:
     return root / ".tacit" / "lessons.toml"
 
 
-def read_shared(file: Path) -> tuple[Given, ...]:
+def read_shared(file: Path, root: Path | None = None) -> tuple[Given, ...]:
+    """With `root`, it is that repository's."""
+    if root:
+        require_inside(file, root)
     try:
         status = file.stat()
     except OSError:
@@ -33,11 +36,11 @@ def read_shared(file: Path) -> tuple[Given, ...]:
     return _read(file, status.st_mtime_ns, status.st_size)
 
 
-def add_shared(file: Path, lessons: Iterable[Given]) -> int:
+def add_shared(file: Path, lessons: Iterable[Given], root: Path | None = None) -> int:
     """Appends those that it lacks, so the file's comments stay. Returns how many."""
     import tomlkit
 
-    known = {each.id for each in read_shared(file)}
+    known = {each.id for each in read_shared(file, root)}
     new = {each.id: each for each in lessons if each.id not in known}
     tables = [each.model_dump(mode="json", exclude_defaults=True) for each in new.values()]
     if tables:
@@ -63,11 +66,11 @@ def _read(file: Path, _modified: int, _size: int) -> tuple[Given, ...]:
         return TacitError("bad_lessons", f"{file} is not used: {reason}.")
 
     try:
-        content = tomllib.loads(join_lines(split_lines(read_file(file)[0])))
-    except (ValueError, RecursionError) as error:
-        raise refuse(f"it is not TOML ({error})") from None
+        content = parse_toml(read_file(file)[0])
+    except ValueError as error:
+        raise refuse(f"it is not TOML: {error}") from None
     content = {name.lower().removesuffix("s"): value for name, value in content.items()}
-    if (version := content.pop("format", FORMAT)) != FORMAT:
+    if (version := content.pop("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise refuse(f"it is in format {version!r}, and this release reads only {FORMAT}")
     tables = content.pop("lesson", [])
     if (
@@ -82,7 +85,7 @@ def _read(file: Path, _modified: int, _size: int) -> tuple[Given, ...]:
     for number, table in enumerate(tables, start=1):
         try:
             lessons.append(
-                Given.model_validate({name.lower(): each for name, each in table.items()})
+                Given.model_validate({canonical(name): each for name, each in table.items()})
             )
         except ValidationError as invalid:
             raise refuse(f"in lesson {number}, {explain(invalid)}") from None

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from tacit_ls.errors import TacitError
 from tacit_ls.memory.observation import Observation
-from tacit_ls.text.document import split_lines
+from tacit_ls.text.json_lines import NotJsonError, records
 
 FORMAT = 1
 
@@ -18,27 +18,25 @@ def to_line(observation: Observation) -> str:
 
 
 def from_lines(text: str) -> Iterator[Observation]:
-    for number, line in enumerate(split_lines(text), start=1):
-        # Exports joined with `cat` keep a byte order mark at the start of each.
-        if not (line := line.lstrip("\ufeff").strip()):
-            continue
-        try:
-            yield _read(line)
-        except (ValueError, RecursionError) as error:
-            raise TacitError(
-                "bad_import",
-                f"Line {number} cannot be imported: {_reason(error)}. Nothing was imported. "
-                "The file must be as `tacit memory export` writes it, one JSON object a line.",
-            ) from None
+    line = 0
+    try:
+        for line, fields in records(text):  # noqa: B007 - the error names it
+            yield _read(fields)
+    except (ValueError, RecursionError) as error:
+        line = error.line if isinstance(error, NotJsonError) else line
+        raise TacitError(
+            "bad_import",
+            f"Line {line} cannot be imported: {_reason(error)}. Nothing was imported. "
+            "The file must be as `tacit memory export` writes it, one JSON object a line.",
+        ) from None
 
 
-def _read(line: str) -> Observation:
-    fields = json.loads(line)
+def _read(fields: object) -> Observation:
     if not isinstance(fields, dict):
         raise ValueError("it is not a JSON object")
     if missing := [name for name in ("format", "id", "kind", "time") if name not in fields]:
         raise ValueError(f"it has no `{missing[0]}`")
-    if (version := fields.pop("format")) != FORMAT:
+    if (version := fields.pop("format")) not in (FORMAT, str(FORMAT)):
         raise ValueError(f"it is in format {version!r}, and this release reads only {FORMAT}")
     observation = Observation.model_validate(fields)
     unknown = {name: fields[name] for name in fields.keys() - Observation.model_fields.keys()}
@@ -49,4 +47,4 @@ def _reason(error: Exception) -> str:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         return f"`{first['loc'][0]}` is not valid ({first['msg']})"
-    return "it is not JSON" if isinstance(error, json.JSONDecodeError) else str(error)
+    return str(error)

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 # UTF-32's little-endian mark begins with UTF-16's, so it goes first.
@@ -14,7 +15,12 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _COMMON = ["cp932", "euc_jp", "gb18030", "big5", "euc_kr", "cp1251", "koi8_r", "cp1253", "cp1252"]
-_DECLARED = re.compile(rb"(?:[^\n]*\n)?[^\n]*?coding[:=][ \t\"']*([-\w.]+)")
+# In a comment or XML's declaration. `open(name, encoding="cp1252")` says nothing of its own file.
+_DECLARED = re.compile(
+    rb"(?:[^\n]*\n)?[ \t]*(?:[#;%]|/[/*]|--|<[?!])[^\n]*?coding[:=][ \t\"']*([-\w.]+)"
+)
+
+NOT_TEXT = "it is not text, or it mixes encodings, as after PowerShell's `>>`. Save it as UTF-8"
 
 
 @dataclass(frozen=True)
@@ -45,12 +51,11 @@ def _guesses(content: bytes) -> Iterator[Encoding]:
             if high_bytes.count(0) > 0.8 * len(high_bytes):
                 yield Encoding(name)
         return
-    declared = _DECLARED.match(content[:400])
-    if declared and content.isascii():
-        yield Encoding(declared[1].decode())
+    declared = _declared(content)
+    if content.isascii():
+        yield from declared
     yield Encoding()
-    if declared:
-        yield Encoding(declared[1].decode())
+    yield from declared
     # Accents stand among ASCII letters. Longer runs are another script, where a detector does
     # well; on a few accents it picks code pages at random.
     if re.search(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){3}", content):
@@ -60,3 +65,12 @@ def _guesses(content: bytes) -> Iterator[Encoding]:
             yield Encoding(best.encoding)
     yield Encoding("cp1252")
     yield Encoding("latin-1")
+
+
+def _declared(content: bytes) -> list[Encoding]:
+    """Only one in which the declaration itself can be read: XML often keeps a stale `utf-16`."""
+    with suppress(UnicodeError, LookupError):
+        found = _DECLARED.match(content[:400])
+        if found and b"coding".decode(name := found[1].decode()) == "coding":
+            return [Encoding(name)]
+    return []

@@ -1,5 +1,8 @@
 """`.tacitignore`, and `.gitignore` where there is no git to read it."""
 
+import os
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -9,16 +12,19 @@ from pathspec import GitIgnoreSpec
 from tacit_ls.errors import TacitError
 from tacit_ls.privacy.files import is_secret_name
 from tacit_ls.text.document import split_lines
+from tacit_ls.text.encoding import NOT_TEXT
 from tacit_ls.workspace.files import read_file, stamp_of
 
 TACITIGNORE, GITIGNORE = ".tacitignore", ".gitignore"
+# Notepad adds `.txt` unasked. Listing each folder would be too slow for a keystroke.
+_MISNAMED = (f"{TACITIGNORE}.txt", ".TacitIgnore", ".Tacitignore")
 
 
 def is_ignored(path: Path) -> bool:
     """Any `.tacitignore` above a file can make it private, and no other can undo that."""
     name = path.as_posix()
     return any(
-        patterns.match_file(name[len(folder) :].lower())
+        patterns.match_file(_folded(name[len(folder) :]))
         for folder, patterns in _above(name.rpartition("/")[0])
     )
 
@@ -35,7 +41,7 @@ def not_ignored(root: Path, names: Iterable[str]) -> Iterator[str]:
 
     for name in names:
         holders = over(name.rpartition("/")[0])
-        if not any(each.match_file(f"{top}/{name}"[len(at) :].lower()) for at, each in holders):
+        if not any(each.match_file(_folded(f"{top}/{name}"[len(at) :])) for at, each in holders):
             yield name
 
 
@@ -48,10 +54,7 @@ def git_ignores(roots: Sequence[Path], names: Iterable[str]) -> set[str]:
 
     @cache
     def rules(folder: str) -> list[GitIgnoreSpec]:
-        files = (root / folder / GITIGNORE for root in roots)
-        return [
-            *filter(None, (git_patterns(each.parent) for each in files if not each.is_symlink()))
-        ]
+        return [*filter(None, (git_patterns(root / folder) for root in roots))]
 
     def is_ignored_by_git(name: str) -> bool:
         folders = [name[: at + 1] for at in range(len(name), -1, -1) if name[at : at + 1] == "/"]
@@ -66,6 +69,8 @@ def git_ignores(roots: Sequence[Path], names: Iterable[str]) -> set[str]:
 
 
 def git_patterns(folder: Path) -> GitIgnoreSpec | None:
+    if (folder / GITIGNORE).is_symlink():  # Nor does git follow one.
+        return None
     try:
         return _compiled(split_lines(read_file(folder / GITIGNORE)[0]))
     except TacitError:
@@ -74,25 +79,65 @@ def git_patterns(folder: Path) -> GitIgnoreSpec | None:
 
 def _above(folder: str) -> Iterator[tuple[str, GitIgnoreSpec]]:
     parts = folder.split("/")
-    for count in range(len(parts), 0, -1):
+    top = 4 if os.name == "nt" and folder.startswith("//") else 1  # A share has no folder above it.
+    for count in range(len(parts), top - 1, -1):
         yield from _in("/".join(parts[:count]))
 
 
 def _in(folder: str) -> Iterator[tuple[str, GitIgnoreSpec]]:
-    if stamp := stamp_of(f"{folder}/{TACITIGNORE}"):
-        yield f"{folder}/", _patterns(f"{folder}/{TACITIGNORE}", stamp)
+    usual = filter(os.path.lexists, [f"{folder}/{TACITIGNORE}"])  # A broken link is unreadable.
+    others = (file for name in _MISNAMED if os.access(file := f"{folder}/{name}", os.F_OK))
+    for file in (*usual, *others):
+        yield f"{folder}/", _patterns(Path(file), stamp_of(file))
 
 
 @lru_cache(maxsize=64)
-def _patterns(file: str, _stamp: str) -> GitIgnoreSpec:
-    """More forgiving than git about case, spaces and slashes: a missed pattern leaks a file."""
-    text = read_file(Path(file))[0]
-    lines = [line.strip().lower().removeprefix("./") for line in split_lines(text)]
-    return _compiled(
-        spelling
-        for line in lines
-        for spelling in dict.fromkeys((line, line.replace("\\", "/").removeprefix("./")))
+def _patterns(file: Path, _stamp: str | None) -> GitIgnoreSpec:
+    """A missed pattern leaks a file, so a line hides all that it may have been meant to."""
+    lines = (_folded(each).strip().strip("\ufeff\u200b") for each in split_lines(_text_of(file)))
+    folder = _folded(file.parent.as_posix())
+    return _compiled(each for line in lines for each in dict.fromkeys(_readings(line, folder)))
+
+
+def _text_of(file: Path) -> str:
+    try:
+        text, encoding = read_file(file)
+        # UTF-8 that is appended to UTF-16 reads as Chinese, in which its line ends are lost.
+        if encoding.encode(text).count(b"\n") != text.count("\n"):
+            raise TacitError("not_text", "")
+    except TacitError as error:
+        cause = f"{file}: {NOT_TEXT}." if error.code == "not_text" else error.message
+        message = f"{cause} Until it can be read, no file in its folder is shown to a model."
+        raise TacitError("bad_tacitignore", message) from None
+    if encoding.name.startswith("utf"):
+        return text
+    # A code page is only a guess, so there an accent also stands for any letter.
+    return "\n".join(
+        each if "!" in each else f"{each}\n{re.sub('[^ -~]', '?', each.strip())}"
+        for each in split_lines(text)
     )
+
+
+def _readings(line: str, folder: str) -> Iterator[str]:
+    if line.startswith(("#", "!")):  # What makes a file public again is not read more widely.
+        yield line.replace("\\", "/")
+        return
+    yield line
+    bare = re.sub(r"\s#.*", "", line).strip()
+    braces = re.fullmatch(r"([^{]*)\{([^}]*)\}(.*)", bare)
+    choices = (
+        [braces[1] + each.strip() + braces[3] for each in braces[2].split(",")] if braces else []
+    )
+    for part in (line, bare, *(choices or re.split(r"[,;]", bare))):
+        path = re.sub(r"[\\/]+", "/", part.strip().strip("\"'")).removeprefix("./")
+        for each in (path, path.removeprefix(folder) if path.startswith(f"{folder}/") else path):
+            if not each.startswith("!"):
+                yield from (each, each.replace("[", "\\["))  # As in `pages/[id].tsx`.
+
+
+def _folded(name: str) -> str:
+    """macOS spells an accent as a letter and a mark, and a keyboard as one character."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _compiled(lines: Iterable[str]) -> GitIgnoreSpec:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
+from tacit_ls.settings.files import require_inside
 from tacit_ls.tools.extensions.commands import SlashCommand, commands_in
 from tacit_ls.tools.extensions.connection import Connection
 from tacit_ls.tools.extensions.hooks import run_hook
@@ -38,10 +39,13 @@ class Extensions:
         """The user's own win over a bundle's, and those over the repository's. This blocks."""
         folders = [self._home.config, *(each.folder for each in self._setup().bundles)]
         roots = dict.fromkeys([self._workspace.root, self._workspace.repository.root])
-        sources = [
-            *((each, read_text) for each in folders),
-            *((each / ".tacit", self._read_shared) for each in roots),
-        ]
+        sources = [(each, read_text) for each in folders]
+        for root in roots:
+            try:
+                require_inside(root / ".tacit/commands", self._workspace.repository.root)
+                sources.append((root / ".tacit", self._read_shared))
+            except TacitError as error:
+                self._say(error.message)
         found: dict[str, SlashCommand] = {}
         for folder, read in sources:
             for command in commands_in(folder / "commands", read, self._say):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
+from tacit_ls.settings.files import misnamed
 from tacit_ls.tools.extensions.bundle import Bundle
 from tacit_ls.tools.extensions.installed import Installed
 from tacit_ls.tools.extensions.tables import Hook, Origin, Server, Tables, read_tables, read_toml
@@ -30,7 +31,7 @@ def read_setup(home: Home) -> Setup:
         own = read_tables(read_toml(file), Origin(file)) if stamp_of(file) else Tables()
     except TacitError as error:
         own = Tables(problems=(f"{error.message} Until then its servers and hooks are off.",))
-    bundles, problems = [], list(own.problems)
+    bundles, problems = [], [*misnamed(file), *own.problems]
     for name in installed.names():
         try:
             bundles.append(installed.bundle(name))

@@ -1,7 +1,6 @@
 """The `[mcp.NAME]` and `[[hooks]]` tables, in the user's file and in a bundle's manifest alike."""
 
 import re
-import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,6 +10,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from tacit_ls.errors import TacitError
+from tacit_ls.text.toml import parse_toml
 from tacit_ls.workspace.files import read_file
 
 Event = Literal["before_tool", "after_tool", "accept"]
@@ -97,13 +97,13 @@ Kind = TypeVar("Kind", bound=Table)
 
 
 def read_text(file: Path) -> str:
-    return re.sub(r"\r\n?", "\n", read_file(file)[0])
+    return read_file(file)[0]
 
 
 def read_toml(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(file))
-    except (ValueError, RecursionError) as error:
+        return parse_toml(read_text(file))
+    except ValueError as error:
         raise TacitError("bad_extension", f"{file} is not valid TOML: {error}. Fix it.") from None
 
 
@@ -163,6 +163,6 @@ def _misplaced(document: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _no_such_key(key: str, keys: Collection[str]) -> str:
-    close = get_close_matches(key, keys, n=1)
+    close = get_close_matches(key.lower(), keys, n=1)
     hint = f"write `{close[0]}`" if close else f"the keys are {', '.join(keys)}"
     return f"there is no `{key}`; {hint}"

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tacit_ls.errors import TacitError
-from tacit_ls.text.document import split_lines
 from tacit_ls.text.encoding import decode
+from tacit_ls.text.json_lines import NotJsonError, records
 from tacit_ls.training.data.rows import Drop, Format, Row
 from tacit_ls.training.outcomes import fingerprint_of
 
@@ -20,17 +20,16 @@ _SHAPES = (
 
 
 def own_rows(file: Path, format: Format) -> Iterator[Row | Drop]:
-    for number, line in enumerate(split_lines(_text_of(file)), start=1):
-        if not (line := line.lstrip("\ufeff").strip()):
-            continue
-        try:
-            shape, fields = _read(json.loads(line))
-        except (ValueError, RecursionError) as error:
-            reason = "it is not JSON" if isinstance(error, json.JSONDecodeError) else error
-            message = f"Line {number} of {file} cannot be used: {reason}. {_SHAPES}"
-            raise TacitError("bad_rows", message) from None
-        fingerprint = fingerprint_of(json.dumps(fields, sort_keys=True))
-        yield Row(fields, fingerprint, "own", 1.0) if shape == format else Drop.OTHER_FORMAT
+    line = 0
+    try:
+        for line, row in records(_text_of(file)):  # noqa: B007 - the error names it
+            shape, fields = _read(row)
+            fingerprint = fingerprint_of(json.dumps(fields, sort_keys=True))
+            yield Row(fields, fingerprint, "own", 1.0) if shape == format else Drop.OTHER_FORMAT
+    except (ValueError, RecursionError) as error:
+        line = error.line if isinstance(error, NotJsonError) else line
+        message = f"Line {line} of {file} cannot be used: {error}. {_SHAPES}"
+        raise TacitError("bad_rows", message) from None
 
 
 def recognised(rows: Iterable[Row | Drop], ours: Sequence[Row]) -> Iterator[Row | Drop]:

@@ -1,15 +1,15 @@
 """Reading a public set's files: JSON or JSON Lines, gzipped or plain."""
 
 import gzip
-import json
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from tacit_ls.errors import TacitError
+from tacit_ls.text.encoding import decode
+from tacit_ls.text.json_lines import NotJsonError, records
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -38,18 +38,11 @@ def bad_data(reason: str) -> TacitError:
     return TacitError("bad_data", f"{reason}. {_NEXT_STEP}")
 
 
-def _values(file: Path) -> Iterator[Any]:
-    text = _text(file)
-    is_one_list = text.lstrip().startswith("[")
-    # Not `splitlines`, which also breaks at characters that a JSON string may hold.
-    for before, piece in enumerate([text] if is_one_list else text.split("\n")):
-        if not piece.strip():
-            continue
-        try:
-            value = json.loads(piece)
-        except json.JSONDecodeError as error:
-            raise bad_data(f"Line {before + error.lineno} of {file} is not JSON") from error
-        yield from value if is_one_list else [value]
+def _values(file: Path) -> list[Any]:
+    try:
+        return [value for _, value in records(_text(file))]
+    except NotJsonError as error:
+        raise bad_data(f"Line {error.line} of {file} is not JSON") from None
 
 
 def _text(file: Path) -> str:
@@ -57,10 +50,10 @@ def _text(file: Path) -> str:
         content = file.read_bytes()
         if content.startswith(b"\x1f\x8b"):
             content = gzip.decompress(content)
-        return content.decode(json.detect_encoding(content))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise bad_data(f"{file} is a damaged gzip file") from error
-    except UnicodeDecodeError as error:
-        raise bad_data(f"{file} is not JSON or JSON Lines") from error
     except OSError as error:
         raise bad_data(f"{file} cannot be read: {error.strerror}") from error
+    if (decoded := decode(content)) is None:
+        raise bad_data(f"{file} is not JSON or JSON Lines")
+    return decoded[0]

@@ -1,0 +1,61 @@
+"""The files and variables that hold settings."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from tacit_ls.errors import TacitError
+from tacit_ls.text.document import LINE_BREAK
+from tacit_ls.text.encoding import NOT_TEXT, decode
+from tacit_ls.text.toml import parse_toml
+
+_LARGEST = 1_000_000
+
+
+def canonical(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name.strip()).lower().removeprefix("tacit_")
+
+
+def variable(name: str) -> str:
+    """Windows' `set` and Docker's `--env-file` keep the quotes around a value."""
+    return re.sub(r"""\A(["'])([^"']*)\1\Z""", r"\2", os.environ.get(name, "").strip())
+
+
+def require_inside(file: Path, root: Path) -> None:
+    """For a file of the repository's, which may be a link or lie below one."""
+    real, top = Path(os.path.realpath(file)), os.path.realpath(root)
+    if not real.is_relative_to(top) or ".git" in map(str.lower, real.relative_to(top).parts):
+        message = f"{file} is not used: a link leads out of the repository. Put a copy there."
+        raise TacitError("outside_workspace", message)
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return parse_toml(text_of(file))
+    except (OSError, ValueError) as error:
+        message = f'{file} cannot be read: {error}. A setting looks like `model = "name"`.'
+        raise TacitError("bad_settings", message) from error
+
+
+def text_of(file: Path) -> str:
+    if not file.is_file():
+        return ""
+    if file.stat().st_size > _LARGEST:
+        raise ValueError(f"it is over {_LARGEST // 10**6} MB")
+    if (decoded := decode(file.read_bytes())) is None:
+        raise ValueError(NOT_TEXT)
+    return LINE_BREAK.sub("\n", decoded[0])
+
+
+def misnamed(file: Path) -> list[str]:
+    """Warnings for `Config.toml` and Notepad's `config.toml.txt`, where the real one is missing."""
+    try:
+        beside = [] if file.exists() else sorted(file.parent.iterdir())
+    except OSError:
+        return []
+    return [
+        f"{each} is not read. Rename it to {file.name}."
+        for each in beside
+        if each.name.lower() in (file.name, f"{file.name}.txt")
+    ]
