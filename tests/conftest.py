@@ -12,7 +12,8 @@ from tests.support.model_server import ModelServer
 from tests.support.user import User
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+settings.register_profile("long", derandomize=False, deadline=None, database=None, print_blob=True)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,7 +5,9 @@ import itertools
 import json
 import re
 import sys
-from urllib.parse import unquote, urlsplit
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from tests.support.profiles import VS_CODE
 
@@ -24,6 +26,10 @@ def unmark(marked):
     before, *rest = marked.split("$0")
     start = len(before)
     return marked.replace("$0", ""), start, start + (len(rest[0]) if len(rest) > 1 else 0)
+
+
+def path_of(uri):
+    return Path(url2pathname(urlsplit(uri).path))
 
 
 class Editor:
@@ -104,7 +110,7 @@ class Editor:
         self._changed(uri, {"range": self._range(text, start, end), "text": new})
 
     def save(self):
-        path = self.root / unquote(urlsplit(self.uri).path)
+        path = path_of(self.uri)
         path.parent.mkdir(parents=True, exist_ok=True)
         # In one step, or a server that is still reading the last change may find the file empty.
         draft = self.root.parent / "draft"
@@ -193,7 +199,7 @@ class Editor:
         ]
         for change in changes:
             if change.get("kind") == "create":
-                path = self.root / unquote(urlsplit(change["uri"]).path)
+                path = path_of(change["uri"])
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch(exist_ok=False)
                 continue
@@ -203,7 +209,7 @@ class Editor:
             uri, version = change["textDocument"]["uri"], change["textDocument"]["version"]
             if uri not in self.texts:
                 looking_at = self.uri, self.range
-                self.open(uri, (self.root / unquote(urlsplit(uri).path)).read_text())
+                self.open(uri, path_of(uri).read_text("utf-8"))
                 self.uri, self.range = looking_at
             if version not in (None, self.versions[uri]):
                 return {"applied": False, "failureReason": "stale"}
@@ -214,14 +220,12 @@ class Editor:
         return {"applied": True}
 
     def _move(self, uri, new_uri):
-        path, text = self.root / unquote(urlsplit(uri).path), self.texts.pop(uri, None)
+        path, text = path_of(uri), self.texts.pop(uri, None)
         if text is not None:
             self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
         if new_uri is None:
             return path.unlink(missing_ok=True)
-        (new := self.root / unquote(urlsplit(new_uri).path)).parent.mkdir(
-            parents=True, exist_ok=True
-        )
+        (new := path_of(new_uri)).parent.mkdir(parents=True, exist_ok=True)
         path.rename(new)
         return None if text is None else self.open(new_uri, text)
 

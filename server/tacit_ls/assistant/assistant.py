@@ -12,6 +12,7 @@ from tacit_ls.agent.intent import Intent, read_instruction
 from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.assistant.anticipation import Anticipation
+from tacit_ls.assistant.audience import Audience
 from tacit_ls.assistant.chat_files import ChatFiles
 from tacit_ls.assistant.chats import Chats
 from tacit_ls.assistant.choices import Choices
@@ -19,7 +20,7 @@ from tacit_ls.assistant.completing import Completer
 from tacit_ls.assistant.finding import Finder
 from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.membership import Shared
-from tacit_ls.assistant.models import EditorSettings, Models
+from tacit_ls.assistant.models import EditorSettings, Models, across_a_restart
 from tacit_ls.assistant.next_edits import NextEdits
 from tacit_ls.assistant.repeating import Repeater
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Outcome, Place, Status
@@ -32,7 +33,7 @@ from tacit_ls.assistant.tasks.knowledge import WorkspaceKnowledge
 from tacit_ls.assistant.tasks.parallel import ParallelTasks
 from tacit_ls.assistant.tasks.proposing import Proposer
 from tacit_ls.assistant.tasks.runner import Runner
-from tacit_ls.assistant.tutor import Audience, Tutor
+from tacit_ls.assistant.tutor import Tutor
 from tacit_ls.background import Background
 from tacit_ls.context.index.index import Index
 from tacit_ls.context.target import find_target
@@ -76,7 +77,8 @@ class Assistant:
         root, buffers = self.workspace.root, self.workspace.buffers
         self._finder = Finder(index, stays=audience.stays)
         self._surveyor = Surveyor(self._finder, audience.notice)
-        store = Store(home.store_file)
+        store = Store(home.store_file, audience.trouble)
+        index.cache.report_to(audience.trouble)
         journal = Journal(store, self.workspace.repository)
         self.lessons = Lessons(home, store, self.workspace)
         self._models = Models(home, root, settings)
@@ -147,6 +149,7 @@ class Assistant:
         self.completer.closing(uri)
         self.observer.closing(uri)
 
+    @across_a_restart
     async def edit(
         self, place: Place, instruction: str, listener: Listener, intent: Intent | None = None
     ) -> Outcome:
@@ -166,6 +169,7 @@ class Assistant:
         task, _ = await self._shaper.advised(call, task)
         return await asyncio.to_thread(editing.preview, call, task)
 
+    @across_a_restart
     async def obey(self, place: Place, instruction: str, listener: Listener) -> Outcome:
         """Carries out a `tacit:` comment, and removes it in the same Suggestion."""
         order, bare = await self._suggester.ordered(place, instruction)
@@ -180,6 +184,7 @@ class Assistant:
         )
         return Outcome(await self._desk.offer(suggestion))
 
+    @across_a_restart
     async def refine(self, id: str, instruction: str, listener: Listener) -> Outcome:
         """If this fails, the earlier Suggestion is still there to accept."""
         self._require_unapplied(id, "Ask for another edit of those lines.")
@@ -288,6 +293,7 @@ class Assistant:
             return await self.batches.reject(id, hunks, reason)
         return await self._desk.reject(id, hunks, reason)
 
+    @across_a_restart
     async def chat(self, request: ChatRequest, listener: Listener) -> ChatReply:
         return await self.chats.chat(request, listener)
 
@@ -303,8 +309,8 @@ class Assistant:
         self.repeater.close()
         self.trials.close()
         await self.completer.close()
+        await self.observer.close()  # First, as corrections matter most if time runs out.
         await self._desk.close()
-        await self.observer.close()
         await self._hooks.finish(_HOOK_SECONDS)
         await self._extensions.close()
         await self._finder.index.close()

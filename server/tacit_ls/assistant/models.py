@@ -2,9 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
+from functools import wraps
 from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 from tacit_ls.agent.call import Call
 from tacit_ls.assistant.arms import Arms, Thread
@@ -20,11 +22,30 @@ from tacit_ls.settings.sources import Loaded, Source, load_settings
 from tacit_ls.workspace.files import stamp_of
 
 EditorSettings = Callable[[], Sequence[Source]]
+Asked = ParamSpec("Asked")
+Result = TypeVar("Result")
 
 # The keychain does not say when it changes.
 _KEYCHAIN_SECONDS = 10
 _PEEK_SECONDS = 3
 _USUAL_WINDOW = 4096
+
+
+def across_a_restart(
+    request: Callable[Asked, Awaitable[Result]],
+) -> Callable[Asked, Coroutine[Any, Any, Result]]:
+    """A prompt is cut to fit one model, so for another the request starts again from the top."""
+
+    @wraps(request)
+    async def ask(*arguments: Asked.args, **options: Asked.kwargs) -> Result:
+        try:
+            return await request(*arguments, **options)
+        except TacitError as error:
+            if error.code != "model_changed":
+                raise
+        return await request(*arguments, **options)
+
+    return ask
 
 
 class Models:

@@ -129,8 +129,10 @@ class ModelClient:
                 # The server restarted in the middle of a task, and forgot its adapters.
                 await self.load_adapter(*self._adapters[model.name])
                 reply = await self._stream(body, max_tokens, on_text)
-        except TacitError:
+        except TacitError as error:
             self._known = None  # The server may have restarted with another model.
+            if error.code in ("unknown_model", "too_long"):
+                await self._require_unchanged(model)
             raise
         except asyncio.CancelledError:
             log("model.cancelled", model=model.name)
@@ -143,11 +145,18 @@ class ModelClient:
     async def aclose(self) -> None:
         await self._server.close()
 
+    async def _require_unchanged(self, model: Model) -> None:
+        now = await self.model(Listener())
+        name = model.parent if model.name in self._adapters else model.name
+        if now.window < model.window or name not in (now.name, now.parent):
+            message = f"The server now has {now.name}, with a window of {now.window:,} tokens."
+            raise TacitError("model_changed", f"{message} Ask again.")
+
     async def _connection(self) -> Connection:
         server = self._server
         return await server.ready(Listener()) if isinstance(server, EmbeddedWorker) else server
 
     async def _stream(self, body: object, max_tokens: int, on_text: Callable[[str], None]) -> Reply:
         connection = await self._connection()
-        async with connection.request("chat/completions", body) as response:
-            return await read_stream(connection, response, max_tokens, on_text)
+        async with connection.request("chat/completions", body) as answer:
+            return await read_stream(connection, answer, max_tokens, on_text)

@@ -14,6 +14,7 @@ from tacit_ls import __version__
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import log
 from tacit_ls.model import failures
+from tacit_ls.model.answer import Answer
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.url import for_display, is_loopback
 
@@ -28,6 +29,9 @@ _KEEP_ALIVE_SECONDS = 4.0
 
 
 class Connection:
+    _trusts_heartbeats = False
+    """A proxy goes on sending them for a model that has hung."""
+
     def __init__(self, url: str, settings: Settings) -> None:
         self.url = for_display(url)
         self._base, self._settings = httpx.URL(url), settings
@@ -55,7 +59,7 @@ class Connection:
 
     async def read_json(self, response: httpx.Response) -> dict[str, Any]:
         await response.aread()
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             if isinstance(found := response.json(), dict):
                 return found
         raise failures.not_a_model_server(self.url, "something other than JSON")
@@ -68,7 +72,7 @@ class Connection:
         *,
         is_patient: bool = True,
         explain: Explain | None = None,
-    ) -> AsyncIterator[httpx.Response]:
+    ) -> AsyncIterator[Answer]:
         """GET, or POST with a body. Leaving the block hangs up, which stops the model.
 
         `path` is below the API's base, or with a leading slash beside it. Only a patient request
@@ -77,14 +81,15 @@ class Connection:
         try:
             response = await self._send_with_retries(path, body, is_patient=is_patient)
             try:
-                if not response.is_success:
-                    await response.aread()
-                    raise self.refusal(response.status_code, response.text, explain)
-                yield response
+                answer = Answer(response, self.url, self._settings.timeout, self._trusts_heartbeats)
+                if not answer.is_success:
+                    await answer.aread()
+                    raise self.refusal(answer.status_code, answer.text, explain)
+                yield answer
             finally:
                 await response.aclose()
         except (httpx.RequestError, ssl.SSLError) as error:
-            raise failures.from_transport(error, self.url, self._settings.timeout) from error
+            raise self._failure(error) from error
 
     def refusal(self, status: int, body: str, explain: Explain | None = None) -> TacitError:
         said = failures.explanation(body)
@@ -93,6 +98,9 @@ class Connection:
         if explain:
             return explain(status, said[:400])
         return failures.from_status(status, said[:400], self.url)
+
+    def _failure(self, error: Exception) -> TacitError:
+        return failures.from_transport(error, self.url, self._settings.timeout)
 
     async def _send_with_retries(
         self, path: str, body: object, *, is_patient: bool
@@ -108,7 +116,7 @@ class Connection:
         )
         for pause in _RETRY_PAUSES:
             try:
-                response = await self._http.send(request, stream=True)
+                response = await self._send(request)
             except (httpx.RemoteProtocolError, httpx.ReadError):
                 log("model.retry", status=None)
                 continue
@@ -121,7 +129,15 @@ class Connection:
             await response.aclose()
             log("model.retry", status=response.status_code, pause=pause)
             await asyncio.sleep(pause)
-        return await self._http.send(request, stream=True)
+        return await self._send(request)
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        """Headers can drip too, which httpx's own timeout does not notice."""
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                return await self._http.send(request, stream=True)
+        except TimeoutError:
+            raise failures.silent(self.url, self._settings.timeout) from None
 
 
 def credentials(settings: Settings) -> dict[str, str]:

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
 from tacit_ls.errors import TacitError
+from tacit_ls.extras import how_to_add
 from tacit_ls.home import Home, make_private_file
 from tacit_ls.listener import Listener
 from tacit_ls.logs import log
@@ -30,8 +31,21 @@ def require_installed() -> None:
         raise TacitError(
             "no_model",
             "No model is set up. Point Tacit at a model server with `tacit setup URL` or "
-            "TACIT_MODEL_URL, or install the embedded model: `pip install '.[local]'` in "
-            "Tacit's source folder.",
+            f"TACIT_MODEL_URL, or install the embedded model. {how_to_add('local')}",
+        )
+
+
+class _WorkerConnection(Connection):
+    _trusts_heartbeats = True
+
+    def _failure(self, error: Exception) -> TacitError:
+        failure = super()._failure(error)
+        if failure.code != "model_unreachable":
+            return failure
+        return TacitError(
+            failure.code,
+            "The embedded model stopped. Ask again, which starts it. If that goes on, it may need "
+            f"more memory: set TACIT_MODEL to a smaller one. {_ELSEWHERE}",
         )
 
 
@@ -101,7 +115,7 @@ class EmbeddedWorker:
             await self.close()
             ours = {"api_key": SecretStr(address.token), "headers": {}}
             url = f"http://127.0.0.1:{address.port}/v1"
-            self._joined = address, Connection(url, self._settings.model_copy(update=ours))
+            self._joined = address, _WorkerConnection(url, self._settings.model_copy(update=ours))
         connection = self._joined[1]
         try:
             return connection, Readiness.model_validate(await connection.json(self._route))
@@ -157,6 +171,8 @@ class EmbeddedWorker:
                 stdout=subprocess.DEVNULL,
                 stderr=stderr,
                 start_new_session=True,
+                # On Windows, a console of its own.
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie.
         log("worker.started", worker=process.pid)

@@ -29,11 +29,7 @@ def from_transport(error: Exception, url: str, timeout: float) -> TacitError:
             f"The proxy did not connect to {url}. Check TACIT_PROXY, HTTPS_PROXY and NO_PROXY.",
         )
     if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
-        return TacitError(
-            "model_silent",
-            f"The model server at {url} sent nothing for {timeout:g} seconds. "
-            "If it is only slow, raise TACIT_TIMEOUT.",
-        )
+        return silent(url, timeout)
     return TacitError(
         "model_unreachable",
         f"No model server answered at {url}. Start it, or set TACIT_MODEL_URL to its address. "
@@ -73,6 +69,30 @@ def from_status(status: int, said: str, url: str) -> TacitError:
     return TacitError("model_failed", f"The model server at {url} {how}. See its log.{quoted}")
 
 
+def silent(url: str, seconds: float) -> TacitError:
+    return TacitError(
+        "model_silent",
+        f"The model server at {url} sent nothing new for {seconds:g} seconds. "
+        "If it is only slow, raise TACIT_TIMEOUT.",
+    )
+
+
+def endless(url: str, seconds: float) -> TacitError:
+    return TacitError(
+        "model_silent",
+        f"The model server at {url} was still writing after {seconds:g} seconds. "
+        "Ask for less at once. If it is only slow, raise TACIT_TIMEOUT.",
+    )
+
+
+def too_large(url: str, limit: int) -> TacitError:
+    return TacitError(
+        "too_large",
+        f"The model server at {url} sent more than {limit / 1e6:g} MB in one reply, so Tacit hung "
+        "up. See its log, and check that TACIT_MODEL_URL is a model server's address.",
+    )
+
+
 def not_a_model_server(url: str, answer: str) -> TacitError:
     return TacitError(
         "not_a_model_server",
@@ -93,7 +113,7 @@ def explanation(body: str) -> str:
     """The message in an error's body, which each server nests in its own way."""
     try:
         found = json.loads(body)
-    except ValueError:
+    except (ValueError, RecursionError):
         found = "" if body.lstrip().startswith("<") else body
     while isinstance(found, dict):
         found = found.get("error") or found.get("message") or found.get("detail") or ""

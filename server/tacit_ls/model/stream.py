@@ -8,30 +8,39 @@ from typing import Any
 import httpx
 from httpx_sse import EventSource
 
+from tacit_ls.errors import TacitError
 from tacit_ls.model import failures
+from tacit_ls.model.answer import Answer
 from tacit_ls.model.connection import Connection
 from tacit_ls.model.messages import RawCall, Reply
 
 # No tokenizer averages this many characters a token: such a server is ignoring `max_tokens`.
 _MOST_CHARACTERS_A_TOKEN = 64
+# Only a count of tokens follows the finish reason. Hanging up on it would look like a cancel.
+_LAST_EVENTS_SECONDS = 1
 
 
 async def read_stream(
     connection: Connection,
-    response: httpx.Response,
+    answer: Answer,
     max_tokens: int,
     on_text: Callable[[str], None],
 ) -> Reply:
     texts, finish = [], None
     calls: list[RawCall] = []
-    async for piece in read_pieces(connection, response, max_tokens):
+    async for piece in read_pieces(connection, answer, max_tokens):
         if piece.text:
             texts.append(piece.text)
             on_text(piece.text)
         for each in piece.calls:
             _join(calls, each)
         finish = piece.finish or finish
-    return Reply("".join(texts), finish, tuple(calls))
+    return Reply(_paired("".join(texts)), finish, tuple(calls))
+
+
+def _paired(text: str) -> str:
+    """A server that counts in UTF-16 may send the halves of a character in two events."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
 def _join(calls: list[RawCall], piece: RawCall) -> None:
@@ -46,15 +55,19 @@ def _join(calls: list[RawCall], piece: RawCall) -> None:
 
 
 async def read_pieces(
-    connection: Connection, response: httpx.Response, max_tokens: int
+    connection: Connection, answer: Answer, max_tokens: int
 ) -> AsyncGenerator[Reply]:
-    size = 0
+    size, is_over = 0, False
     try:
-        async for chunk in _chunks(connection, response):
+        async for chunk in _chunks(connection, answer):
             try:
-                piece = _piece_in(chunk)
-            except (AttributeError, LookupError, TypeError):
+                piece, is_thinking = _piece_in(chunk)
+            except (AttributeError, LookupError, TypeError, RecursionError):
                 raise failures.not_a_model_server(connection.url, "a malformed reply") from None
+            is_calling = any(each.name or each.arguments for each in piece.calls)
+            if piece.text or piece.finish or is_calling or is_thinking:
+                is_over = bool(piece.finish)
+                answer.extend(_LAST_EVENTS_SECONDS if is_over else None)
             size += len(piece.text) + sum(len(each.arguments) + 1 for each in piece.calls)
             if size > max_tokens * _MOST_CHARACTERS_A_TOKEN:
                 yield Reply(piece.text, "length")
@@ -62,18 +75,26 @@ async def read_pieces(
             yield piece
     except (httpx.RemoteProtocolError, httpx.ReadError):
         pass  # Whether the reply is whole depends on its finish reason alone.
+    except TacitError as error:
+        if not (is_over and error.code == "model_silent"):
+            raise
 
 
-def _piece_in(chunk: dict[str, Any]) -> Reply:
-    """Reasoning that the server sends apart from `content` is dropped."""
+def _piece_in(chunk: dict[str, Any]) -> tuple[Reply, bool]:
+    """And whether it had reasoning apart from `content`, which is dropped."""
     if "response" in chunk:  # Ollama's own API.
         finish = chunk.get("done_reason", "stop") if chunk.get("done") else None
-        return Reply("" + chunk["response"], finish)
+        return Reply("" + chunk["response"], _reason(finish)), bool(chunk.get("thinking"))
     choice = (chunk.get("choices") or [{}])[0]
     message = choice.get("delta") or choice.get("message") or {}
     text = message.get("content") or choice.get("text") or ""
     calls = tuple(map(_call_in, message.get("tool_calls") or ()))
-    return Reply("" + text, choice.get("finish_reason"), calls)
+    is_thinking = bool(message.get("reasoning") or message.get("reasoning_content"))
+    return Reply("" + text, _reason(choice.get("finish_reason")), calls), is_thinking
+
+
+def _reason(finish: object) -> str | None:
+    return str(finish) if finish else None
 
 
 def _call_in(call: dict[str, Any]) -> RawCall:
@@ -104,7 +125,7 @@ async def _chunks(
         if payload.strip():
             try:
                 chunk = json.loads(payload)
-            except ValueError:
+            except (ValueError, RecursionError):
                 # Skipping it would leave a hole in the code.
                 raise failures.not_a_model_server(connection.url, "a garbled stream") from None
             yield _checked(connection, chunk)
@@ -112,12 +133,14 @@ async def _chunks(
 
 async def _json_lines(response: httpx.Response) -> AsyncGenerator[str]:
     """httpx's own lines also break at characters that JSON lets stand in a string."""
-    rest = ""
+    parts: list[str] = []
     async for text in response.aiter_text():
-        *lines, rest = (rest + text).split("\n")
-        for line in lines:
-            yield line
-    yield rest
+        *ends, start = text.split("\n")
+        for end in ends:
+            yield "".join([*parts, end])
+            parts.clear()
+        parts.append(start)
+    yield "".join(parts)
 
 
 def _checked(connection: Connection, chunk: object) -> dict[str, Any]:
