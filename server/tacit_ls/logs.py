@@ -2,18 +2,19 @@
 
 import json
 import logging
+import sys
 import time
 import traceback
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from tacit_ls.home import make_private_file, make_private_folder
+from tacit_ls.home import make_private_file
 
 _trace: ContextVar[str] = ContextVar("trace", default="")
 _logger = logging.getLogger("tacit")
@@ -21,11 +22,7 @@ _logger = logging.getLogger("tacit")
 
 def start_logging(file: Path | None) -> None:
     """Send our events, and other libraries' warnings, to `file`, or else to stderr."""
-    handler: logging.Handler
-    try:
-        handler = logging.StreamHandler() if file is None else _rotating(file)
-    except OSError:
-        handler = logging.NullHandler()  # A read-only home is no reason to stop editing.
+    handler = logging.StreamHandler() if file is None else _PrivateFile(file)
     handler.setFormatter(_JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     _logger.setLevel(logging.INFO)
@@ -56,12 +53,22 @@ def log_failure(event: str, error: BaseException) -> None:
     _logger.error(event, exc_info=error)
 
 
-def _rotating(file: Path) -> logging.Handler:
-    make_private_folder(file.parent)
-    return _PrivateFile(file, maxBytes=5_000_000, backupCount=2, encoding="utf-8")
-
-
 class _PrivateFile(RotatingFileHandler):
+    """On a full or read-only disk lines are dropped, until it can be written again."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(file, maxBytes=5_000_000, backupCount=2, encoding="utf-8", delay=True)
+        with suppress(OSError):
+            self.stream = self._open()
+
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802 - logging's name
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
+
+    def doRollover(self) -> None:  # noqa: N802
+        with suppress(PermissionError):  # Windows will not rename it while another window has it.
+            super().doRollover()
+
     def _open(self) -> TextIOWrapper:
         make_private_file(Path(self.baseFilename))
         return super()._open()

@@ -1,8 +1,8 @@
 import asyncio
 
 from tacit_ls.assistant.assistant import Assistant
+from tacit_ls.assistant.audience import Audience
 from tacit_ls.assistant.requests import Place
-from tacit_ls.assistant.tutor import Audience
 from tacit_ls.context.index.index import Index
 from tacit_ls.listener import Listener
 from tacit_ls.review import observer

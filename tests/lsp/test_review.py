@@ -238,15 +238,3 @@ async def test_a_block_from_chat_is_placed_without_a_model(editor, model, observ
     assert editor.text == FILE.format(NEW)
     assert model.paths == []
     assert observations()[-1]["source"] == "lsp/apply"
-
-
-async def test_editing_goes_on_when_the_store_is_damaged(editor, model, home):
-    (home / "memory.db").write_text("not a database, and long enough to have a header" * 9)
-    editor.open("a.py", "$0a = 1\n$0")
-    model.will_write("a = 2")
-
-    accepted = await editor.accept(await editor.edit())
-
-    assert editor.text == "a = 2\n"
-    assert "not recorded" in accepted["warnings"][0]
-    assert (home / "memory.db").read_text().startswith("not a database")

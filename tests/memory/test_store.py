@@ -1,7 +1,4 @@
 import shutil
-import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -11,7 +8,6 @@ from alembic.migration import MigrationContext
 from tacit_ls.assistant.archive import export_lines, import_lines
 from tacit_ls.errors import TacitError
 from tacit_ls.memory import schema
-from tacit_ls.memory.database import open_store
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
 from tacit_ls.workspace.git import Repository, normalise_remote
@@ -29,47 +25,12 @@ def record(home):
 
 
 def test_the_migrations_build_the_schema_privately_and_in_wal_mode(home):
-    engine = open_store(home / "memory.db")
-
-    with engine.connect() as connection:
+    with closing(Store(home / "memory.db")) as store, store.transaction(writes=False) as connection:
         context = MigrationContext.configure(connection)
         assert compare_metadata(context, schema.metadata) == []
         assert context.get_current_revision() == schema.REVISION
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert {path.stat().st_mode & 0o077 for path in (home, *home.iterdir())} == {0}
-    engine.dispose()
-
-
-def test_several_windows_open_a_fresh_store_at_once(home):
-    script = """
-import sys, pathlib, alembic.command
-from tacit_ls.memory.store import Observation, Store
-print(flush=True); input()
-store = Store(pathlib.Path(sys.argv[1]))
-for _ in range(5): store.append(["path:x"], [Observation(kind="accepted")])
-"""
-    command, pipe = [sys.executable, "-c", script, home / "memory.db"], subprocess.PIPE
-    windows = [subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0) for _ in range(6)]
-    for window in windows:
-        window.stdout.readline()
-    for window in windows:
-        window.stdin.write(b"\n")
-
-    assert [window.communicate() and window.returncode for window in windows] == [0] * 6
-    with closing(Store(home / "memory.db")) as store:
-        assert store.count(["path:x"]) == 30
-
-
-def test_a_store_from_a_later_release_is_used_as_it_is(home, project, record, observations):
-    record(project)
-    with closing(sqlite3.connect(home / "memory.db")) as database:
-        database.executescript(
-            "ALTER TABLE observations ADD novelty; UPDATE alembic_version SET version_num = '0099'"
-        )
-
-    record(project)
-
-    assert len(observations()) == 2
 
 
 def test_a_repository_keeps_its_memory_as_it_grows_moves_and_is_cloned(

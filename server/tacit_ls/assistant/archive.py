@@ -1,6 +1,6 @@
 """A repository's Observations, out of the store and into it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -35,12 +35,13 @@ def restore_store(file: Path) -> tuple[Path, int]:
     home = Home.find()
     aside = home.backups_folder / _dated("before-restore")
     with closing(Store(home.store_file)) as store:
-        return aside, restore(store, file, aside)
+        return restore(store, file, aside)
 
 
-def open_lessons(folder: Path) -> Lessons:
+def open_lessons(folder: Path, tell: Callable[[TacitError], None] = lambda _: None) -> Lessons:
     home = Home.find()
-    return Lessons(home, Store(home.store_file), Workspace(find_root(folder) or folder, Buffers()))
+    workspace = Workspace(find_root(folder) or folder, Buffers())
+    return Lessons(home, Store(home.store_file, tell), workspace)
 
 
 def _dated(name: str) -> str:

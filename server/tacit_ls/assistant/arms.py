@@ -57,6 +57,7 @@ class Arms:
         self._stamp: str | None = None
         self._shelved: tuple[Shelf, Contents] | None = None
         self._problems: dict[str, str] = {}
+        self._untold: str | None = None
         self._resting: dict[tuple[str, ModelClient], float] = {}
 
     async def choose(
@@ -64,7 +65,10 @@ class Arms:
     ) -> tuple[Model, dict[str, str]]:
         """The model that answers, and what Observations say of that."""
         model = await client.model(listener)
-        shelved = await self._read(listener)
+        shelved = await self._read()
+        if self._untold:
+            listener.notice(f"The base model answers. {self._untold}")
+            self._untold = None
         if shelved is None or model.parent:  # The user has asked for an adapter by name.
             return model, {}
         shelf, contents = shelved
@@ -78,7 +82,7 @@ class Arms:
 
     async def promoted(self, model: Model | None) -> Promoted | None:
         """Loads nothing. `model` is None while it is not known."""
-        shelved = await self._read(Listener())
+        shelved = await self._read()
         if not (shelved and (adapter := shelved[1].current)) or (model and model.parent):
             return None
         problem, split = self._problems.get(adapter.name), shelved[1].running_split
@@ -109,15 +113,15 @@ class Arms:
         self._problems.pop(name, None)
         return model
 
-    async def _read(self, listener: Listener) -> tuple[Shelf, Contents] | None:
+    async def _read(self) -> tuple[Shelf, Contents] | None:
         if (stamp := stamp_of(self._changes)) != self._stamp:
             try:
                 shelved = await asyncio.to_thread(find_promoted, self._home, self._repository)
             except TacitError as error:
                 shelved = None
-                if self._problems.get(BASE) != error.message:
-                    self._problems[BASE] = error.message
-                    listener.notice(f"The base model answers. {error.message}")
+                # Recording says what is wrong with the store.
+                if error.code == "shelf_unavailable" and self._problems.get(BASE) != error.message:
+                    self._problems[BASE] = self._untold = error.message
                 stamp = None  # Mending the file by hand changes no stamp.
             self._stamp, self._shelved = stamp, shelved
             self._resting.clear()
@@ -126,7 +130,7 @@ class Arms:
 
 def find_shelf(home: Home, repository: Repository) -> Shelf | None:
     """This blocks. A repository without an id has never had an adapter."""
-    if not home.adapters_folder.exists():
+    if stamp_of(home.adapters_folder) is None:
         return None
     with closing(Store(home.store_file)) as store:
         id = store.identify(repository.checkout().keys)

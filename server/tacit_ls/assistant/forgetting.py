@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning.lesson import Lesson
 from tacit_ls.learning.team_copy import TeamCopy, remote_of
+from tacit_ls.memory.damage import damaged_folder
 from tacit_ls.memory.index import wipe
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
@@ -72,11 +74,18 @@ def forget(home: Home, store: Store, repository: Repository, choice: Choice) -> 
     for copy in TeamCopy.every(home, remote_of(repository) or ""):
         copy.forget_later(ids)
     store.delete(ids)
-    if id := store.identify(keys):
-        wipe(home.lessons_folder, id)
-    for folder in (home.backups_folder, home.runs_folder):
+    # Before the scrubbing, which needs room on the disk and may fail.
+    for folder in (home.backups_folder, home.runs_folder, damaged_folder(home.lessons_folder)):
         shutil.rmtree(folder, ignore_errors=True)
     _clear_logged_prompts(home)
+    try:
+        if id := store.identify(keys):
+            wipe(home.lessons_folder, id)
+            shutil.rmtree(damaged_folder(home.lessons_folder), ignore_errors=True)
+        store.scrub()
+    except TacitError as error:
+        message = f"They are deleted, but traces stay until you run this again. {error.message}"
+        raise TacitError(error.code, message) from error
     return len(ids)
 
 

@@ -2,19 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, closing
-from dataclasses import dataclass
+from contextlib import aclosing
 from pathlib import Path
-from typing import Literal
 
 from tacit_ls.agent import prompts
 from tacit_ls.assistant.arms import find_promoted
+from tacit_ls.assistant.checkup import Finding, examine_caches, examine_logs, examine_memory
+from tacit_ls.context.rules import unusable_files
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning.shared import file_in, read_shared
 from tacit_ls.learning.team_copy import TeamCopy, remote_of
 from tacit_ls.listener import Listener
-from tacit_ls.memory.store import Store
 from tacit_ls.model.client import ModelClient
 from tacit_ls.model.embeddings import Embedder, is_available
 from tacit_ls.model.filling import Filler, Gap
@@ -34,13 +33,6 @@ from tacit_ls.workspace.stage import Stage
 from tacit_ls.workspace.workspace import Workspace
 
 _TEAM_SECONDS = 10
-
-
-@dataclass(frozen=True)
-class Finding:
-    level: Literal["ok", "note", "problem"]
-    topic: str
-    text: str
 
 
 async def set_up(
@@ -86,31 +78,39 @@ async def examine(folder: Path) -> AsyncIterator[Finding]:
             "ok", "Settings", origins or f"defaults; yours would go in {home.settings_file}"
         )
         warnings = [Finding("note", "Settings", each) for each in loaded.warnings]
-        for finding in (*warnings, *await _examine_model(loaded, home)):
+        for finding in (*warnings, *await _examine_models(loaded, home, repository)):
             yield finding
-        for finding in await _examine_adapter(loaded.settings, home, repository):
-            yield finding
-        yield await _examine_completions(loaded.settings, home)
         yield await _examine_embeddings(loaded.settings, home)
         yield await _examine_sandbox(loaded.settings, home, repository.root)
         for finding in await _examine_team(loaded.settings, home, repository):
             yield finding
         if not loaded.settings.learn:
             yield Finding("note", "Lessons", "Learning is paused. `learn = true` resumes it.")
-    for finding in _examine_lessons_files(home, repository.root):
+    for finding in (
+        *_examine_lessons_files(home, repository.root),
+        *(Finding("problem", "Files", each) for each in unusable_files(repository.root)),
+        *examine_memory(home, repository),
+        *examine_caches(home),
+    ):
         yield finding
-    try:
-        with closing(Store(home.store_file)) as store:
-            count = store.count(repository.checkout().keys)
-        yield Finding("ok", "Memory", f"{count} observations of this repository in {store.file}")
-    except TacitError as error:
-        yield Finding("problem", "Memory", error.message)
+    if refusal := repository.refusal():
+        yield Finding("note", "Git", refusal)
     yield _examine_grammars()
     if not git.is_installed():
         yield Finding(
             "note", "Git", "git is not installed: no `/commit`, and folders are known by path."
         )
-    yield Finding("ok", "Logs", str(home.logs))
+    yield examine_logs(home)
+
+
+async def _examine_models(loaded: Loaded, home: Home, repository: git.Repository) -> list[Finding]:
+    """A server that has failed once is not waited for again."""
+    settings, found = loaded.settings, await _examine_model(loaded, home)
+    answers = all(each.level != "problem" for each in found)
+    found += await _examine_adapter(settings, home, repository, answers=answers)
+    if answers or settings.completions_url:
+        found.append(await _examine_completions(settings, home))
+    return found
 
 
 async def _examine_model(loaded: Loaded, home: Home) -> list[Finding]:
@@ -135,11 +135,11 @@ async def _examine_model(loaded: Loaded, home: Home) -> list[Finding]:
 
 
 async def _examine_adapter(
-    settings: Settings, home: Home, repository: git.Repository
+    settings: Settings, home: Home, repository: git.Repository, *, answers: bool
 ) -> list[Finding]:
     try:
         shelved = find_promoted(home, repository)
-        if not (shelved and (adapter := shelved[1].current)):
+        if not (answers and shelved and (adapter := shelved[1].current)):
             return []
         name, share = adapter.name, shelved[1].share_of(adapter.name)
         async with aclosing(ModelClient(settings, home)) as client:
@@ -150,6 +150,8 @@ async def _examine_adapter(
                 return [Finding("note", "Adapter", text)]
             await client.load_adapter(shelved[0].folder(name), adapter.base)
     except TacitError as error:
+        if error.code.startswith("store_"):  # That has a finding of its own.
+            return []
         return [Finding("problem", "Adapter", f"No adapter answers. {error.message}")]
     return [Finding("ok", "Adapter", f"{name} is loaded, and answers {share:.0%} of requests.")]
 
@@ -248,9 +250,9 @@ async def _examine_team(
 
 
 def _examine_lessons_files(home: Home, root: Path) -> Iterator[Finding]:
-    for file in (file_in(root), home.lessons_file):
+    for file, within in ((file_in(root), root), (home.lessons_file, None)):
         try:
-            read_shared(file)
+            read_shared(file, within)
         except TacitError as error:
             yield Finding("problem", "Lessons", error.message)
 

@@ -1,11 +1,10 @@
 """Keeping a workspace's lessons current, and consulting them. No request fails for their sake."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from tacit_ls.assistant.advice import Advice
+from tacit_ls.assistant.audience import Audience
 from tacit_ls.assistant.decisions import Decisions
 from tacit_ls.assistant.meaning import embed_lessons, embed_query
 from tacit_ls.assistant.membership import Membership
@@ -22,22 +21,6 @@ _LEARNING_SECONDS = 10
 _APPROVAL_SECONDS = 1
 _SYNCING_SECONDS = 60
 _LESSONS_SHOWN_FOR_APPROVAL = 10
-
-
-async def _nobody(_: str) -> bool | None:
-    return None
-
-
-@dataclass(frozen=True)
-class Audience:
-    """The user, for what is no answer to a request."""
-
-    notice: Callable[[str], None] = Listener().notice
-    changed: Callable[[], None] = lambda: None
-    approves: Callable[[str], Awaitable[bool | None]] = _nobody
-    """None if they did not say."""
-    stays: bool = False
-    """Whether this process lives long enough for slow work to be worth starting."""
 
 
 class Tutor:
@@ -89,7 +72,7 @@ class Tutor:
             recalling = timed("lessons.recall")(advice.recalling)
             return await asyncio.to_thread(recalling, library, target, vector)
         except TacitError as error:
-            self._say_once(error.message)
+            self._audience.trouble(error)
             return advice
 
     async def close(self) -> None:
@@ -121,7 +104,8 @@ class Tutor:
                 if news:
                     await asyncio.to_thread(self._decisions.announce, news)
             except TacitError as error:
-                self._say_once(error.message)
+                if error.code != "store_busy":  # Another window is learning the same.
+                    self._audience.trouble(error)
                 return
         for problem in self._library.problems:
             self._say_once(problem)

@@ -2,7 +2,8 @@
 
 import asyncio
 import sys
-from io import TextIOWrapper
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -23,7 +24,7 @@ from tacit_ls.cli import (
 )
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
-from tacit_ls.logs import log, new_trace, start_logging
+from tacit_ls.logs import log, log_failure, new_trace, start_logging
 
 app = typer.Typer(
     help="A self-hosted coding assistant that remembers which edits you keep.",
@@ -47,14 +48,33 @@ app.command()(dashboard.dashboard)
 def run() -> None:
     start_logging(Home.find().logs / "cli.jsonl")
     new_trace()
-    if isinstance(sys.stdout, TextIOWrapper):  # The terminal may lack a character of the code.
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="tacit")
+        with _as_our_error():
+            # On Windows Click would expand the $A, %d and * of an instruction or a rewrite.
+            app(prog_name="tacit", windows_expand_args=False)
     except TacitError as error:
         log("command.failed", code=error.code)
         terminal.fail(error.message)
         sys.exit(1)
+
+
+@contextmanager
+def _as_our_error() -> Iterator[None]:
+    """Any command may meet a full or read-only disk, if only under its output."""
+    try:
+        try:
+            yield
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:
+        sys.stdout = None  # Or Python would try again as it exits.
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        log_failure("command.failed", error)
+        what = f"{error.filename}: " if error.filename else ""
+        message = f"{what}{error.strerror or error}. Check the disk's room and the permissions."
+        raise TacitError("unwritable", message) from error
 
 
 def _show_version(is_asked: bool) -> None:

@@ -32,7 +32,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 def opened(*, catch_up: bool = True) -> Iterator["Lessons"]:
     from tacit_ls.assistant.archive import open_lessons
 
-    with closing(open_lessons(Path.cwd())) as lessons:
+    with closing(open_lessons(Path.cwd(), lambda error: terminal.warn(error.message))) as lessons:
         if catch_up:
             with terminal.waiting() as listener:
                 _with_the_team(

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tacit_ls.assistant.assistant import Assistant
+from tacit_ls.assistant.audience import Audience
 from tacit_ls.assistant.requests import Place
-from tacit_ls.assistant.tutor import Audience
 from tacit_ls.cli import terminal
 from tacit_ls.context.index.index import Index
 from tacit_ls.errors import TacitError
@@ -55,4 +55,4 @@ def open_assistant(location: Location | None) -> Assistant:
     # Without git, `tacit memory export` must find what `tacit edit src/a.py` recorded from here.
     root = find_root(folder) or (here if folder.is_relative_to(here) else folder)
     index = Index(Workspace(root, Buffers()), Home.find().index_folder)
-    return Assistant(index, Disk(), "cli", Audience(terminal.warn))
+    return Assistant(index, Disk(), "cli", Audience(terminal.warn, alert=terminal.warn))

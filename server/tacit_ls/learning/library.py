@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tacit_ls.learning.vectors import Vectors
 
 Progress = Callable[[str, float | None], None]
+Result = TypeVar("Result")
 
 
 class Library:
@@ -46,23 +47,7 @@ class Library:
 
     def catch_up(self, on_progress: Progress = lambda *_: None) -> Book:
         with self._learning:
-            files = self._files()
-            last = self._store.last(self._id) if self._id else None
-            if last == "":  # A restore may give it another id.
-                self.close()
-                self._index = None
-            with self._entries() as entries:
-                facts = entries.facts() if entries else {}
-            last = last or (self._store.last(self._id) if self._id else "")
-            if self._index and self._id and facts.get("cursor", "") != last:
-                with self._index.open(writes=True) as entries:
-                    self._learn(entries, self._id, on_progress)
-                    facts = entries.facts()
-            if self._read_from != (read_from := (facts.get("stamp"), files)):
-                with self._entries() as entries:
-                    self.book, self._read_from = Book.read(entries, *files), read_from
-                self.book.rulebook  # noqa: B018 - filed now, so that no request waits for it
-            return self.book
+            return self._despite_damage(lambda: self._catch_up(on_progress))
 
     def recall(self, query: Query, path: str, request: str) -> tuple[list[Recallable], list[str]]:
         """The nearest examples and notes, and the answers to this request that were rejected."""
@@ -75,9 +60,12 @@ class Library:
             return recalled, [each.body for each in entries.with_key(REJECTION, request)]
 
     def lessons(self, id: str | None = None) -> list[Lesson]:
-        book = self.catch_up()
-        with self._entries() as entries:
-            return listing(book, entries, id)
+        def read() -> list[Lesson]:
+            book = self.catch_up()
+            with self._entries() as entries:
+                return listing(book, entries, id)
+
+        return self._despite_damage(read)
 
     def uptakes(self) -> list[Uptake]:
         keys = self._repository.checkout().keys
@@ -116,6 +104,37 @@ class Library:
         if self._index:
             self._index.close()
 
+    def _despite_damage(self, work: Callable[[], Result]) -> Result:
+        """A damaged cache is set aside as it is found, so a second try makes it again."""
+        try:
+            return work()
+        except TacitError as error:
+            if error.code != "cache_damaged":
+                raise
+            self._store.tell(error)
+            return work()
+
+    def _catch_up(self, on_progress: Progress) -> Book:
+        files = self._files()
+        last = self._store.last(self._id) if self._id else None
+        if last == "":  # A restore may give it another id.
+            self.close()
+            self._index = None
+        with self._entries() as entries:
+            facts = entries.facts() if entries else {}
+        last = last or (self._store.last(self._id) if self._id else "")
+        try:
+            if self._index and self._id and facts.get("cursor", "") != last:
+                with self._index.open(writes=True) as entries:
+                    self._learn(entries, self._id, on_progress)
+                    facts = entries.facts()
+        finally:  # On a disk that cannot be written, what was learned earlier still acts.
+            if self._read_from != (read_from := (facts.get("stamp"), files)):
+                with self._entries() as entries:
+                    self.book, self._read_from = Book.read(entries, *files), read_from
+                self.book.rulebook  # noqa: B018 - filed now, so that no request waits for it
+        return self.book
+
     def _learn(self, entries: Entries, id: str, on_progress: Progress) -> None:
         cursor, last = entries.facts().get("cursor", ""), self._store.last(id)
         if not self._store.has(cursor):  # Something was forgotten, or a backup was restored.
@@ -131,7 +150,7 @@ class Library:
     @contextmanager
     def _entries(self, *, is_known: bool = False) -> Iterator[Entries | None]:
         """None until the repository has an Observation. Finding its id runs git."""
-        if self._index is None and not is_known and self._store.file.exists():
+        if self._index is None and not is_known and self._store.exists():
             self._id = self._store.identify(self._repository.checkout().keys)
             self._index = Index(self._home.lessons_folder, self._id) if self._id else None
         if self._index is None:
@@ -143,15 +162,16 @@ class Library:
     def _files(self) -> tuple[tuple[Given, ...], tuple[Given, ...], tuple[Given, ...]]:
         self.problems = []
 
-        def read(file: Path) -> tuple[Given, ...]:
+        def read(file: Path, root: Path | None = None) -> tuple[Given, ...]:
             try:
-                return shared.read_shared(file)
+                return shared.read_shared(file, root)
             except TacitError as error:
                 self.problems.append(error.message)
                 return ()
 
         team = copy.read()[1] if (copy := self.team) else ()
-        return read(shared.file_in(self._repository.root)), read(self._home.lessons_file), team
+        root = self._repository.root
+        return read(shared.file_in(root), root), read(self._home.lessons_file), team
 
     def _loaded_vectors(self, entries: Entries) -> "Vectors | None":
         stamp = entries.facts().get("vectors", "")

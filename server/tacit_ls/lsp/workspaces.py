@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from tacit_ls.assistant.assistant import Assistant
-from tacit_ls.assistant.tutor import Audience
+from tacit_ls.assistant.audience import Audience
 from tacit_ls.lsp import shapes
 from tacit_ls.lsp.editor import LspEditor
 from tacit_ls.lsp.indexes import start_index
@@ -28,6 +28,9 @@ class Workspaces:
         self.display, self.marks = PlainDisplay(session), Marks(session)
         session.questions.show = self.display.say
         self._assistants: dict[Path, Assistant] = {}
+        changed = partial(session.protocol.notify, "tacit/lessonsChanged", {})
+        alert = partial(self._show, is_error=True)
+        self._audience = Audience(self._show, changed, session.approves, stays=True, alert=alert)
 
     @property
     def assistants(self) -> list[Assistant]:
@@ -36,9 +39,7 @@ class Workspaces:
     def for_uri(self, uri: str | None) -> Assistant:
         root = self._root_of(home_of(uri) if uri else None)
         if root not in self._assistants:
-            session = self.session
-            changed = partial(session.protocol.notify, "tacit/lessonsChanged", {})
-            audience = Audience(self._show, changed, session.approves, stays=True)
+            session, audience = self.session, self._audience
             assistant = self._assistants[root] = Assistant(
                 start_index(session, root), LspEditor(session), "lsp", audience, self._settings
             )
@@ -64,12 +65,12 @@ class Workspaces:
         while self._assistants:
             await self._assistants.popitem()[1].close()
 
-    def _show(self, text: str) -> None:
+    def _show(self, text: str, *, is_error: bool = False) -> None:
         """From any thread."""
         if threading.current_thread() is threading.main_thread():
-            self.session.show(text)
+            self.session.show(text, is_error=is_error)
         else:
-            self._loop.call_soon_threadsafe(self.session.show, text)
+            self._loop.call_soon_threadsafe(partial(self.session.show, text, is_error=is_error))
 
     def _on_trial(self, assistant: Assistant, uri: str, decided: Shown | None) -> None:
         if decided:

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from filelock import FileLock, Timeout
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home, make_private_file, make_private_folder, write_private
@@ -60,6 +60,14 @@ class Contents(BaseModel):
     """The promoted ones, oldest first. The last one answers."""
     split: Split | None = None
     """The latest, even if it is over."""
+
+    @model_validator(mode="after")
+    def _names_only_its_own(self) -> Self:
+        split = self.running_split
+        answering = {*self.line[-1:], *((split.new, split.old) if split else ())}
+        if not answering <= {BASE, *self.adapters}:
+            raise ValueError("an adapter that answers is not listed")
+        return self
 
     @property
     def current(self) -> Adapter | None:
@@ -215,7 +223,7 @@ class Shelf:
                 f"Tacit cannot use the adapters in {self._folder}: {error.strerror}. Check that "
                 "the disk has room and the folder is writable, or set TACIT_HOME.",
             ) from error
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             message = f"{self._file} is damaged. Move it aside, and Tacit starts a new one."
             raise TacitError("shelf_unavailable", message) from error
 

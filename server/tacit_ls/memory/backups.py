@@ -8,9 +8,12 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from tacit_ls.errors import TacitError
-from tacit_ls.home import make_private_file, make_private_folder
+from tacit_ls.home import make_private_folder
+from tacit_ls.memory.damage import is_damage, is_damaged, open_read_only, set_aside
+from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.schema import observations, repository_keys
 from tacit_ls.memory.store import Store
+from tacit_ls.memory.upgrading import copy_database
 
 
 def back_up(store: Store, file: Path) -> int:
@@ -20,29 +23,37 @@ def back_up(store: Store, file: Path) -> int:
     with store.transaction(writes=False) as connection:
         count = connection.scalar(sql.select(sql.func.count()).select_from(observations))
         try:
-            make_private_file(file)
-            with closing(sqlite3.connect(file)) as copy:
-                connection.connection.driver_connection.backup(copy)  # type: ignore[union-attr]
-                copy.execute("PRAGMA journal_mode = DELETE")  # One file, with no WAL beside it.
+            copy_database(connection.connection.driver_connection, file)  # type: ignore[arg-type]
         except (OSError, sqlite3.Error) as error:
-            if file.is_file():
-                file.unlink()
+            if is_damage(error):
+                raise
             message = f"{file} cannot be written: {error}. Check the folder and the disk's room."
             raise TacitError("bad_backup", message) from error
     return count or 0
 
 
-def restore(store: Store, file: Path, aside: Path) -> int:
-    """In one transaction, after copying the store to `aside`. Returns how many it now has."""
+def restore(store: Store, file: Path, aside: Path) -> tuple[Path, int]:
+    """Returns where all that the store held is now, and how many Observations it has."""
     make_private_folder(store.file.parent)
     # The backup may be an older release's, so a copy of it is migrated.
     with (
         tempfile.TemporaryDirectory(dir=store.file.parent) as folder,
         closing(Store(_checked_copy(file, Path(folder, "backup.db")))) as backup,
         backup.transaction(writes=False) as source,
-        store.transaction(writes=True) as target,
     ):
-        back_up(store, aside)  # With writers held off, so that nothing falls between the two.
+        if not is_damaged(store.file):
+            try:
+                return aside, _replace(store, source, aside)
+            except TacitError as error:
+                if error.code != "store_damaged":
+                    raise
+        return set_aside(store.file, store.backups), _replace(store, source, None)
+
+
+def _replace(store: Store, source: sql.Connection, aside: Path | None) -> int:
+    with store.transaction(writes=True) as target:
+        if aside:  # With writers held off, so that nothing falls between the two.
+            back_up(store, aside)
         target.execute(observations.delete())
         for key in source.execute(repository_keys.select()).mappings():
             target.execute(repository_keys.insert().prefix_with("OR REPLACE"), dict(key))
@@ -56,18 +67,20 @@ def restore(store: Store, file: Path, aside: Path) -> int:
 
 def _checked_copy(file: Path, copy: Path) -> Path:
     try:
-        with (
-            closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as source,
-            closing(sqlite3.connect(copy)) as target,
-        ):
+        with closing(open_read_only(file)) as source:
             source.execute("SELECT 1 FROM observations, alembic_version LIMIT 1")
-            if source.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                raise sqlite3.DatabaseError("it is damaged")
-            source.backup(target)
-    except sqlite3.Error as error:
+            copy_database(source, copy)
+        # Every row is read now, so that a bad one is not taken for the store's.
+        with closing(Store(copy)) as backup, backup.transaction(writes=False) as connection:
+            for row in connection.execute(observations.select()).mappings():
+                Observation.model_validate(dict(row))
+    except (sqlite3.Error, UnicodeDecodeError, TacitError) as error:
+        if isinstance(error, TacitError) and error.code != "store_damaged":
+            raise
+        reason = "it is damaged" if isinstance(error, TacitError) else error
         raise TacitError(
             "bad_backup",
-            f"{file} cannot be restored: {error}. Nothing was changed. Name a file that "
+            f"{file} cannot be restored: {reason}. Nothing was changed. Name a file that "
             "`tacit memory backup` wrote; an export goes to `tacit memory import`.",
         ) from error
     return copy

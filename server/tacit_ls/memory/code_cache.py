@@ -6,18 +6,21 @@ ready before SQLAlchemy has been imported. Where it cannot be used, everything i
 
 import sqlite3
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from zlib import crc32
 
+from tacit_ls.errors import TacitError
 from tacit_ls.home import make_private_file
+from tacit_ls.memory.damage import Damaged, damaged_cache, give_up_cache, inode_of, is_damage
 
 # Raise it when a Record would come out differently.
-_VERSION = 1
+_VERSION = 2
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS contents (digest BLOB PRIMARY KEY, record BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS contents (digest BLOB PRIMARY KEY, record BLOB NOT NULL, crc INTEGER);
 CREATE TABLE IF NOT EXISTS files (
     root BLOB, name BLOB, stamp TEXT NOT NULL, digest BLOB NOT NULL, PRIMARY KEY (root, name)
 ) WITHOUT ROWID;
@@ -36,24 +39,36 @@ class CodeCache:
         self.folder = folder
         self._file = folder / f"{_VERSION}-{sys.implementation.cache_tag}.db"
         self._root = _raw(str(root))
+        self._untold: list[TacitError] = []
+        self._tell: Callable[[TacitError], None] = self._untold.append
+
+    def report_to(self, tell: Callable[[TacitError], None]) -> None:
+        """Of damage, also that found so far: indexing starts before there is anyone to tell."""
+        self._tell = tell
+        while self._untold:
+            tell(self._untold.pop())
 
     def rows(self) -> list[Row]:
-        query = "SELECT name, stamp, digest, record FROM files JOIN contents USING (digest)"
+        columns = "CAST(name AS BLOB), stamp, digest, record, crc"
+        query = f"SELECT {columns} FROM files JOIN contents USING (digest) WHERE root = ?"
         with self._open() as database:
-            found = database.execute(f"{query} WHERE root = ?", (self._root,))
-            return [(name.decode("utf-8", "surrogatepass"), *rest) for name, *rest in found]
+            return [
+                (name.decode("utf-8", "surrogatepass"), stamp, digest, _sound(record, crc))
+                for name, stamp, digest, record, crc in database.execute(query, (self._root,))
+            ]
         return []
 
     def records(self, digests: Sequence[bytes]) -> dict[bytes, bytes]:
         with self._open() as database:
             query = f"SELECT * FROM contents WHERE digest IN ({','.join('?' * len(digests))})"
-            return dict(database.execute(query, digests))
+            return {digest: _sound(*rest) for digest, *rest in database.execute(query, digests)}
         return {}
 
     def keep(self, rows: Sequence[Row]) -> None:
         with self._open() as database:
             database.executemany(
-                "INSERT OR IGNORE INTO contents VALUES (?, ?)", [row[2:] for row in rows]
+                "INSERT OR IGNORE INTO contents VALUES (?, ?, ?)",
+                [(digest, record, crc32(record)) for _, _, digest, record in rows],
             )
             database.executemany(
                 "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)",
@@ -92,28 +107,44 @@ class CodeCache:
     def _open(self) -> Iterator[sqlite3.Connection]:
         """A failure ends the block, and the caller goes on without."""
         with closing(self._connect()) as database:
+            inode = inode_of(self._file)
             try:
                 with database:
                     yield database
-            except sqlite3.DatabaseError as error:
-                self._discard_if_damaged(error)
+            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                self._give_up_if_damaged(error, inode)
 
     def _connect(self) -> sqlite3.Connection:
         for _ in range(2):  # A second window may be making the file just now.
+            inode = inode_of(self._file)
             try:
                 make_private_file(self._file)
-                database = sqlite3.connect(self._file, timeout=5)
-                database.executescript(_TABLES)
-                return database
-            except (OSError, sqlite3.DatabaseError) as error:
-                self._discard_if_damaged(error)
-        return sqlite3.connect(":memory:")
+                return _with_tables(sqlite3.connect(self._file, timeout=5))
+            except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                self._give_up_if_damaged(error, inode)
+        return _with_tables(sqlite3.connect(":memory:"))
 
-    def _discard_if_damaged(self, error: Exception) -> None:
-        if type(error) is sqlite3.DatabaseError:
-            for ending in ("", "-wal", "-shm"):
-                with suppress(OSError):
-                    Path(f"{self._file}{ending}").unlink()
+    def _give_up_if_damaged(self, error: Exception, inode: int | None) -> None:
+        if is_damage(error):
+            with suppress(OSError):
+                give_up_cache(self._file, inode)
+                self._tell(damaged_cache("index of your code", self.folder))
+
+
+def _with_tables(database: sqlite3.Connection) -> sqlite3.Connection:
+    try:
+        database.executescript(_TABLES)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _sound(record: object, crc: object) -> bytes:
+    """SQLite does not notice damage within a value, and `marshal` may crash on it."""
+    if not isinstance(record, bytes) or crc32(record) != crc:
+        raise Damaged("a record is damaged")
+    return record
 
 
 def _raw(name: str) -> bytes:

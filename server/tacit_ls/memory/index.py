@@ -3,18 +3,19 @@
 It holds entries, each found by its key, by its source, or by its marks, which are plain words.
 """
 
-import sqlite3
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import sqlalchemy as sql
 
 from tacit_ls.errors import TacitError
-from tacit_ls.memory.database import open_database, scrub
+from tacit_ls.memory.damage import damaged_cache, damaged_folder
+from tacit_ls.memory.database import DatabaseFile
 
 # Part of the file's name, so that two releases never read each other's. Raise it with any change
 # to these tables or to what learning puts in them.
@@ -47,54 +48,47 @@ class Index:
     """Every method blocks, and any thread may call it."""
 
     def __init__(self, folder: Path, repository: str) -> None:
-        self.file = folder / f"{repository}-{_VERSION}.db"
-        self._engine: sql.Engine | None = None
-        self._opening = threading.Lock()
+        self.file = folder / f"{_in_a_name(repository)}-{_VERSION}.db"
+        self._database = _cache(self.file)
 
     @contextmanager
     def open(self, *, writes: bool = False) -> Iterator["Entries"]:
-        """One process writes at a time, and readers never wait for it."""
-        try:
-            with self._opening:
-                engine = self._engine = self._engine or _open(self.file)
-            with engine.execution_options(writes=writes).begin() as connection:
-                yield Entries(connection)
-        except (sql.exc.DBAPIError, sqlite3.Error, OSError) as error:
-            raise TacitError(
-                "store_unavailable",
-                f"Tacit cannot use its lessons at {self.file}: {getattr(error, 'orig', error)}. "
-                "`tacit memory rebuild` makes them again.",
-            ) from error
+        """One process writes at a time, and readers never wait. After damage it is empty."""
+        with self._database.transaction(writes=writes) as connection:
+            yield Entries(connection)
 
     def close(self) -> None:
-        if self._engine is not None:
-            self._engine.dispose()
+        self._database.close()
 
 
-def wipe(folder: Path, repository: str = "*") -> None:
+def wipe(folder: Path, repository: str) -> None:
     """Empty the files in place, whichever release made them: editors may have them open."""
-    for file in folder.glob(f"{repository}-*.db"):
+    for file in folder.glob(f"{_in_a_name(repository)}-*.db"):
         try:
-            engine = open_database(file, _empty, is_ready=lambda _: False, is_durable=False)
-            try:
-                scrub(engine)
-            finally:
-                engine.dispose()
-        except (sql.exc.DatabaseError, sqlite3.DatabaseError) as error:
-            if "locked" in str(error):
-                raise TacitError("store_unavailable", f"{file} is busy. Try again.") from error
-            for each in file.parent.glob(f"{file.name}*"):
-                each.unlink()
+            with closing(_cache(file)) as database:
+                with database.transaction(writes=True) as connection:
+                    _empty(connection)
+                database.scrub()
+        except TacitError as error:
+            if error.code != "cache_damaged":
+                raise
 
 
-def _open(file: Path) -> sql.Engine:
-    def create(connection: sql.Connection) -> None:
-        for table in _TABLES:
-            connection.exec_driver_sql(f"CREATE {table}")
+def _in_a_name(repository: str) -> str:
+    """An id may have been imported, and hold anything."""
+    return quote(repository, safe="")
 
-    return open_database(
-        file, create, is_ready=lambda each: sql.inspect(each).has_table("facts"), is_durable=False
-    )
+
+def _cache(file: Path) -> DatabaseFile:
+    damaged = partial(damaged_cache, "cache of lessons", file.parent)
+    return DatabaseFile(file, _create, damaged, damaged_folder(file.parent), is_a_cache=True)
+
+
+def _create(engine: sql.Engine) -> None:
+    if not sql.inspect(engine).get_table_names():
+        with engine.execution_options(writes=True).begin() as connection:
+            for table in _TABLES:
+                connection.exec_driver_sql(f"CREATE {table}")
 
 
 def _empty(connection: sql.Connection) -> None:

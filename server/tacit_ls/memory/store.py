@@ -1,18 +1,20 @@
 """Appending Observations and reading them back."""
 
-import sqlite3
-import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import sqlalchemy as sql
 
 from tacit_ls.errors import TacitError
-from tacit_ls.memory.database import open_store, scrub
+from tacit_ls.logs import log
+from tacit_ls.memory.database import DatabaseFile
 from tacit_ls.memory.observation import Observation
-from tacit_ls.memory.schema import observations, repository_keys
+from tacit_ls.memory.schema import REVISION, observations, repository_keys
+from tacit_ls.memory.upgrading import Migrations
+
+MIGRATIONS = Migrations("tacit_ls.memory:migrations", "alembic_version", REVISION)
 
 _PAGE = 500
 
@@ -23,10 +25,21 @@ class Store:
     A repository is named by its `keys`, surest first: `remote:...`, `root:...`, `path:...`.
     """
 
-    def __init__(self, file: Path) -> None:
-        self.file = file
-        self._engine: sql.Engine | None = None
-        self._opening = threading.Lock()
+    def __init__(self, file: Path, tell: Callable[[TacitError], None] = lambda _: None) -> None:
+        """`tell` hears of the faults that no request fails for, each time."""
+        self.file, self.tell, self.backups = file, tell, file.with_name("backups")
+        self._database = DatabaseFile(file, self._prepare, self.damaged, self.backups)
+        self._is_a_later_releases = False
+
+    def record(self, keys: Sequence[str], new: Sequence[Observation]) -> bool:
+        """`append`, for work that must go on if the store fails. False if it did."""
+        try:
+            self.append(keys, new)
+        except TacitError as error:
+            log("observation.lost", kind=new[0].kind, code=error.code)
+            self.tell(error)
+            return False
+        return True
 
     def append(self, keys: Sequence[str], new: Iterable[Observation]) -> int:
         """All or none, and on disk when this returns. Counts those whose id was not yet known."""
@@ -66,7 +79,7 @@ class Store:
                 .order_by(observations.c.time.desc(), observations.c.sequence.desc())
             )
             rows = connection.execute(query.limit(most)).mappings().all()
-        return [Observation.model_validate(dict(row)) for row in reversed(rows)]
+            return [Observation.model_validate(dict(row)) for row in reversed(rows)]
 
     def latest(self, keys: Sequence[str], kinds: Sequence[str], most: int) -> list[Observation]:
         """Of these kinds, oldest first."""
@@ -78,16 +91,14 @@ class Store:
                 .order_by(observations.c.time.desc(), observations.c.sequence.desc())
             )
             rows = connection.execute(query.limit(most)).mappings().all()
-        return [Observation.model_validate(dict(row)) for row in reversed(rows)]
+            return [Observation.model_validate(dict(row)) for row in reversed(rows)]
 
-    def stamp(self) -> tuple[tuple[int, int], ...]:
-        """Differs once any process has changed the store. This alone does not block."""
-        found = []
-        for file in (str(self.file), f"{self.file}-wal"):
-            with suppress(OSError):
-                status = Path(file).stat()
-                found.append((status.st_mtime_ns, status.st_size))
-        return tuple(found)
+    def exists(self) -> bool:
+        return self._database.exists()
+
+    def stamp(self) -> tuple[object, ...]:
+        """Differs once any process has changed the store. This and `exists` do not block."""
+        return tuple(filter(None, self._database.stamp()))
 
     def count(self, keys: Sequence[str]) -> int:
         with self.transaction(writes=False) as connection:
@@ -150,43 +161,44 @@ class Store:
             )
             with self.transaction(writes=False) as connection:
                 rows = connection.execute(query.order_by(observations.c.sequence)).mappings().all()
-            yield from (Observation.model_validate(dict(row)) for row in rows)
+                page = [Observation.model_validate(dict(row)) for row in rows]
+            yield from page
 
     def delete(self, ids: Sequence[str]) -> None:
-        """For good: nothing of them stays in the file or its WAL."""
+        """Traces of them stay in the file and its WAL until `scrub`."""
         with self.transaction(writes=True) as connection:
             for at in range(0, len(ids), _PAGE):
                 connection.execute(
                     observations.delete().where(observations.c.id.in_(ids[at : at + _PAGE]))
                 )
-        with self._opened() as engine:
-            scrub(engine)
+
+    def scrub(self) -> None:
+        self._database.scrub()
 
     def close(self) -> None:
-        if self._engine is not None:
-            self._engine.dispose()
+        self._database.close()
 
-    @contextmanager
-    def transaction(self, *, writes: bool) -> Iterator[sql.Connection]:
-        with (
-            self._opened() as engine,
-            engine.execution_options(writes=writes).begin() as connection,
-        ):
-            yield connection
+    def transaction(self, *, writes: bool) -> AbstractContextManager[sql.Connection]:
+        return self._database.transaction(writes=writes)
 
-    @contextmanager
-    def _opened(self) -> Iterator[sql.Engine]:
-        try:
-            with self._opening:
-                engine = self._engine = self._engine or open_store(self.file)
-            yield engine
-        except (sql.exc.DBAPIError, sqlite3.Error, OSError) as error:
-            raise TacitError(
-                "store_unavailable",
-                f"Tacit cannot use its memory at {self.file}: {getattr(error, 'orig', error)}. "
-                "Check that the disk has room and the folder is writable, or set TACIT_HOME. "
-                "If the file is damaged, move it aside and Tacit starts a new one.",
-            ) from error
+    def damaged(self) -> TacitError:
+        return TacitError(
+            "store_damaged",
+            f"Tacit's memory at {self.file} is damaged, and is kept as it is. Bring back a backup "
+            "with `tacit memory restore FILE`, or move the file aside to start a new one.",
+        )
+
+    def _prepare(self, engine: sql.Engine) -> None:
+        MIGRATIONS.upgrade_file(engine, self.backups)
+        with engine.begin() as connection:
+            is_news = not self._is_a_later_releases and MIGRATIONS.are_outdated(connection)
+        if is_news:
+            self._is_a_later_releases = True
+            message = (
+                f"A newer version of Tacit has upgraded the memory at {self.file}. This one goes "
+                "on using it, but passes over what it does not know. Upgrade this one too."
+            )
+            self.tell(TacitError("store_newer", message))
 
 
 def _recognise(connection: sql.Connection, keys: Sequence[str]) -> str | None:

@@ -105,7 +105,7 @@ class Ghosts:
     def _append(self, waiting: list[tuple[Ghost, Observation]]) -> list[bool]:
         checkout = self._workspace.repository.checkout()
         where = {"branch": checkout.branch, "commit": checkout.commit}
-        self._store.append(
+        self._store.record(
             checkout.keys,
             [_masked(ghost, seen).model_copy(update=where) for ghost, seen in waiting],
         )

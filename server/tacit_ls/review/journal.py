@@ -3,15 +3,17 @@
 import asyncio
 import time
 import uuid
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 
-from tacit_ls.errors import TacitError
+from tacit_ls.context.masked import MaskedLines
 from tacit_ls.logs import current_trace, log
+from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
 from tacit_ls.review.suggestion import State, Suggestion
 from tacit_ls.syntax.languages import is_code, language_called
-from tacit_ls.text.document import join_lines, split_lines
+from tacit_ls.text.document import join_lines
 from tacit_ls.workspace.git import Checkout, Repository
 
 _LINES_AROUND = 20
@@ -27,22 +29,23 @@ class Journal:
         """Durable on return. Returns the branch that the work is on."""
         return await asyncio.to_thread(partial(self.write, suggestion, kind, {}, **fields))
 
+    async def record_all(self, suggestions: Sequence[Suggestion], kind: str) -> None:
+        """With one look at git and one commit, since a window may close on a thousand."""
+
+        def write() -> None:
+            checkout = self._repository.checkout()
+            self._append(checkout, [_observation(each, checkout, kind, {}) for each in suggestions])
+
+        if suggestions:
+            await asyncio.to_thread(write)
+
     def write(
         self, suggestion: Suggestion, kind: str, details: dict[str, object], **fields: object
     ) -> str | None:
-        """This blocks. If the store fails, editing goes on and the Suggestion says so."""
-        fields |= {"kind": kind, "time": datetime.now(UTC), "trace": current_trace()}
-        fields["details"] = suggestion.origin.details | _details(suggestion) | details
+        """This blocks. If the store fails, editing goes on."""
+        fields["time"] = datetime.now(UTC)  # Before git, which may be slow.
         checkout = self._checkout(may_be_recent=suggestion.is_a_part)
-        try:
-            self._write(suggestion, checkout, fields)
-        except TacitError as error:
-            log("observation.lost", kind=kind)
-            warning = f"This was not recorded. {error.message}"
-            if warning not in suggestion.warnings:
-                suggestion.warnings.append(warning)
-        else:
-            log("observation", kind=kind, suggestion=suggestion.id)
+        self._append(checkout, [_observation(suggestion, checkout, kind, details, **fields)])
         return checkout.branch
 
     def knows(self, suggestion: Suggestion) -> bool:
@@ -52,35 +55,50 @@ class Journal:
     def branch(self) -> str | None:
         return self._repository.checkout().branch
 
+    def _append(self, checkout: Checkout, new: Sequence[Observation]) -> None:
+        if self._store.record(checkout.keys, new):
+            for each in new:
+                log("observation", kind=each.kind, suggestion=each.suggestion)
+
     def _checkout(self, *, may_be_recent: bool) -> Checkout:
         """Asking git again for each of a task's files would take seconds."""
         if not (may_be_recent and self._last and time.monotonic() < self._last[0]):
             self._last = time.monotonic() + _BURST_SECONDS, self._repository.checkout()
         return self._last[1]
 
-    def _write(self, suggestion: Suggestion, checkout: Checkout, fields: dict[str, object]) -> None:
-        span, mask = suggestion.change.span, suggestion.mask
-        # Masked whole and then cut, since a key's lines are not recognisable one by one.
-        in_code = is_code(language_called(suggestion.origin.language or ""))
-        lines = split_lines(mask.hide(suggestion.base.document.text, is_code=in_code))
-        for text in (join_lines(suggestion.change.lines), str(fields.get("final_text") or "")):
-            mask.study(text, is_code=in_code)
-        if fields["kind"] != "suggested":
-            fields |= {"prompt": None, "model_text": None}  # They are large, and stand there once.
-        common = {
-            "id": str(uuid.uuid4()),
-            "suggestion": suggestion.id,
-            "branch": checkout.branch,
-            "commit": checkout.commit,
-            "line": span.start,
-            "before": join_lines(lines[max(span.start - _LINES_AROUND, 0) : span.start]),
-            "target": join_lines(span.of(lines)),
-            "after": join_lines(lines[span.end : span.end + _LINES_AROUND]),
-            "shown_text": join_lines(suggestion.change.lines),
-        }
-        observation = suggestion.origin.model_copy(update=common | fields)
-        observation.masked(mask.hide)  # A secret first recognised in one field may be in another.
-        self._store.append(checkout.keys, [observation.masked(mask.hide)])
+
+def _observation(
+    suggestion: Suggestion,
+    checkout: Checkout,
+    kind: str,
+    details: dict[str, object],
+    **fields: object,
+) -> Observation:
+    span, mask = suggestion.change.span, suggestion.mask
+    in_code = is_code(language_called(suggestion.origin.language or ""))
+    lines = MaskedLines(suggestion.base.document, mask, is_code=in_code)
+    for text in (join_lines(suggestion.change.lines), str(fields.get("final_text") or "")):
+        mask.study(text, is_code=in_code)
+    if kind != "suggested":
+        fields |= {"prompt": None, "model_text": None}  # They are large, and stand there once.
+    common = {
+        "id": str(uuid.uuid4()),
+        "kind": kind,
+        "time": datetime.now(UTC),
+        "trace": current_trace(),
+        "details": suggestion.origin.details | _details(suggestion) | details,
+        "suggestion": suggestion.id,
+        "branch": checkout.branch,
+        "commit": checkout.commit,
+        "line": span.start,
+        "before": join_lines(lines[max(span.start - _LINES_AROUND, 0) : span.start]),
+        "target": join_lines(span.of(lines)),
+        "after": join_lines(lines[span.end : span.end + _LINES_AROUND]),
+        "shown_text": join_lines(suggestion.change.lines),
+    }
+    observation = suggestion.origin.model_copy(update=common | fields)
+    observation.masked(mask.hide)  # A secret first recognised in one field may be in another.
+    return observation.masked(mask.hide)
 
 
 def _details(suggestion: Suggestion) -> dict[str, object]:

@@ -58,7 +58,7 @@ class Habits:
         await self._tasks.finish(1)
 
     def _read_uptakes(self) -> list[Uptake]:
-        if not self._store.file.exists():
+        if not self._store.exists():
             return []
         try:
             keys = self._repository.checkout().keys

@@ -11,8 +11,7 @@ from pydantic import JsonValue
 
 from tacit_ls.agent.loop.history import Entry, Round, Said, Use
 from tacit_ls.agent.loop.run import Ending
-from tacit_ls.errors import TacitError
-from tacit_ls.logs import current_trace, log
+from tacit_ls.logs import current_trace
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
 from tacit_ls.model.messages import ToolCall
@@ -40,7 +39,6 @@ class Recorder:
         self._checkout: Checkout | None = None
         self.rounds = 0
         self._has_ended = asyncio.Event()
-        self.failure: str | None = None
 
     def start(self, instruction: str) -> None:
         self._add("task_start", {}, instruction=instruction)
@@ -86,24 +84,18 @@ class Recorder:
             with suppress(TimeoutError):  # Together, since each write takes time from a step.
                 await asyncio.wait_for(self._has_ended.wait(), _GATHERING_SECONDS)
             new, self._waiting = self._waiting, []
-            try:
-                await asyncio.to_thread(self._append, new)
-            except TacitError as error:
-                log("observation.lost", kind=new[0].kind)
-                self.failure = f"This was not recorded. {error.message}"
+            await asyncio.to_thread(self._append, new)
 
     def _append(self, new: Sequence[Observation]) -> None:
         checkout = self._checkout = self._checkout or self._repository.checkout()
         where = {"branch": checkout.branch, "commit": checkout.commit}
         masked = (each.model_copy(update=where).masked(self._mask.redact) for each in new)
-        self._store.append(checkout.keys, [*masked])
+        self._store.record(checkout.keys, [*masked])
 
 
 def past_tasks(store: Store, repository: Repository) -> list[Observation]:
     """This blocks."""
-    return (
-        store.latest(repository.checkout().keys, _KINDS, _MOST_READ) if store.file.exists() else []
-    )
+    return store.latest(repository.checkout().keys, _KINDS, _MOST_READ) if store.exists() else []
 
 
 def entries_of(observations: Sequence[Observation], conversation: str) -> Iterator[Entry]:

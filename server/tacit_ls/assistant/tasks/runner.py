@@ -118,7 +118,7 @@ class Runner:
         if not recorder.rounds and not is_question(request.message):  # It may well say otherwise.
             warnings.append("The model used no tool, so it has changed nothing.")
         origin = origin.model_copy(update={"instruction": request.message})
-        return Worked(ending, origin, advice, (*warnings, *_warnings(kit, ending, recorder)))
+        return Worked(ending, origin, advice, (*warnings, *_warnings(kit, ending)))
 
     def _kit(self, call: Call, bench: Workbench, stage: Stage, request: ChatRequest) -> Kit:
         settings, place, root = call.client.settings, request.place, self.workspace.root
@@ -186,7 +186,7 @@ def _stopping(clock: asyncio.Timeout, listener: Listener) -> Listener:
     return replace(listener, ask=ask)
 
 
-def _warnings(kit: Kit, ending: Ending, recorder: Recorder) -> list[str]:
+def _warnings(kit: Kit, ending: Ending) -> list[str]:
     left_out = [*dict.fromkeys(kit.sandbox.left_out)]
     more = f", and {len(left_out) - _MOST_LEFT_OUT} more" * (len(left_out) > _MOST_LEFT_OUT)
     failing = [
@@ -200,6 +200,5 @@ def _warnings(kit: Kit, ending: Ending, recorder: Recorder) -> list[str]:
         not ending.is_the_models and "The task was stopped before it was done.",
         failing and f"The last run of {', '.join(failing)} failed.",
         left_out and f"Not kept from commands: {'; '.join(left_out[:_MOST_LEFT_OUT])}{more}.",
-        recorder.failure,
     )
     return [each for each in warnings if isinstance(each, str)]

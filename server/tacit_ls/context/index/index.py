@@ -184,10 +184,7 @@ class Index:
     def _take(self, rows: Iterable[Row]) -> None:
         definers = self._definers
         for name, stamp, digest, packed in rows:
-            try:
-                record = Record(packed, stamp, digest) if packed != SKIPPED else None
-            except (ValueError, EOFError, TypeError):
-                record = None  # The cache is damaged there.
+            record = Record(packed, stamp, digest) if packed != SKIPPED else None
             with self._changing:
                 self._drop([name])
                 if record is None:

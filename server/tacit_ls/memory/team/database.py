@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,14 +15,25 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from tacit_ls.errors import TacitError
 from tacit_ls.logs import log_failure
-from tacit_ls.memory.database import open_database
+from tacit_ls.memory.damage import is_damage
+from tacit_ls.memory.database import DatabaseFile
 from tacit_ls.memory.team.schema import REVISION, facts
+from tacit_ls.memory.upgrading import Migrations
 
 Result = TypeVar("Result")
+
+MIGRATIONS = Migrations("tacit_ls.memory.team:migrations", "team_version", REVISION)
 
 _MIGRATION_LOCK = 0x7AC17
 # So that a database which is down costs one request its timeout, and not each of them.
 _REST_SECONDS = 1
+_OUTAGES = (
+    sql.exc.OperationalError,
+    sql.exc.InterfaceError,
+    sql.exc.TimeoutError,
+    sqlite3.Error,
+    OSError,
+)
 _POSTGRES = {
     "connect_timeout": 3,
     "tcp_user_timeout": 10_000,
@@ -36,6 +48,7 @@ class Database:
         """Without a `url` it is SQLite, in `file`. Nothing is opened yet."""
         self._url = _parsed(url) if url else sql.URL.create("sqlite", database=str(file))
         self.is_postgres = self._url.get_backend_name() == "postgresql"
+        self.file = None if self.is_postgres else _file_at(Path(self._url.database or ""))
         self._engine: sql.Engine | None = None
         self._for_look_ups: dict[str, sql.Engine] = {}
         self._opening = threading.Lock()
@@ -89,6 +102,8 @@ class Database:
             connection.execute(sql.select(facts.c.name).limit(1))
 
     def close(self) -> None:
+        if self.file:
+            self.file.close()
         for engine in filter(None, (self._engine, *self._for_look_ups.values())):
             engine.dispose()
 
@@ -101,25 +116,23 @@ class Database:
         except (sql.exc.DataError, UnicodeEncodeError, OverflowError):
             message = "That holds a character or a number that cannot be stored. Leave it out."
             raise TacitError("bad_request", message) from None
-        except (
-            sql.exc.OperationalError,
-            sql.exc.InterfaceError,
-            sql.exc.TimeoutError,
-            sqlite3.Error,
-            OSError,
-        ) as error:
+        except (sql.exc.DatabaseError, *_OUTAGES) as error:
+            if self.file and is_damage(error):
+                raise _damaged(self.file.file) from error
+            if not isinstance(error, _OUTAGES):
+                raise
             log_failure("database.failed", error)
             self._down_until = time.monotonic() + _REST_SECONDS
             raise is_down() from error
 
     def _open(self) -> sql.Engine:
-        if not self.is_postgres:
-            return open_database(Path(self._url.database or ""), _migrate, is_ready=_is_migrated)
+        if self.file:
+            return self.file.open()
         engine = self._postgres(pool_pre_ping=True, pool_size=10)
         with engine.begin() as connection:
             connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-            if not _is_migrated(connection):
-                _migrate(connection)
+            if MIGRATIONS.are_due(connection):
+                MIGRATIONS.run(connection)
         return engine
 
     def _open_for_look_ups(self, setup: str) -> sql.Engine:
@@ -153,18 +166,16 @@ def is_down() -> TacitError:
     return TacitError("database_down", message)
 
 
-def _is_migrated(connection: sql.Connection) -> bool:
-    if not sql.inspect(connection).has_table("team_version"):
-        return False
-    # A later release's database has all that we need, because migrations only add.
-    found = connection.scalar(sql.text("SELECT version_num FROM team_version"))
-    return bool(found and found >= REVISION)
+def _file_at(file: Path) -> DatabaseFile:
+    backups = file.with_name(f"{file.stem}-backups")
+    upgrade = partial(MIGRATIONS.upgrade_file, backups=backups)
+    return DatabaseFile(file, upgrade, partial(_damaged, file), backups)
 
 
-def _migrate(connection: sql.Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "tacit_ls.memory.team:migrations")
-    command.upgrade(config, "head")
+def _damaged(file: Path) -> TacitError:
+    # Without its folder, since a caller with no key may be told this.
+    message = (
+        f"The team server's database, {file.name}, is damaged, and is kept as it is. Stop the "
+        "server, move the file aside, and bring back a backup with `tacit team restore FILE`."
+    )
+    return TacitError("database_down", message)

@@ -1,16 +1,20 @@
 """Deleting for good: what has grown too old, and all that is one user's."""
 
-import sqlite3
+import shutil
+import time
+from contextlib import suppress
 
 import sqlalchemy as sql
 
 from tacit_ls.errors import TacitError
-from tacit_ls.memory.database import scrub
 from tacit_ls.memory.team import audit, schema
 from tacit_ls.memory.team.database import Database
 from tacit_ls.memory.team.ledger import hold_lessons
 from tacit_ls.memory.team.meanings import drop_strays
 from tacit_ls.memory.team.schema import conflicts, keys, lessons, observations, usage, users, votes
+
+# Retention runs at a node's start, which must not take the backup that its upgrade has just made.
+_BACKUP_SECONDS = 7 * 24 * 3600
 
 
 def expire(database: Database, before: float) -> int:
@@ -25,6 +29,10 @@ def expire(database: Database, before: float) -> int:
         stale = _delete_lessons(connection, is_stale)
         for id in stale:
             audit.record(connection, None, "lesson.expired", id)
+    for each in database.file.kept.glob("*") if database.file else ():
+        with suppress(OSError):
+            if each.stat().st_mtime < max(before, time.time() - _BACKUP_SECONDS):
+                each.unlink()
     return len(stale)
 
 
@@ -46,18 +54,20 @@ def erase(database: Database, name: str, by: str | None) -> None:
         has_a_vote = sql.exists().where(votes.c.lesson == lessons.c.id)
         _delete_lessons(connection, (lessons.c.state != "active") & ~has_a_vote)
         audit.record(connection, None if by == user else by, "user.erased", "")
+    if database.file:
+        shutil.rmtree(database.file.kept, ignore_errors=True)
     leave_no_trace(database)
 
 
 def leave_no_trace(database: Database) -> None:
     """Of deleted rows, in a SQLite file or its WAL. PostgreSQL's files are its operator's."""
-    if database.is_postgres:
+    if database.file is None:
         return
     with database.transaction(writes=True) as connection:
         connection.exec_driver_sql("INSERT INTO recall_words (recall_words) VALUES ('optimize')")
     try:
-        scrub(database.engine)
-    except sqlite3.Error as error:
+        database.file.scrub()
+    except TacitError as error:
         raise TacitError(
             "unavailable",
             "It is deleted, but the database file may still hold traces, since it is in use or the "
