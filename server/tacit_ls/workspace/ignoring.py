@@ -108,7 +108,7 @@ def _text_of(file: Path) -> str:
     except TacitError as error:
         cause = f"{file}: {NOT_TEXT}." if error.code == "not_text" else error.message
         message = f"{cause} Until it can be read, no file in its folder is shown to a model."
-        raise TacitError("bad_tacitignore", message) from None
+        raise TacitError("unreadable", message) from None
     if encoding.name.startswith("utf"):
         return text
     # A code page is only a guess, so there an accent also stands for any letter.
