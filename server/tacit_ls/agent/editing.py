@@ -19,6 +19,7 @@ from tacit_ls.context.target import Target, narrow
 from tacit_ls.context.test_plan import TestPlan
 from tacit_ls.model.messages import Message
 from tacit_ls.syntax.source import Source
+from tacit_ls.text.bounds import past_a_limit
 from tacit_ls.text.change import Change
 from tacit_ls.text.document import Span, join_lines, split_lines
 from tacit_ls.text.tokens import clip, count_lines
@@ -71,7 +72,7 @@ async def edit(
             found, f"The code is too long for the model, which was asked about {lines}."
         )
     old, new = join_lines(found.change.span.of(task.source.lines)), join_lines(found.change.lines)
-    if any(secret in old and secret not in new for secret in call.mask.known):
+    if call.mask.known_in(old) - call.mask.known_in(new):
         found = with_warning(found, "This removes a secret. Keep a copy if you still need it.")
     return found
 
@@ -107,9 +108,11 @@ async def write_tests(call: Call, task: Task, plan: TestPlan, file: Source) -> D
 
 
 def _plan(call: Call, task: Task) -> _Plan:
-    view = View(task, call)
+    view, name, lines = View(task, call), task.source.name, task.source.lines
 
     def attempt(target: Target) -> _Plan | None:
+        if past_a_limit(name, lines, target.span):
+            return None
         return _rewrite(call, view, target) or _patch(call, view, target)
 
     def fits(span: Span) -> bool:
@@ -120,7 +123,7 @@ def _plan(call: Call, task: Task) -> _Plan:
     part = narrow(task.source, task.target, task.instruction, task.diagnostics, fits)
     if part and (plan := attempt(part)):
         return plan
-    raise call.too_long(
+    raise past_a_limit(name, lines, task.target.span) or call.too_long(
         f"The request, with its {len(task.target.span)} lines,", "Select fewer lines"
     )
 

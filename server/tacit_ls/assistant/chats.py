@@ -16,6 +16,7 @@ from tacit_ls.assistant.tasks.agent import Agent
 from tacit_ls.assistant.tasks.parallel import ParallelTasks
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.given import Given
+from tacit_ls.limits import require_brief
 from tacit_ls.listener import Listener
 from tacit_ls.review.desk import Desk
 
@@ -54,6 +55,7 @@ class Chats:
             raise TacitError(
                 "no_instruction", "The message is empty. Type a question or a request."
             )
+        require_brief("The message", request.message)
         conversation, wish = self._resume(request), await self._read(request.message)
         if wish.intent is Intent.REMEMBER:
             note = await self.add_note(wish.words)

@@ -29,6 +29,4 @@ class MaskedLines(Sequence[str]):
     def __getitem__(self, at: int | slice) -> str | list[str]:
         if isinstance(at, slice):
             return [self[each] for each in range(*at.indices(len(self)))]
-        line = self._lines[at]
-        is_clean = not any(map(line.__contains__, self._mask.known))
-        return line if is_clean else self._mask.cover(line, [*self._secrets.get(at, ())])
+        return self._mask.cover(self._lines[at], [*self._secrets.get(at, ())])

@@ -1,17 +1,26 @@
 """The one JSON object that each command takes. Unknown fields are ignored."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
 from tacit_ls.assistant.next_edits import Reach
 from tacit_ls.assistant.requests import Exchange, Place
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.target import Diagnostic
+from tacit_ls.limits import require_brief
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import Position, Range
 from tacit_ls.text.positions import Columns
 from tacit_ls.tools.kit import Problem
+
+
+def _brief(words: str, field: ValidationInfo) -> str:
+    require_brief(f"The {field.field_name}", words)
+    return words
+
+
+Words = Annotated[str, AfterValidator(_brief)]
 
 
 class LspPosition(BaseModel):
@@ -59,7 +68,7 @@ class Where(BaseModel):
 
 
 class EditArguments(Where):
-    instruction: str | None = None
+    instruction: Words | None = None
     refine: str | None = None
     comment: bool = False
     intent: Literal["edit", "fix", "document", "types", "simplify", "generate", "test"] | None = (
@@ -69,7 +78,7 @@ class EditArguments(Where):
 
 class ApplyArguments(Where):
     uri: str
-    code: str
+    code: Words
 
 
 class RepeatArguments(Where):
@@ -92,7 +101,7 @@ class ChatArguments(Where):
 class TaskArguments(Where):
     action: Literal["list", "start", "cancel", "dismiss"] | None = None
     id: str = ""
-    message: str = ""
+    message: Words = ""
 
 
 class AnswerArguments(BaseModel):
@@ -118,7 +127,7 @@ class LessonArguments(BaseModel):
     ) = None
     id: str | None = None
     uri: str | None = None
-    text: str = ""
+    text: Words = ""
     suggestion: str | None = None
     team: bool = False
     replaces: str | None = None

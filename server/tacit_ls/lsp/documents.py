@@ -12,7 +12,7 @@ def did_open(session: Session, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     language_id = getattr(item.language_id, "value", item.language_id)
     session.buffers.open(document := Document(item.uri, item.text, item.version, language_id))
-    if session.loaded:
+    if session.loaded and session.buffers.get(item.uri):
         (assistant := session.loaded.for_uri(item.uri)).opened(document)
         session.loaded.marks.refresh(assistant, item.uri)
     log("lsp.opened", characters=len(item.text))
@@ -21,11 +21,10 @@ def did_open(session: Session, params: types.DidOpenTextDocumentParams) -> None:
 def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> None:
     uri, version = params.text_document.uri, params.text_document.version
     for change in params.content_changes:
-        snapshot = session.buffers.get(uri)
-        if snapshot is None:
+        document, columns = session.buffers.followed(uri), session.abilities.columns
+        if document is None:
             log("lsp.change_to_unopened_document")
             return
-        document, columns = snapshot.document, session.abilities.columns
         start, end = 0, len(document.text)
         if isinstance(change, types.TextDocumentContentChangePartial):
             start, end = sorted(
@@ -33,6 +32,13 @@ def did_change(session: Session, params: types.DidChangeTextDocumentParams) -> N
                 for position in (change.range.start, change.range.end)
             )
         session.buffers.change(uri, version, Edit(start, end, change.text))
+
+
+def missed(session: Session, uri: str) -> None:
+    """The editor has told of this file's text in a message that could not be read."""
+    for assistant in session.assistants():
+        assistant.closing(uri)
+    session.buffers.lose(uri)
 
 
 def did_save(session: Session, params: types.DidSaveTextDocumentParams) -> None:

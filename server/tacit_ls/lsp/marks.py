@@ -28,6 +28,8 @@ class Marks:
         marks = [*self._in(assistant, buffer.document)] if buffer else []
         if marks != self._shown.get(uri, []):
             self._shown[uri] = marks
+            if not marks:
+                del self._shown[uri]
             params = {"uri": uri, "diagnostics": marks}
             self._session.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 

@@ -8,11 +8,17 @@ from pygls.exceptions import (
     JsonRpcInvalidParams,
     JsonRpcInvalidRequest,
     JsonRpcMethodNotFound,
+    JsonRpcParseError,
     JsonRpcServerNotInitialized,
 )
 from pygls.protocol import JsonRPCProtocol
 
+from tacit_ls.limits import REQUESTS_UNANSWERED
 from tacit_ls.logs import log
+from tacit_ls.lsp.incoming import Unread
+
+# What the user has decided is never turned away, and nor is what would end a flood.
+_ALWAYS_HEARD = ("tacit.accept", "tacit.reject", "tacit.answer", "tacit.stop", types.SHUTDOWN)
 
 
 class Protocol(JsonRPCProtocol):
@@ -29,10 +35,6 @@ class Protocol(JsonRPCProtocol):
         is_ours = method in self.fm.features or method == types.CANCEL_REQUEST
         return types.METHOD_TO_TYPES[method][0] if is_ours else None
 
-    def structure_message(self, data: dict[str, Any]) -> dict[str, Any]:
-        """pygls calls this for every nested object too, so the work is left to `handle_message`."""
-        return data
-
     def handle_message(self, message: Any) -> None:
         if not isinstance(message, dict):
             self.refuse(None, JsonRpcInvalidRequest("A message must be one JSON object."))
@@ -48,14 +50,30 @@ class Protocol(JsonRPCProtocol):
                 self.refuse(id, JsonRpcMethodNotFound.of(method))
             return
         try:
-            structured = super().structure_message({**message, "jsonrpc": self.VERSION})
+            structured = self.structure_message({**message, "jsonrpc": self.VERSION})
         except JsonRpcException:
             log("lsp.malformed", method=method)
             if is_request:
                 text = f"The parameters of {method} do not fit the protocol."
                 self.refuse(id, JsonRpcInvalidParams(text, data={"code": "bad_request"}))
             return
+        command = getattr(getattr(structured, "params", None), "command", method)
+        is_flooded = len(self._request_futures) >= REQUESTS_UNANSWERED
+        if is_request and is_flooded and command not in _ALWAYS_HEARD:
+            text = f"{REQUESTS_UNANSWERED:,} requests are waiting, which is the limit. "
+            text += "Wait for their answers, or cancel some."
+            number = types.LSPErrorCodes.RequestFailed.value
+            self.refuse(id, JsonRpcException(text, number, {"code": "too_many_requests"}))
+            return
         super().handle_message(structured)
+
+    def refuse_unread(self, message: Unread) -> None:
+        """With no method, an id is that of a request of ours. With no id, nobody is waiting."""
+        error = message.error
+        log("lsp.unread", code=error.code)
+        if message.id is not None or message.method is None:
+            refusal = JsonRpcParseError(error.message, data={"code": error.code})
+            self.refuse(message.id if message.method else None, refusal)
 
     def to_json(self, value: object) -> Any:
         return self._converter.unstructure(value)

@@ -62,13 +62,18 @@ class Request:
         present: Callable[[Result], Awaitable[Json]],
     ) -> Json:
         """A plugin waits for the result. A plain client is answered at once."""
+
+        async def in_turn(listener: Listener) -> Result:
+            async with self.session.turns:
+                return await work(listener)
+
         if not self.session.abilities.reviews:
-            await detach(self.session, asked, asked.token, work, present)
+            await detach(self.session, repr(asked), asked.token, in_turn, present)
             return {"state": "started"}
         with listening(
             self.session, Bar(self.session, self.progress_token), asked.token
         ) as listener:
-            result = await work(listener)
+            result = await in_turn(listener)
         return await present(result)
 
     async def present(self, assistant: Assistant, asked_in: str | None, outcome: Outcome) -> Json:

@@ -5,33 +5,33 @@ import logging
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from json import JSONDecodeError
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcParseError
-from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
+from pygls.exceptions import JsonRpcException
+from pygls.io_ import StdoutWriter
 from pygls.protocol import default_converter
 from pygls.server import JsonRPCServer
 
 from tacit_ls.home import Home
-from tacit_ls.logs import log, start_logging
+from tacit_ls.logs import log, log_failure, start_logging
 from tacit_ls.lsp import documents, lifecycle
+from tacit_ls.lsp.incoming import Unread, read_message
 from tacit_ls.lsp.protocol import Protocol
 from tacit_ls.lsp.session import Session
 
 # After `:wq`, the save may still be in the pipe when the editor is gone.
 _LAST_WORDS_SECONDS = 0.1
+_WITH_TEXT = (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE)
 
 
 class _Output(StdoutWriter):
     def write(self, data: bytes) -> None:
         """That nobody listens any more must not keep their last save from being recorded."""
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # On Windows a broken pipe is EINVAL.
             super().write(data)
 
 
@@ -103,8 +103,30 @@ def main() -> None:
     # Whatever a library prints must not land in the middle of the protocol.
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    input = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    # On Windows a child or a library that so much as looks at our input would wait for a key.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     sys.setswitchinterval(0.001)  # A keystroke waits this long for a thread that is parsing.
-    asyncio.run(_serve(sys.stdin.buffer, output))
+    asyncio.run(_serve(input, output))
+
+
+async def _read(session: Session, input: BinaryIO) -> None:
+    protocol, loop = session.protocol, asyncio.get_running_loop()
+    while True:
+        try:
+            # Its own thread, so that busy workers can never keep a keystroke waiting.
+            message = await loop.run_in_executor(protocol._server.thread_pool, read_message, input)
+        except (EOFError, OSError):
+            return
+        try:
+            if not isinstance(message, Unread):
+                protocol.handle_message(message)
+            elif message.method in _WITH_TEXT and isinstance(message.uri, str):
+                documents.missed(session, message.uri)
+            else:
+                protocol.refuse_unread(message)
+        except Exception as error:
+            log_failure("lsp.message_failed", error)
 
 
 async def _serve(input: BinaryIO, output: BinaryIO) -> None:
@@ -116,15 +138,7 @@ async def _serve(input: BinaryIO, output: BinaryIO) -> None:
         for number in (signal.SIGTERM, signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT)):
             asyncio.get_running_loop().add_signal_handler(number, session.is_over.set)
 
-    def on_error(error: Exception, _: object) -> None:
-        if isinstance(error, JSONDecodeError | UnicodeDecodeError | RecursionError):
-            protocol.refuse(None, JsonRpcParseError())
-
-    # Its own thread, so that busy workers can never keep a keystroke waiting.
-    reader = StdinAsyncReader(input, protocol._server.thread_pool)
-    reading = asyncio.create_task(
-        run_async(threading.Event(), reader, protocol, logging.getLogger("pygls"), on_error)
-    )
+    reading = asyncio.create_task(_read(session, input))
     reading.add_done_callback(lambda _: session.is_over.set())
     await session.is_over.wait()
     try:

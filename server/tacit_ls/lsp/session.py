@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 
 from tacit_ls.background import Background
 from tacit_ls.heap import settle_in
+from tacit_ls.limits import REQUESTS_AT_WORK
 from tacit_ls.lsp.capabilities import Abilities
 from tacit_ls.lsp.protocol import Protocol
 from tacit_ls.lsp.questions import APPROVAL_SECONDS, Questions
@@ -38,6 +39,8 @@ class Session:
         """The task behind each progress bar."""
         self.jobs: dict[asyncio.Task[Any], object] = {}
         """Commands that have answered, and are still at work, each with its argument."""
+        self.turns = asyncio.Semaphore(REQUESTS_AT_WORK)
+        """Taken by each command that may ask a model."""
         self.questions = Questions(self)
         self.is_over = asyncio.Event()
         self.background = Background("lsp.background_failed")

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 
+from tacit_ls.privacy.known import Search
 from tacit_ls.privacy.secrets import find_secrets, holds, merge
 
 PLACEHOLDER = re.compile(r"__SECRET_\d+__")
 _REDACTED = "__SECRET_0__"
+_QUOTES = ('"', "'", "`")
 _UNFINISHED_PLACEHOLDER = re.compile(r"__SECRET_\d*_?$|__(?:S(?:E(?:C(?:R(?:E(?:T)?)?)?)?)?)?$|_$")
 
 
@@ -15,7 +17,9 @@ class Mask:
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self.known = set(filter(None, known))
+        self._search = Search(self.known)
         self._placeholders: dict[str, str] = {}
+        self._values: dict[str, str] = {}
         self._in_the_source: set[str] = set()
 
     def study(self, text: str, *, is_code: bool = True) -> list[tuple[int, int]]:
@@ -23,7 +27,7 @@ class Mask:
         spans = list(find_secrets(text, is_code=is_code))
         self.known.update(text[start:end] for start, end in spans)
         if holds(text, "__SECRET_"):
-            ours = {_REDACTED, *self._placeholders.values()}
+            ours = {_REDACTED, *self._values}
             self._in_the_source.update(set(PLACEHOLDER.findall(text)) - ours)
         return spans
 
@@ -32,23 +36,23 @@ class Mask:
 
     def cover(self, text: str, spans: list[tuple[int, int]]) -> str:
         """Hides these parts of a text that has been studied, and every known secret."""
-        for value in [*self.known]:
-            if value in text:
-                spans += [match.span() for match in re.finditer(_anywhere(value), text)]
+        spans += [each for each in self._search.places(text) if _stands_as_a_value(text, *each)]
         pieces, done = [], 0
         for start, end in merge(spans):
             pieces += [text[done:start], self._placeholder_for(text[start:end])]
             done = end
         return "".join([*pieces, text[done:]])
 
+    def known_in(self, text: str) -> set[str]:
+        return {text[start:end] for start, end in self._search.places(text)}
+
     def redact(self, text: str) -> str:
         """For text that outlives this request, in which no placeholder can be restored."""
-        hidden, ours = self.hide(text), self._placeholders.values()
+        hidden, ours = self.hide(text), self._values
         return PLACEHOLDER.sub(lambda match: _REDACTED if match[0] in ours else match[0], hidden)
 
     def restore(self, text: str) -> str:
-        values = {placeholder: value for value, placeholder in self._placeholders.items()}
-        return PLACEHOLDER.sub(lambda match: values.get(match[0], match[0]), text)
+        return PLACEHOLDER.sub(lambda match: self._values.get(match[0], match[0]), text)
 
     def strays(self, restored: str) -> set[str]:
         """Placeholders that the model made up or mangled, so that they stand for nothing."""
@@ -61,8 +65,8 @@ class Mask:
         while value not in self._placeholders:
             number += 1
             free = f"__SECRET_{number}__"
-            if free not in self._in_the_source and free not in self._placeholders.values():
-                self._placeholders[value] = free
+            if free not in self._in_the_source and free not in self._values:
+                self._placeholders[value], self._values[free] = free, value
         return self._placeholders[value]
 
 
@@ -86,9 +90,11 @@ class RestoringStream:
         self._held = ""
 
 
-def _anywhere(value: str) -> str:
-    # A password such as "admin" is also a word and a name, so it must stand as a value.
-    if len(value) < 6 or (len(value) < 16 and re.fullmatch(r"[a-z_]+|[A-Z_]+", value)):
-        word = re.escape(value)
-        return rf"(?<=[\"'`]){word}(?=[\"'`])|(?:(?<=[=:])|(?<=: )){word}(?![^\r\n`])"
-    return re.escape(value)
+def _stands_as_a_value(text: str, start: int, end: int) -> bool:
+    """A password such as "admin" is also a word and a name."""
+    value = text[start:end]
+    if len(value) >= 16 or (len(value) >= 6 and not re.fullmatch(r"[a-z_]+|[A-Z_]+", value)):
+        return True
+    before, after = text[max(start - 2, 0) : start], text[end : end + 1]
+    is_quoted = before.endswith(_QUOTES) and after in _QUOTES
+    return is_quoted or (before.endswith(("=", ":", ": ")) and after in ("", "\r", "\n", "`"))

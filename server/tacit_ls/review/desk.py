@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from tacit_ls.errors import TacitError
+from tacit_ls.limits import PENDING_CHARACTERS, PENDING_SUGGESTIONS
 from tacit_ls.review.becoming import Version
 from tacit_ls.review.delivery import Courier, Editor
 from tacit_ls.review.journal import Journal
@@ -19,7 +20,6 @@ from tacit_ls.text.likeness import essence
 from tacit_ls.text.tracking import Drift
 from tacit_ls.workspace.workspace import Workspace
 
-_MOST_PENDING = 100
 _MOST_REMEMBERED = 10_000
 
 
@@ -53,6 +53,12 @@ class Desk:
         return id in self._pending or id in self._decided
 
     def find(self, id: str) -> Suggestion:
+        if self._decided.get(id) is State.IGNORED:
+            raise TacitError(
+                "already_decided",
+                "This suggestion was dropped undecided, as the oldest is when over "
+                f"{PENDING_SUGGESTIONS:,} wait, or fewer in large files. Ask again for a new one.",
+            )
         if id in self._decided:
             message = f"This suggestion was already {self._decided[id]}. Ask again for a new one."
             raise TacitError("already_decided", message)
@@ -63,9 +69,8 @@ class Desk:
     async def offer(self, suggestion: Suggestion) -> Shown:
         self._pending[suggestion.id] = suggestion
         await self._journal.record(suggestion, "suggested")
-        single = [id for id, each in self._pending.items() if not each.is_a_part]
-        if len(single) > _MOST_PENDING:
-            await self.ignore(single[0])
+        while oldest := self._one_too_many():
+            await self.ignore(oldest)
         return self.show(suggestion)
 
     async def accept(self, id: str, hunk_ids: Sequence[str] | None, text: str | None) -> Shown:
@@ -124,11 +129,14 @@ class Desk:
                 self._follow(watch_rejected(suggestion), branch)
             return shown
 
-    async def ignore(self, id: str) -> None:
+    async def ignore(self, *ids: str) -> None:
         # Ignored is not rejected: the user may never have looked.
         async with self._deciding:
-            if suggestion := self._pending.get(id):
-                await self._settle(suggestion, suggestion.pending, State.IGNORED, None)
+            ignored = [self._pending[id] for id in ids if id in self._pending]
+            for each in ignored:
+                each.decide(each.pending, State.IGNORED)
+                self.file_away(each)
+            await self._journal.record_all(ignored, State.IGNORED.value)
 
     async def supersede(self, id: str) -> Shown | None:
         """Its successor's Observations name it, which is all the record it needs."""
@@ -140,12 +148,14 @@ class Desk:
             return self.show(suggestion)
 
     async def close(self) -> None:
-        for id in [*self._pending]:
-            await self.ignore(id)
+        await self.ignore(*self._pending)
 
     def show(self, suggestion: Suggestion) -> Shown:
         hunks, warnings = suggestion.pending, suggestion.warnings
-        drift = Drift(suggestion.base, self.now(suggestion))
+        try:
+            drift = Drift(suggestion.base, self.now(suggestion))
+        except TacitError:  # The file has outgrown the limit, say. A rejection must still count.
+            drift = Drift(suggestion.base, Snapshot(Document(suggestion.uri, "")))
         edits = suggestion.placed(hunks, drift)
         if edits is None:
             drift, edits = Drift(suggestion.base, suggestion.base), [hunk.edit for hunk in hunks]
@@ -165,6 +175,13 @@ class Desk:
             suggestion.lessons,
             suggestion.new_uri and self._workspace.name_of(suggestion.new_uri),
         )
+
+    def _one_too_many(self) -> str | None:
+        """Each holds its file as it then was. A task's files have a limit of their own."""
+        single = [each for each in self._pending.values() if not each.is_a_part]
+        texts = {id(each.base.document): len(each.base.document.text) for each in single}
+        is_over = len(single) > PENDING_SUGGESTIONS or sum(texts.values()) > PENDING_CHARACTERS
+        return single[0].id if is_over else None
 
     async def _apply(self, suggestion: Suggestion, hunks: Sequence[Hunk]) -> _Placed:
         await self.courier.catch_up(suggestion.uri)

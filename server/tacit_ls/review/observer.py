@@ -23,6 +23,7 @@ UNDO_SECONDS = 0.25
 # Later than this, a change is the code moving on, and says nothing about the Suggestion.
 _WATCHING_SECONDS = 3600
 _MOST_WATCHES = 20
+_MOST_CLOSED_FILES = 100
 _SAME_MOMENT_SECONDS = 0.8
 
 
@@ -69,6 +70,9 @@ class Observer:
         file.watches = [*earlier[-_MOST_WATCHES:], watch]
         if buffer is None:  # The disk has it already, which is as good as a save.
             self.in_turn(lambda: [watch.look(watch.then, self._journal, corrections_only=True)])
+            closed = [key for key in self._files if self._buffers.get(self._files[key].uri) is None]
+            for key in closed[:-_MOST_CLOSED_FILES]:  # No `didClose` will ever come for these.
+                del self._files[key]
         else:
             self._restart_timer(file)
 

@@ -2,13 +2,15 @@
 
 import importlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Query, QueryCursor, Range, Tree
 
+from tacit_ls.limits import BRACKET_DEPTH, LINE_CHARACTERS
 from tacit_ls.syntax.languages import Language
+from tacit_ls.text.bounds import is_dense_data
 from tacit_ls.text.document import Span, join_lines
 
 _BLOCK = re.compile(
@@ -39,24 +41,52 @@ def parse_parts(lines: Sequence[str], parts: Sequence[Span], language: Language)
     ranges, at = [], 0
     for part, text in texts.items():
         ranges.append(Range((part.start, 0), (part.end, 0), at, at := at + len(text)))
-    return Parser(_grammar(language), included_ranges=ranges).parse(b"".join(texts.values()))
+    parser = Parser(_grammar(language), included_ranges=ranges)
+    return parser.parse(_without_dense_data(b"".join(texts.values())))
 
 
 def parse_bytes(content: bytes, language: Language) -> Tree:
-    return Parser(_grammar(language)).parse(content)
+    return Parser(_grammar(language)).parse(_without_dense_data(content))
+
+
+def _without_dense_data(content: bytes) -> bytes:
+    """Spaces take its place, so that offsets stay as they are."""
+    start = 0
+    while len(content) - start > LINE_CHARACTERS:
+        end = content.rfind(b"\n", start, start + LINE_CHARACTERS + 1)
+        if end < 0:
+            end = (content.find(b"\n", start) + 1 or len(content) + 1) - 1
+            if is_dense_data(content[start:end].decode("utf-8", "replace")):
+                content = b"".join((content[:start], b" " * (end - start), content[end:]))
+        start = end + 1
+    return content
 
 
 def find_all(root: Node, language: Language, kinds: str) -> list[Node]:
-    """Nodes of these kinds, in the order of the text and outer ones first."""
-    found = QueryCursor(_query(language, kinds)).captures(root).get("found", [])
+    """Nodes of these kinds, in the order of the text and outer ones first.
+
+    A query takes quadratic time over a deep tree, and over the loose brackets in an error.
+    """
+    cursor, wanted = QueryCursor(_query(language, kinds)), kinds.split()
+    found, waiting = [], [(root, BRACKET_DEPTH)]
+    while waiting:
+        node, depth = waiting.pop()
+        if node.has_error:
+            found += [node] * (node.type in wanted)
+            waiting += [(each, depth - 1) for each in reversed(node.named_children) if depth]
+        else:
+            cursor.set_max_start_depth(depth)
+            found += cursor.captures(node).get("found", [])
     return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
 
-def ancestors(node: Node) -> Iterator[Node]:
-    parent = node.parent
-    while parent is not None:
-        yield parent
-        parent = parent.parent
+def nodes_at(root: Node, row: int, column: int) -> list[Node]:
+    """Innermost first. Found from the top, since tree-sitter starts there for each `parent`."""
+    leaf = root.descendant_for_point_range((row, column), (row, column + 1))
+    chain = [root] if leaf else []
+    while leaf and chain[-1] != leaf and (child := chain[-1].child_with_descendant(leaf)):
+        chain.append(child)
+    return chain[::-1]
 
 
 def text_of(node: Node | None) -> str:

@@ -11,11 +11,11 @@ from tacit_ls.syntax.blocks import Block, blocks_of
 from tacit_ls.syntax.definitions import Definition, find_definitions
 from tacit_ls.syntax.languages import PYTHON, Language
 from tacit_ls.syntax.nodes import (
-    ancestors,
     is_block,
     is_comment,
     is_docstring,
     is_string,
+    nodes_at,
     parse,
     parse_parts,
     span_of,
@@ -186,9 +186,7 @@ class Outline:
         """The statements that hold this line, innermost first."""
         if self._root is None or line >= len(self.lines):
             return []
-        point = (line - self._shift, len(indent_of(self.lines[line])))
-        leaf = self._root.descendant_for_point_range(point, (point[0], point[1] + 1))
-        chain = [leaf, *ancestors(leaf)] if leaf else []
+        chain = nodes_at(self._root, line - self._shift, len(indent_of(self.lines[line])))
         return [
             self._span(node)
             for node, parent in pairwise(chain)
@@ -245,10 +243,7 @@ class Outline:
     def _at(self, line: int, before: str) -> list[Node]:
         """Innermost first."""
         row, column = line - self._shift, len(before.encode("utf-8", "replace"))
-        leaf = self._root and self._root.descendant_for_point_range(
-            (row, column), (row, column + 1)
-        )
-        return [leaf, *ancestors(leaf)] if leaf else []
+        return nodes_at(self._root, row, column) if self._root else []
 
     def _span(self, node: Node) -> Span:
         return span_of(node).moved(self._shift)

@@ -10,8 +10,10 @@ from collections.abc import Callable, Sequence
 from tacit_ls.syntax.languages import PYTHON
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
+from tacit_ls.text.bounds import is_dense_data
 from tacit_ls.text.document import Span, join_lines
 from tacit_ls.text.edits import common_edges
+from tacit_ls.text.indent import indent_of
 
 # Syntax that the project's Python may have although the one running Tacit does not.
 _NEWER_PYTHON = re.compile(
@@ -64,6 +66,8 @@ def _fragment_error(outline: Outline, part: Span) -> tuple[int, str] | None:
 
 def _python_error(lines: Sequence[str]) -> tuple[int, str] | None:
     """The grammar accepts any indentation and Python 2's `print`, so we ask Python as well."""
+    # `0,` can stand for a statement, and for items between brackets.
+    lines = [f"{indent_of(each)}0," if is_dense_data(each) else each for each in lines]
     try:
         with warnings.catch_warnings(action="ignore"):
             text = join_lines(lines).removeprefix("\ufeff")

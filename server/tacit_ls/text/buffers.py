@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from tacit_ls.limits import FILE_BYTES
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit, common_edges, diff_text, lines_with_breaks
+from tacit_ls.text.edits import Edit, apply_edits, common_edges, diff_text, lines_with_breaks
 from tacit_ls.text.uris import identity
 
 
@@ -41,6 +42,8 @@ class Buffers:
     def __init__(self) -> None:
         self._open: dict[str, Snapshot] = {}
         self._first: dict[str, Document] = {}
+        self._too_large: dict[str, Document | None] = {}
+        """Nothing sees these. Those that could be read are followed, in case they shrink."""
         self._watchers: list[Callable[[], None]] = []
 
     def watch(self, on_change: Callable[[], None]) -> None:
@@ -70,16 +73,37 @@ class Buffers:
     def as_opened(self, uri: str) -> Document | None:
         return self._first.get(identity(uri))
 
+    def is_too_large(self, uri: str) -> bool:
+        return identity(uri) in self._too_large
+
+    def followed(self, uri: str) -> Document | None:
+        """The text that the editor's next change refers to."""
+        found = self.get(uri)
+        return found.document if found else self._too_large.get(identity(uri))
+
     def open(self, document: Document) -> None:
-        self._first[identity(document.uri)] = document
-        self._open[identity(document.uri)] = Snapshot(document)
+        self.close(document.uri)
+        if len(document.text) > FILE_BYTES:
+            self._too_large[identity(document.uri)] = document
+        else:
+            self._first[identity(document.uri)] = document
+            self._open[identity(document.uri)] = Snapshot(document)
+
+    def lose(self, uri: str) -> None:
+        """A change could not be read, so any edit to our text might overwrite typing."""
+        self.close(uri)
+        self._too_large[identity(uri)] = None
 
     def close(self, uri: str) -> None:
-        self._open.pop(identity(uri), None)
-        self._first.pop(identity(uri), None)
+        for each in (self._open, self._first, self._too_large):
+            each.pop(identity(uri), None)
 
     def change(self, uri: str, version: int, edit: Edit) -> None:
-        before = self._open[identity(uri)]
+        before, old = self.get(uri), self.followed(uri)
+        assert old, "only a document that is followed can change"
+        if before is None or len(old.text) + len(edit.text) - (edit.end - edit.start) > FILE_BYTES:
+            self.open(replace(old, text=apply_edits(old.text, [edit]), version=version))
+            return
         text, moment = before.document.text, before._moment
         # A client that sends the whole text on each keystroke must not fill the history with it.
         removed, added = (

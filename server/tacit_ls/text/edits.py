@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
+from tacit_ls.text.anchors import anchors_of
 from tacit_ls.text.document import Document, Span
 
-# Past this many lines difflib needs its shortcut for popular lines to finish in time.
-_EXACT_DIFF_LINES = 2000
+# difflib finds what people expect, but takes minutes over thousands of lines with many changes.
+_MOST_FOR_DIFFLIB = 200 * 200
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,26 @@ def apply_line_edits(lines: Sequence[str], edits: Iterable[LineEdit]) -> list[st
 
 def differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[Span, Span]]:
     """Each run of lines that differs, as where it is in `old` and where in `new`."""
-    head, tail = common_edges(old, new)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    matcher = SequenceMatcher(None, old, new, autojunk=len(new) > _EXACT_DIFF_LINES)
-    return [
-        (Span(old_start, old_end).moved(head), Span(new_start, new_end).moved(head))
-        for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes()
-        if kind != "equal"
-    ]
+    found: list[tuple[Span, Span]] = []
+    waiting = [(0, old, 0, new)]
+    while waiting:
+        was, old, now, new = waiting.pop()
+        head, tail = common_edges(old, new)
+        old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+        was, now = was + head, now + head
+        if len(old) * len(new) > _MOST_FOR_DIFFLIB and (anchors := anchors_of(old, new)):
+            waiting += [
+                (was + a + 1, old[a + 1 : a_end], now + b + 1, new[b + 1 : b_end])
+                for (a, b), (a_end, b_end) in pairwise([(-1, -1), *anchors, (len(old), len(new))])
+                if a + 1 < a_end or b + 1 < b_end
+            ]
+        elif old or new:
+            found += [
+                (Span(a, a_end).moved(was), Span(b, b_end).moved(now))
+                for kind, a, a_end, b, b_end in SequenceMatcher(None, old, new, False).get_opcodes()
+                if kind != "equal"
+            ]
+    return sorted(found)
 
 
 def diff_lines(old: Sequence[str], new: Sequence[str]) -> list[LineEdit]:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from tacit_ls.errors import TacitError
+from tacit_ls.limits import FILE_BYTES
 from tacit_ls.text.document import LINE_BREAK
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tables import HIDDEN
-from tacit_ls.workspace.files import MAX_FILE_BYTES
 
 # One that is never closed matches too, or each quote in it would start another search.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -46,7 +46,7 @@ def formatted(name: str, text: str, indent: int) -> str:
     for token in _TOKEN.findall(text, len(mark)):
         depth += (token in ("{", "[")) - (token in ("}", "]"))
         pieces.append(_spaced(token, "\n" + " " * indent * depth))
-        if (size := size + len(pieces[-1])) > MAX_FILE_BYTES:
+        if (size := size + len(pieces[-1])) > FILE_BYTES:
             raise TacitError("too_large", f"{name} would be over 10 MB. Leave it as it is.")
     return "".join(pieces) + "\n"
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import write_atomically
+from tacit_ls.limits import FILE_BYTES, file_too_large
 from tacit_ls.text.change import FileChange
 from tacit_ls.text.encoding import Encoding, decode
 from tacit_ls.text.uris import path_of
 
-MAX_FILE_BYTES = 10_000_000
+MAX_FILE_BYTES = FILE_BYTES
 
 
 def read_file(path: Path) -> tuple[str, Encoding]:
@@ -18,9 +19,8 @@ def read_file(path: Path) -> tuple[str, Encoding]:
         if not path.is_file():
             what = "is not a file" if path.exists() else "does not exist"
             raise TacitError("no_such_file", f"{path} {what}. Give the path of a text file.")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            message = f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Split it, or edit it by hand."
-            raise TacitError("too_large", message)
+        if path.stat().st_size > FILE_BYTES:
+            raise file_too_large(path)
         decoded = decode(path.read_bytes())
     except OSError as error:
         message = f"{path} cannot be read: {error.strerror}. Check its permissions."
@@ -45,12 +45,14 @@ def stamp_from(status: os.stat_result) -> str:
 def write_file(path: Path, text: str) -> None:
     """Keeps the file's encoding, byte order mark, mode and owner, and any link that leads to it."""
     content = _encoded(path, text)
-    if not path.exists():
+    if is_new := not path.exists():
         create_file(path)
     _require_writable(path)
     try:
         write_atomically(path, content, like=path.stat())
     except OSError as error:
+        if is_new:
+            remove_if_empty(path)
         raise _unwritable(path, error) from error
 
 

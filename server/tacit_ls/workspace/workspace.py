@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from tacit_ls.errors import TacitError
+from tacit_ls.limits import file_too_large
 from tacit_ls.privacy.files import is_secret_file
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.buffers import Buffers, Snapshot
@@ -34,6 +36,9 @@ class Workspace:
         """The editor's text, saved or not, or else the disk's."""
         if buffer := self.buffers.get(uri):
             return buffer
+        if self.buffers.is_too_large(uri):
+            next_step = "Split it, or edit it by hand. If it is smaller by now, open it again."
+            raise file_too_large(self.name_of(uri), next_step)
         path = path_of(uri)
         if path is None:
             raise TacitError("no_such_file", f"{uri} is not open. Open it and ask again.")
@@ -41,7 +46,8 @@ class Workspace:
 
     def exists(self, uri: str) -> bool:
         path = path_of(uri)
-        return self.buffers.get(uri) is not None or (path is not None and path.exists())
+        is_open = self.buffers.get(uri) is not None or self.buffers.is_too_large(uri)
+        return is_open or (path is not None and path.exists())
 
     def is_folder(self, uri: str) -> bool:
         path = path_of(uri)
@@ -168,7 +174,13 @@ class Workspace:
 
 def _holds_everything(folder: Path) -> bool:
     """A lone file opened in the home folder does not make a project of all that is below it."""
-    return Path.home().is_relative_to(folder) or folder == Path(tempfile.gettempdir())
+    # On macOS the temporary folders are links.
+    real, temporary = folder.resolve(), ["/tmp"]
+    with suppress(FileNotFoundError):  # It tries to write, which a full disk refuses.
+        temporary.append(tempfile.gettempdir())
+    return Path.home().resolve().is_relative_to(real) or any(
+        real == Path(each).resolve() for each in temporary
+    )
 
 
 def _is_wanted(name: str, rules: Sequence[tuple[str, GitIgnoreSpec]]) -> bool:
