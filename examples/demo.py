@@ -37,6 +37,7 @@ class Editor:
         self.status = console.status("Waiting for the server")
         on = self.client.feature
         on("tacit/delta")(lambda params: self._on_text(params.text))
+        on("tacit/index")(lambda _: None)
         on("tacit/suggestion")(lambda _: None)
         on("tacit/lessonsChanged")(lambda _: None)
         on(types.PROGRESS)(lambda params: self._on_progress(params.value))

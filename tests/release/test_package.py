@@ -17,6 +17,7 @@ from tacit_ls.home import Home
 from tacit_ls.memory.adapters import Adapter
 from tacit_ls.training.serving import open_shelf
 from tests.support.installs import CHECKOUT, OLDEST, PROJECT, Install, succeed, uv
+from tests.support.tiny_model import make_adapter
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -102,7 +103,7 @@ def test_the_lowest_versions_edit_a_file_and_each_missing_extra_says_how_to_add_
 
     monkeypatch.delenv("TACIT_MODEL_URL")
     shelf = open_shelf(Home.find(), project)
-    shelf.folder("ours").mkdir(parents=True)
+    make_adapter(shelf.folder("ours"), "some/model")
     shelf.add(Adapter(name="ours", base="some/model", rank=4))
     write("rows.jsonl", '{"prompt": "Hello", "completion": "Hello"}\n')
     done = subprocess.run(
