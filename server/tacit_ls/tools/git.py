@@ -45,7 +45,8 @@ def git_log(kit: Kit, path: str = "", count: Annotated[int, Field(ge=1, le=100)]
 def repository_of(kit: Kit) -> Repository:
     repository = kit.stage.workspace.repository
     if not repository.exists():
-        raise TacitError("no_git", "This is not a git repository, or git is not installed.")
+        usual = "This is not a git repository, or git is not installed."
+        raise TacitError("no_git", repository.refusal() or usual)
     return repository
 
 
@@ -55,7 +56,9 @@ def _differing(kit: Kit, within: str) -> Iterator[tuple[str, str | None, str | N
         if not is_within(name, within):
             continue
         with suppress(TacitError):  # It is private, or not text.
+            if stage.name(name) != name:  # A link.
+                continue
             texts = repository.committed(name), stage.peek(name) if stage.exists(name) else None
             old, new = (each and join_lines(split_lines(each)) for each in texts)
-            if stage.name(name) == name and old != new and "\0" not in (old or ""):
+            if old != new and "\0" not in (old or ""):
                 yield name, old, new

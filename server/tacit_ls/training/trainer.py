@@ -98,7 +98,7 @@ class Trainer:
             message = f"There is an adapter called {name} already. Give --name another."
             raise TacitError("adapter_exists", message)
         destination, rows = shelf.folder(name), await self._rows(order)
-        base = located(order.base or base_of((await self._call()).model))
+        base = located(order.base) if order.base else base_of((await self._call()).model)
         trained = [each for stage in rows.values() for each in stage]
         adapter = Adapter(
             name=name,
