@@ -75,13 +75,13 @@ def forget(home: Home, store: Store, repository: Repository, choice: Choice) -> 
         copy.forget_later(ids)
     store.delete(ids)
     # Before the scrubbing, which needs room on the disk and may fail.
-    for folder in (home.backups_folder, home.runs_folder, damaged_folder(home.lessons_folder)):
+    for folder in (home.backups_folder, home.runs_folder):
         shutil.rmtree(folder, ignore_errors=True)
     _clear_logged_prompts(home)
     try:
         if id := store.identify(keys):
             wipe(home.lessons_folder, id)
-            shutil.rmtree(damaged_folder(home.lessons_folder), ignore_errors=True)
+        shutil.rmtree(damaged_folder(home.lessons_folder), ignore_errors=True)
         store.scrub()
     except TacitError as error:
         message = f"They are deleted, but traces stay until you run this again. {error.message}"

@@ -27,7 +27,8 @@ def back_up(store: Store, file: Path) -> int:
         except (OSError, sqlite3.Error) as error:
             if is_damage(error):
                 raise
-            message = f"{file} cannot be written: {error}. Check the folder and the disk's room."
+            reason = getattr(error, "strerror", error)
+            message = f"{file} cannot be written: {reason}. Check the folder and the disk's room."
             raise TacitError("bad_backup", message) from error
     return count or 0
 

@@ -123,7 +123,7 @@ def give_up_cache(file: Path, inode: int | None) -> None:
 def damaged_cache(what: str, caches: Path) -> TacitError:
     return TacitError(
         "cache_damaged",
-        f"Tacit's {what} was damaged, so it is made again. Nothing is lost, and you need do "
+        f"The {what} was damaged, so it is made again. Nothing is lost, and you need do "
         f"nothing. The damaged file is kept in {damaged_folder(caches)}.",
     )
 

@@ -196,7 +196,7 @@ def _unavailable(file: Path, error: BaseException) -> TacitError:
     reason = getattr(error, "strerror", None) or getattr(error, "orig", error)
     return TacitError(
         "store_unavailable",
-        f"Tacit cannot write its memory at {file}: {reason}. Check that the disk has room and "
+        f"The memory at {file} cannot be written: {reason}. Check that the disk has room and "
         "the folder is writable, or set TACIT_HOME to one that is.",
     )
 

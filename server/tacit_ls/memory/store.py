@@ -184,7 +184,7 @@ class Store:
     def damaged(self) -> TacitError:
         return TacitError(
             "store_damaged",
-            f"Tacit's memory at {self.file} is damaged, and is kept as it is. Bring back a backup "
+            f"The memory at {self.file} is damaged, and is kept as it is. Bring back a backup "
             "with `tacit memory restore FILE`, or move the file aside to start a new one.",
         )
 
