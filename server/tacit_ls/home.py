@@ -2,10 +2,14 @@
 
 import os
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+
+# Windows will not replace a file while anybody reads it, as a virus scanner does after each save.
+_PAUSES_FOR_READERS = (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ()
 
 
 @dataclass(frozen=True)
@@ -117,9 +121,20 @@ def write_atomically(path: Path, content: bytes, *, like: os.stat_result | None)
         if like is not None:
             _copy_owner(like, draft)
             draft.chmod(like.st_mode & 0o7777)
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    for seconds in _PAUSES_FOR_READERS:
+        try:
+            draft.replace(path)
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    draft.replace(path)
 
 
 def _copy_owner(like: os.stat_result, path: Path) -> None:

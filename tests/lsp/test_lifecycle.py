@@ -91,8 +91,6 @@ async def test_closing_its_input_ends_the_server_even_in_mid_job(any_plain, mode
 
 
 async def test_the_server_exits_with_the_editors_process(new_editor):
-    if sys.platform != "linux":
-        pytest.skip("only Linux tells of another process's death without polling")
     parent = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     editor = await new_editor().start(processId=parent.pid)
 

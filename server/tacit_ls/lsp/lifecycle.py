@@ -1,8 +1,5 @@
 """From `initialize` to `exit`."""
 
-import asyncio
-import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +8,7 @@ from lsprotocol import types
 from tacit_ls import __version__
 from tacit_ls.logs import log
 from tacit_ls.lsp.capabilities import Abilities, server_capabilities
+from tacit_ls.lsp.parent import when_dead
 from tacit_ls.lsp.session import Session
 from tacit_ls.text.uris import path_of
 
@@ -23,8 +21,8 @@ def initialize(session: Session, params: types.InitializeParams) -> types.Initia
         session.folders = [Path(params.root_path).absolute()]
     session.startup_settings = _section(params.initialization_options, "settings")
     session.protocol.is_initialized = True
-    if params.process_id:
-        _exit_with(params.process_id, session)
+    if params.process_id:  # A dead editor's other children can hold our input open.
+        when_dead(params.process_id, session.is_over.set)
     log("lsp.initialize", client=params.client_info and params.client_info.name)
     return types.InitializeResult(
         server_capabilities(session.abilities), types.ServerInfo("tacit", __version__)
@@ -62,19 +60,3 @@ def exit(session: Session, _: None) -> None:
 def _section(options: Any, name: str) -> dict[str, Any]:
     found = options.get(name) if isinstance(options, dict) else None
     return found if isinstance(found, dict) else {}
-
-
-def _exit_with(process_id: int, session: Session) -> None:
-    """A dead editor's other children can hold our input open. This costs nothing while it lives.
-
-    Where there is no such process, the editor is in another container and input alone must tell.
-    """
-    if hasattr(os, "pidfd_open"):
-        with suppress(OSError, OverflowError):
-            loop, descriptor = asyncio.get_running_loop(), os.pidfd_open(process_id)
-
-            def on_death() -> None:
-                loop.remove_reader(descriptor)
-                session.is_over.set()
-
-            loop.add_reader(descriptor, on_death)

@@ -14,6 +14,8 @@ _NAMES = """
 """.split()  # noqa: SIM905
 _ANY_NAME = re.compile("|".join(map(translate, _NAMES)))
 _FOLDERS = {".git", ".ssh", ".gnupg", ".aws", ".kube"}
+# Windows opens `.env` for `.env.` and `.env::$DATA`, and `.git` for `GIT~1`.
+_DROPPED_BY_WINDOWS = re.compile(r"(?<=[^/. ])(?::[^/]*|[. ]+)(?=/|$)")
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 
 
@@ -23,7 +25,15 @@ def is_secret_file(path: PurePath) -> bool:
 
 def is_secret_name(path: str) -> bool:
     """`path` has forward slashes."""
-    *folders, name = path.lower().split("/")
+    path = path.casefold()
+    return _is_secret(path) or (
+        (opened := _DROPPED_BY_WINDOWS.sub("", path).replace("git~1", ".git")) != path
+        and _is_secret(opened)
+    )
+
+
+def _is_secret(path: str) -> bool:
+    *folders, name = path.split("/")
     if name == ".git" or _FOLDERS.intersection(folders):
         return True
     return not name.endswith(_TEMPLATES) and _ANY_NAME.match(name) is not None

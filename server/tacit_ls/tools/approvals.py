@@ -11,9 +11,10 @@ from filelock import FileLock
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import make_private_folder, write_private
+from tacit_ls.workspace.programs import IS_WINDOWS
 
 # Whatever lets a shell do more than start one program with these words.
-_DOES_MORE = re.compile(r"[;&|<>`$(){}\\!\n\r]")
+_DOES_MORE = re.compile(r"[;&|<>`$(){}\\!\n\r" + ("%^]" if IS_WINDOWS else "]"))
 
 
 class Approvals:

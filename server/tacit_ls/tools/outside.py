@@ -1,11 +1,11 @@
 """The user's own programs, run on their real files. Each run is asked for."""
 
 import shlex
-import shutil
 from collections.abc import Mapping, Sequence
 
 from tacit_ls.errors import TacitError
 from tacit_ls.tools.kit import Kit
+from tacit_ls.workspace.programs import find_program
 from tacit_ls.workspace.sandbox.process import run_outside
 
 
@@ -21,7 +21,7 @@ def require_real_files(kit: Kit) -> None:
 
 
 def require_program(name: str) -> None:
-    if shutil.which(name) is None:
+    if find_program(name) is None:
         raise TacitError("not_installed", f"{name} is not installed.")
 
 

@@ -1,13 +1,14 @@
 """How a project runs its tests and its linter, told from its files."""
 
 import json
+import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from tacit_ls.errors import TacitError
+from tacit_ls.workspace.programs import find_program
 from tacit_ls.workspace.stage import Stage
 
 _A_TEST_RUN = re.compile(
@@ -79,7 +80,7 @@ def commands(stage: Stage, runners: tuple[Runner, ...], path: str) -> Iterator[t
     """Each that applies, the project's own wrapper first, and whether it can be given paths."""
     names = stage.files()
     words = {
-        "python": "python" if shutil.which("python", path=path) else "python3",
+        "python": "python" if find_program("python", path) else "python3",
         "npm": _package_manager(stage, names),
     }
     for runner in runners:
@@ -87,7 +88,9 @@ def commands(stage: Stage, runners: tuple[Runner, ...], path: str) -> Iterator[t
         if any(
             _holds(stage, each, runner.mark) for each in filter(re.compile(glob).fullmatch, names)
         ):
-            yield runner.command.format(**words), runner.takes_paths
+            program, space, rest = runner.command.format(**words).partition(" ")
+            # cmd.exe would take the rest of `./gradlew` for an option.
+            yield program.replace("/", os.sep) + space + rest, runner.takes_paths
 
 
 def _holds(stage: Stage, name: str, mark: str) -> bool:

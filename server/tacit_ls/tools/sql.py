@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from tacit_ls.errors import TacitError
+from tacit_ls.text.uris import without_host
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tables import (
     SAMPLE_ROWS,
@@ -151,9 +152,9 @@ def _opened(kit: Kit, name: str) -> Iterator[tuple[sqlite3.Connection, dict[str,
         # Even a reader makes -wal and -shm files beside a database that uses them. As immutable it
         # makes none, but misses the rows that are still in the log.
         if log.is_file():
-            address = _copy(name, path, log, Path(scratch)).as_uri()
+            address = without_host(_copy(name, path, log, Path(scratch)))
         else:
-            address = f"{path.as_uri()}?mode=ro&immutable={int(header[19:] == bytes([2]))}"
+            address = f"{without_host(path)}?mode=ro&immutable={int(header[19:] == bytes([2]))}"
         with closing(sqlite3.connect(address, uri=True, timeout=1)) as database:
             yield database, {}
 

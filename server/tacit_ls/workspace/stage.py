@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tacit_ls.errors import TacitError
+from tacit_ls.limits import FILE_BYTES
 from tacit_ls.text.buffers import Snapshot
 from tacit_ls.text.document import LINE_BREAK
 from tacit_ls.text.uris import path_of
-from tacit_ls.workspace.files import MAX_FILE_BYTES
 from tacit_ls.workspace.ignoring import not_private
+from tacit_ls.workspace.spelling import as_spelled, ignores_case, is_on_another_drive, is_possible
 from tacit_ls.workspace.workspace import Workspace
 
 _MOST_FILES = 500
@@ -46,6 +47,7 @@ class Stage:
         """Goes up with every change."""
         self._seen: dict[str, Snapshot] = {}
         self._root = Path(os.path.realpath(workspace.root))
+        self._ignores_case = ignores_case(self._root)
 
     @property
     def changes(self) -> dict[str, Staged]:
@@ -69,7 +71,8 @@ class Stage:
         try:
             written = self.workspace.root / (path_of(path) or path)
             is_too_long = any(len(os.fsencode(each)) > _LONGEST_NAME for each in written.parts)
-            real = Path(os.path.realpath(written))
+            is_far = is_on_another_drive(written, self.workspace.root, self._root)
+            real = written if is_far else Path(os.path.realpath(written))
         except ValueError:
             is_too_long = True
         if is_too_long or not path.isprintable():
@@ -78,6 +81,8 @@ class Stage:
             message = f"{path} is outside the workspace. Give a path from the project's root."
             raise TacitError("outside_workspace", message)
         name = "/".join(real.relative_to(self._root).parts)
+        if self._ignores_case:
+            name = as_spelled(self._root, name, (*self.touched, *self.folders))
         spellings = (Path(os.path.normpath(written)).as_uri(), self.uri(name))
         # A folder goes by what would be in it: a package may be called `credentials`.
         if any(self.workspace.is_private(each + "/_" * real.is_dir()) for each in spellings):
@@ -135,7 +140,7 @@ class Stage:
     def write(self, name: str, text: str) -> None:
         """An existing file keeps its kind of line break."""
         self._require_room(name)
-        if "\0" in text or len(text) > MAX_FILE_BYTES:
+        if "\0" in text or len(text) > FILE_BYTES:
             raise TacitError("not_text", f"{name} would not be a text file of under 10 MB.")
         staged = self._entry(name)
         if staged.base and staged.base.document.lines:
@@ -164,7 +169,7 @@ class Stage:
         self.delete(name)
 
     def make_folder(self, name: str) -> None:
-        self._require_no_file_above(f"{name}/_")
+        self._require_a_place(f"{name}/_")
         self.folders.add(name)
 
     def require_room_for(self, files: int) -> None:
@@ -173,6 +178,8 @@ class Stage:
             raise TacitError("too_large", message)
 
     def _own(self, name: str) -> Snapshot:
+        if (self._root / name).is_symlink():
+            self.name(name)  # It may lead out, or to a private file.
         if not self.exists(name):
             what = "is a folder" if self.is_folder(name) else "does not exist"
             raise TacitError("no_such_file", f"{name or '.'} {what}.")
@@ -197,10 +204,12 @@ class Stage:
     def _require_room(self, name: str) -> None:
         if self.is_folder(name):
             raise TacitError("bad_path", f"{name or '.'} is a folder. Give a file's name.")
-        self._require_no_file_above(name)
+        self._require_a_place(name)
         self.require_room_for(name not in self.touched)
 
-    def _require_no_file_above(self, name: str) -> None:
+    def _require_a_place(self, name: str) -> None:
+        if not is_possible(Path(name)):
+            raise TacitError("bad_path", f"Windows cannot have a file at {name}. Rename it.")
         for above in map(Path.as_posix, Path(name).parents):
             if self.exists(above) or (self._root / above).is_file():
                 raise TacitError("bad_path", f"{above} is a file, so it cannot be a folder.")

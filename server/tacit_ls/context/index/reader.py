@@ -48,8 +48,8 @@ def _content(path: Path) -> bytes:
     return b"\0\xff\0"
 
 
-def _exit_with_the_server() -> None:
-    os.read(0, 1)
+def _exit_with_the_server(input: int) -> None:
+    os.read(input, 1)
     os._exit(0)
 
 
@@ -58,7 +58,9 @@ def main() -> None:
         os.nice(19)
     input, output = sys.stdin.buffer, sys.stdout.buffer
     root, folder, names, size = marshal.loads(input.read(int.from_bytes(input.read(LENGTH_BYTES))))
-    threading.Thread(target=_exit_with_the_server, daemon=True).start()
+    threading.Thread(target=_exit_with_the_server, args=[os.dup(0)], daemon=True).start()
+    # On Windows, a grammar's library that looked at our input would wait for that thread.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     cache = CodeCache(Path(folder), Path(root))
     for start in range(0, len(names), size):
         output.write(framed(read_rows(Path(root), names[start : start + size], cache)))

@@ -1,7 +1,6 @@
 """Running a hook, outside the sandbox."""
 
 import json
-import os
 import shlex
 import tempfile
 from collections.abc import Mapping
@@ -11,7 +10,8 @@ from pathlib import Path
 from tacit_ls.errors import TacitError
 from tacit_ls.tools.extensions.tables import Hook
 from tacit_ls.tools.extensions.variables import basic_environment, filled, places
-from tacit_ls.workspace.sandbox.process import Finished, Process, run_outside
+from tacit_ls.workspace.programs import IS_WINDOWS
+from tacit_ls.workspace.sandbox.process import Command, Finished, Process, run_outside
 
 _EVENT_AS_INPUT = ("/bin/sh", "-c", 'exec "$@" <"$TACIT_EVENT"', "tacit")
 
@@ -58,11 +58,8 @@ async def _run(hook: Hook, root: Path, event: Mapping[str, object]) -> Finished:
         return await process.finish(hook.timeout)
 
 
-def _command(hook: Hook, root: Path) -> list[str]:
-    is_posix = os.name == "posix"
+def _command(hook: Hook, root: Path) -> Command:
     if isinstance(hook.command, str):  # The shell fills in its variables, so values stay text.
-        shell = ("/bin/sh", "-c") if is_posix else (os.environ.get("COMSPEC", "cmd.exe"), "/c")
-        words = [*shell, hook.command]
-    else:
-        words = [filled(each, hook.origin, root) for each in hook.command]
-    return [*_EVENT_AS_INPUT, *words] if is_posix else words
+        return hook.command if IS_WINDOWS else [*_EVENT_AS_INPUT, "/bin/sh", "-c", hook.command]
+    words = [filled(each, hook.origin, root) for each in hook.command]
+    return words if IS_WINDOWS else [*_EVENT_AS_INPUT, *words]

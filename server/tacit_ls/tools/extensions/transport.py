@@ -1,7 +1,6 @@
 """Reaching an MCP server. Importing this takes a second, because of the SDK."""
 
 import os
-import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -16,6 +15,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.settings.url import is_loopback
 from tacit_ls.tools.extensions.tables import Server
 from tacit_ls.tools.extensions.variables import basic_environment, filled, places
+from tacit_ls.workspace.programs import find_program
 
 # `cat` sees our end of the input close even if we are killed, which a busy or careless server does
 # not. Whichever side ends first takes the whole process group with it.
@@ -72,7 +72,7 @@ def _program(server: Server, root: Path, fill: Callable[[str], str]) -> StdioSer
     environment = basic_environment(server.origin.given or ()) | places(server.origin, root) | own
     name = os.path.expanduser(fill(server.command))  # noqa: PTH111 - a Path would drop its "./"
     is_a_path = "/" in name or os.sep in name
-    found = shutil.which(str(folder / name) if is_a_path else name, path=environment.get("PATH"))
+    found = find_program(str(folder / name) if is_a_path else name, environment.get("PATH"))
     if found is None:
         hint = "Put its arguments in `args`" if " " in name else "Install it, or give its full path"
         raise TacitError("not_started", f"There is no program `{name.split(' ')[0]}`. {hint}.")

@@ -9,15 +9,16 @@ from urllib.parse import unquote
 
 from tacit_ls.errors import TacitError
 from tacit_ls.tools.extensions.tables import Hook, Origin, Server
+from tacit_ls.workspace.programs import IS_WINDOWS, WINDOWS_VARIABLES
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _PLACES = ("TACIT_WORKSPACE", "TACIT_EXTENSION")
 _BASIC = (
-    """APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROGRAMDATA PROGRAMFILES
-    SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE WINDIR"""
-    if os.name == "nt"
-    else "HOME LANG LOGNAME PATH SHELL TERM TMPDIR USER"
-).split()
+    # Without the last, cmd.exe would run a repository's `ruff.bat` for a hook's `ruff`.
+    (*WINDOWS_VARIABLES, "PATH", "NODEFAULTCURRENTDIRECTORYINEXEPATH")
+    if IS_WINDOWS
+    else ("HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER")
+)
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential|cookie")
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")
 _SHORTEST_UNNAMED_SECRET = 8

@@ -7,8 +7,8 @@ harness, after the last test, writes a random word that is new each time.
 import asyncio
 import os
 import secrets
-import shutil
 import signal
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from tacit_ls.home import Home, make_private_folder
 from tacit_ls.settings.schema import Settings
 from tacit_ls.training.evaluation.languages import TOOLCHAINS
 from tacit_ls.workspace.leases import Lease, clear, leases
+from tacit_ls.workspace.programs import find_program
 from tacit_ls.workspace.sandbox import bubblewrap
 from tacit_ls.workspace.sandbox.process import Finished, Process
 from tacit_ls.workspace.sandbox.toolchains import environment, toolchains
@@ -127,7 +128,7 @@ class Judge:
 
     def _of(self, program: str) -> list[Path]:
         """The folders that it needs."""
-        if (found := shutil.which(program)) is None:
+        if (found := find_program(program)) is None:
             raise TacitError(
                 "no_toolchain",
                 f"These tests need `{program}`, which is not on the PATH. Install "
@@ -155,4 +156,4 @@ def _lines(finished: Finished) -> list[str]:
 
 def _is_out_of_time(code: int) -> bool:
     """bubblewrap reports a signal as a shell does."""
-    return os.name == "posix" and abs(code) % 128 in (signal.SIGKILL, signal.SIGXCPU)
+    return sys.platform != "win32" and abs(code) % 128 in (signal.SIGKILL, signal.SIGXCPU)

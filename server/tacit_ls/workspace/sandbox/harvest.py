@@ -1,5 +1,6 @@
 """Taking what a command wrote onto the Stage. This blocks."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from tacit_ls.errors import TacitError
 from tacit_ls.text.encoding import Encoding
 from tacit_ls.workspace.files import read_file
+from tacit_ls.workspace.leases import is_link
 from tacit_ls.workspace.sandbox.scratch import Scratch
 from tacit_ls.workspace.stage import Stage
 
@@ -59,7 +61,7 @@ class Harvest:
         try:
             act()
         except TacitError as error:
-            reason = error.message.replace(f"{self.scratch.folder}/", "")
+            reason = error.message.replace(f"{self.scratch.folder}{os.sep}", "")
             self.left_out.append(reason.partition(". ")[0].rstrip("."))
             return False
         return True
@@ -115,7 +117,7 @@ class Harvest:
         self.stage.delete(name)
 
     def _read(self, name: str) -> tuple[str, Encoding]:
-        if (path := self.scratch.folder / name).is_symlink():
+        if is_link(path := self.scratch.folder / name):
             raise TacitError("not_text", f"{name} is a link")
         return read_file(path)
 

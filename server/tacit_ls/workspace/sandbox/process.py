@@ -5,9 +5,11 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tacit_ls.errors import TacitError
@@ -17,6 +19,9 @@ _LAST_OUTPUT_SECONDS = 1
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))|\x00")
 # We hold the other end of its input, so even if we are killed it learns so and ends its group.
 _TETHER = 'exec 3<&0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
+
+Command = Sequence[str] | str
+"""A program and its arguments, or on Windows a line for cmd.exe."""
 
 
 @dataclass(frozen=True)
@@ -36,26 +41,19 @@ class Process(asyncio.SubprocessProtocol):
         self._head, self._tail, self._has_gap = bytearray(), bytearray(), False
         self._exited, self._silent = asyncio.Event(), asyncio.Event()
         self._transport: asyncio.SubprocessTransport
+        self._kill_all: Callable[[], None]
 
     @classmethod
     async def start(
-        cls, command: Sequence[str], folder: Path, environment: Mapping[str, str]
+        cls, command: Command, folder: Path, environment: Mapping[str, str]
     ) -> "Process":
-        is_posix = os.name == "posix"
+        process = cls()
         try:
-            transport, process = await asyncio.get_running_loop().subprocess_exec(
-                cls,
-                *(["/bin/sh", "-c", _TETHER, "tacit"] if is_posix else []),
-                *command,
-                cwd=folder,
-                env=environment,
-                stdin=subprocess.PIPE if is_posix else subprocess.DEVNULL,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
+            process._transport, process._kill_all = await _start(
+                process, command, folder, environment
             )
         except (OSError, ValueError) as error:
             raise TacitError("not_started", f"The command could not start: {error}.") from error
-        process._transport = transport
         return process
 
     @property
@@ -102,13 +100,8 @@ class Process(asyncio.SubprocessProtocol):
     async def _kill(self) -> None:
         if self._transport.is_closing():
             return
-        pid = self._transport.get_pid()
         with suppress(OSError):
-            if os.name == "posix":
-                os.killpg(pid, signal.SIGKILL)
-            else:
-                killing = ["taskkill", "/F", "/T", "/PID", str(pid)]
-                await asyncio.to_thread(subprocess.run, killing, capture_output=True)
+            self._kill_all()
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LAST_OUTPUT_SECONDS):
@@ -118,8 +111,28 @@ class Process(asyncio.SubprocessProtocol):
             self._transport.close()
 
 
+async def _start(
+    process: Process, command: Command, folder: Path, environment: Mapping[str, str]
+) -> tuple[asyncio.SubprocessTransport, Callable[[], None]]:
+    """With a way to kill it and all that it starts."""
+    if sys.platform == "win32":
+        from tacit_ls.workspace.sandbox.windows import start
+
+        return await start(process, command, folder, environment)
+    else:  # noqa: RET505 - mypy then checks each branch for its own system
+        transport, _ = await asyncio.get_running_loop().subprocess_exec(
+            lambda: process,
+            *("/bin/sh", "-c", _TETHER, "tacit", *command),
+            cwd=folder,
+            env=environment,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        return transport, partial(os.killpg, transport.get_pid(), signal.SIGKILL)
+
+
 async def run_outside(
-    command: Sequence[str], folder: Path, seconds: float, more: Mapping[str, str] | None = None
+    command: Command, folder: Path, seconds: float, more: Mapping[str, str] | None = None
 ) -> Finished:
     """As the user would, with their environment and no sandbox. Only Tacit's own is left out."""
     theirs = {name: value for name, value in os.environ.items() if not name.startswith("TACIT_")}

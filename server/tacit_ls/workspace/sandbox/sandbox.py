@@ -16,9 +16,10 @@ from tacit_ls.home import Home
 from tacit_ls.settings.schema import Settings
 from tacit_ls.workspace.checkpoints import Checkpoint
 from tacit_ls.workspace.leases import Lease, clear, leases
+from tacit_ls.workspace.programs import IS_WINDOWS
 from tacit_ls.workspace.sandbox import bubblewrap
 from tacit_ls.workspace.sandbox.harvest import Harvest
-from tacit_ls.workspace.sandbox.process import Finished, Process
+from tacit_ls.workspace.sandbox.process import Command, Finished, Process
 from tacit_ls.workspace.sandbox.scratch import Laid, Scratch
 from tacit_ls.workspace.sandbox.survey import Survey, survey
 from tacit_ls.workspace.sandbox.toolchains import environment, toolchains
@@ -106,7 +107,7 @@ class Sandbox:
     async def _start(self, command: str, megabytes: int, scratch: Scratch) -> Job:
         isolation, before, started = await self.isolation(), self._stage.as_of_now(), time.time()
 
-        def prepare() -> tuple[list[str], dict[str, str]]:
+        def prepare() -> tuple[Command, dict[str, str]]:
             found = self._lay_out(scratch, before)
             return self._wrapped(isolation, scratch, found, command, megabytes)
 
@@ -151,7 +152,7 @@ class Sandbox:
 
     def _wrapped(
         self, isolation: Isolation, scratch: Scratch, found: Survey, command: str, megabytes: int
-    ) -> tuple[list[str], dict[str, str]]:
+    ) -> tuple[Command, dict[str, str]]:
         at, folder = self._at, self._folder()
         shell = _shell(command, megabytes)
         is_whole = scratch.is_a_layer and at == self._source
@@ -159,7 +160,7 @@ class Sandbox:
         if isolation is Isolation.NONE:
             for name in lent:
                 scratch.link(name, at / name)
-            return shell, self.environment | {"HOME": str(Path.home())}
+            return command if IS_WINDOWS else shell, self.environment | {"HOME": str(Path.home())}
         asked = [at / each.expanduser() for each in self._settings.sandbox_paths]
         inside = [*lent, *(each.relative_to(at).as_posix() for each in asked if at in each.parents)]
         outside = [*toolchains(at, command), *(each for each in asked if at not in each.parents)]
@@ -215,8 +216,6 @@ class Sandbox:
 
 
 def _shell(command: str, megabytes: int) -> list[str]:
-    if os.name != "posix":
-        return [os.environ.get("COMSPEC", "cmd.exe"), "/c", command]
     # Data, and not address space, of which node and java reserve gigabytes that they never use.
     limited = f'ulimit -d {megabytes * 1024} 2>/dev/null; ulimit -c 0; exec "$@"'
     bash = shutil.which("bash", path=os.defpath) or "/bin/sh"

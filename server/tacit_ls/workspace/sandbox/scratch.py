@@ -6,6 +6,7 @@ A command can leave links here that lead anywhere, so none is ever followed. Eve
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from pathlib import Path
 from tacit_ls.errors import TacitError
 from tacit_ls.text.encoding import Encoding
 from tacit_ls.workspace.files import read_file, stamp_from, stamp_of
-from tacit_ls.workspace.leases import open_up, remove
+from tacit_ls.workspace.leases import is_link, open_up, remove
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Scratch:
 
     def twin(self, folder: Path) -> "Scratch":
         """With all that commands have built so far. Two overlays cannot share one layer."""
-        shutil.copytree(self.folder, folder, symlinks=True, copy_function=_copy_entry)
+        shutil.copytree(
+            self.folder, folder, symlinks=True, ignore=_junctions, copy_function=_copy_entry
+        )
         twin = Scratch(folder, self._source, is_a_layer=self.is_a_layer)
         twin._laid, twin._copied = dict(self._laid), dict(self._copied)
         return twin
@@ -81,7 +84,7 @@ class Scratch:
         path = self.folder
         for part in name.split("/")[:-1]:
             path /= part
-            if path.is_symlink() or not path.is_dir():
+            if is_link(path) or not path.is_dir():
                 remove(path)
                 path.mkdir()
         return self.folder / name
@@ -91,8 +94,14 @@ class Scratch:
 
     def link(self, name: str, to: Path) -> None:
         remove(path := self.clear_way(name))
-        path.symlink_to(to, target_is_directory=True)
-        self._stamps[name] = stamp_from(path.lstat())
+        if sys.platform == "win32":
+            from tacit_ls.workspace.sandbox.windows import link_to_folder
+
+            link_to_folder(path, to)
+        else:
+            path.symlink_to(to)
+        if is_link(path):
+            self._stamps[name] = stamp_from(path.lstat())
 
     def _write(self, name: str, text: str, like: Path) -> None:
         encoding, mode = Encoding(), 0o644
@@ -111,7 +120,7 @@ class Scratch:
 
     def _leave_out(self, name: str) -> None:
         above = [self.folder / each for each in reversed(Path(name).parents)]
-        first = next((each for each in above if each.is_symlink() or not each.is_dir()), None)
+        first = next((each for each in above if is_link(each) or not each.is_dir()), None)
         if first and (os.path.lexists(first) or not self.is_a_layer):
             return  # Nothing of the workspace shows below that.
         path = self.clear_way(name)
@@ -138,7 +147,7 @@ class Scratch:
             folder = waiting.pop()
             for entry in os.scandir(self.folder / folder):
                 name, status = folder + entry.name, entry.stat(follow_symlinks=False)
-                if not stat.S_ISDIR(status.st_mode):
+                if not stat.S_ISDIR(status.st_mode) or is_link(entry.path):
                     yield name, "gone" if stat.S_ISCHR(status.st_mode) else stamp_from(status)
                     continue
                 waiting.append(f"{name}/")
@@ -146,14 +155,21 @@ class Scratch:
                     yield name, "emptied"
 
 
+def _junctions(folder: str, names: list[str]) -> list[str]:
+    """`copytree` would copy all that is behind one."""
+    paths = (Path(folder, name) for name in names)
+    return [each.name for each in paths if is_link(each) and not each.is_symlink()]
+
+
 def _is_opaque(folder: Path | str) -> bool:
     """How an overlay marks a folder that was removed and made again."""
-    return "user.overlay.opaque" in os.listxattr(folder)
+    return sys.platform == "linux" and "user.overlay.opaque" in os.listxattr(folder)
 
 
 def _white_out(path: Path | str) -> None:
     """How an overlay marks what is gone. Anyone may make this one device."""
-    os.mknod(path, stat.S_IFCHR, 0)
+    if sys.platform == "linux":
+        os.mknod(path, stat.S_IFCHR, 0)
 
 
 def _copy_entry(source: Path | str, to: Path | str) -> None:

@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from tacit_ls.workspace.programs import IS_WINDOWS, WINDOWS_VARIABLES
+
 # Never a folder that also holds a login: `.cargo`, `.m2` and `.gradle` do.
 _IN_THE_HOME_FOLDER = """
     .asdf .bun/bin .cargo/bin .cargo/git .cargo/registry .deno/bin .dotnet .gradle/caches
@@ -17,8 +19,8 @@ _IN_THE_HOME_FOLDER = """
 """.split()  # noqa: SIM905
 _HOMES = """CONDA_PREFIX DOTNET_ROOT GOROOT JAVA_HOME NVM_DIR PYENV_ROOT RBENV_ROOT RUSTUP_HOME
     VIRTUAL_ENV""".split()  # noqa: SIM905
-_HARMLESS = """CARGO_HOME COMSPEC GOPATH LANG LANGUAGE LC_ALL LC_CTYPE LOGNAME PATHEXT PYENV_VERSION
-    SYSTEMROOT TZ USER""".split()  # noqa: SIM905
+_HARMLESS = """CARGO_HOME GOPATH LANG LANGUAGE LC_ALL LC_CTYPE LOGNAME PYENV_VERSION TZ
+    USER""".split()  # noqa: SIM905
 _QUIET = {
     "CI": "true",  # Test runners would otherwise wait for changes.
     "NO_COLOR": "1",
@@ -35,6 +37,9 @@ _A_PROGRAM = re.compile(r"""(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*["']?(/[^\s"';&|]+)"
 def environment(root: Path, passed: Iterable[str]) -> dict[str, str]:
     """Only what is named here or by the user: no list of secrets' names could be complete."""
     kept = {name: os.environ[name] for name in (*_HOMES, *_HARMLESS, *passed) if name in os.environ}
+    if IS_WINDOWS:
+        kept |= {name: os.environ[name] for name in WINDOWS_VARIABLES if name in os.environ}
+        kept |= {"PYTHONIOENCODING": "utf-8"}
     own = [str(root / each) for each in _THE_PROJECTS if (root / each).is_dir()]
     return _QUIET | {"PATH": os.pathsep.join([*own, *os.get_exec_path()])} | kept
 
