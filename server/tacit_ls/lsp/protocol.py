@@ -58,8 +58,8 @@ class Protocol(JsonRPCProtocol):
                 self.refuse(id, JsonRpcInvalidParams(text, data={"code": "bad_request"}))
             return
         command = getattr(getattr(structured, "params", None), "command", method)
-        is_flooded = len(self._request_futures) >= REQUESTS_UNANSWERED
-        if is_request and is_flooded and command not in _ALWAYS_HEARD:
+        unanswered = len(self._request_futures) - len(self._result_types)  # Those are our own.
+        if is_request and unanswered >= REQUESTS_UNANSWERED and command not in _ALWAYS_HEARD:
             text = f"{REQUESTS_UNANSWERED:,} requests are waiting, which is the limit. "
             text += "Wait for their answers, or cancel some."
             number = types.LSPErrorCodes.RequestFailed.value
