@@ -87,7 +87,7 @@ def test_the_lowest_versions_edit_a_file_and_each_missing_extra_says_how_to_add_
     install = Install(tmp_path / "environment", wheel, lowest=True)
     packages = install.packages
     assert "torch" not in packages
-    for each in (Requirement(line) for line in PROJECT["dependencies"] if "win32" not in line):
+    for each in (Requirement(line) for line in PROJECT["dependencies"] if ";" not in line):
         (floor,) = (bound.version for bound in each.specifier if bound.operator == ">=")
         # Or another package rules the floor out, and it has never been tried.
         assert Version(packages[each.name]) == Version(floor), each.name
