@@ -14,9 +14,7 @@ import pytest
 from benchmarks.growth import functions, one_round
 from tacit_ls.lsp import server
 from tacit_ls.privacy.mask import Mask
-from tacit_ls.syntax.source import Source
-from tacit_ls.syntax.validity import added_error
-from tacit_ls.text.document import Document, Span
+from tacit_ls.text.document import Span
 from tacit_ls.text.edits import apply_line_edits, diff_lines
 from tacit_ls.text.unified import unified
 from tests.support import completing
@@ -51,11 +49,6 @@ async def user(project, model, monkeypatch):
     await session.close()
     stdout.feed_eof()
     input.close()
-
-
-@pytest.fixture(scope="module")
-def large():
-    return Source(Document("", functions(2500)), "a.py")
 
 
 def census():
@@ -140,18 +133,6 @@ def test_many_changes_in_a_long_text_are_each_found(old):
 
     assert apply_line_edits(old, edits) == new
     assert sum(len(each.lines) for each in edits) < len(old) / 30
-
-
-@pytest.mark.parametrize("at", [0, 1003, 2500])
-@pytest.mark.parametrize("line", ["x = 1", "    x = 1", "  x = 1", "return", "else:", '"""', "@f"])
-def test_a_large_file_is_checked_near_the_change_as_python_would_check_all(large, at, line):
-    after = ["import os", *large.lines[:at], line, *large.lines[at:]]
-    try:
-        compile("\n".join(after), "a.py", "exec")
-    except SyntaxError:
-        assert added_error(large, after)
-    else:
-        assert added_error(large, after) is None
 
 
 def test_a_diff_is_written_as_difflib_writes_it():

@@ -5,7 +5,6 @@ import json
 import re
 import tomllib
 import warnings
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 
 from tacit_ls.syntax.languages import PYTHON
@@ -13,7 +12,7 @@ from tacit_ls.syntax.outline import Outline
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.bounds import is_dense_data
 from tacit_ls.text.document import Span, join_lines
-from tacit_ls.text.edits import LineEdit, apply_line_edits, common_edges, diff_lines
+from tacit_ls.text.edits import common_edges
 from tacit_ls.text.indent import indent_of
 
 # Syntax that the project's Python may have although the one running Tacit does not.
@@ -22,14 +21,10 @@ _NEWER_PYTHON = re.compile(
     r"|\bf([\"']).*\{[^{}]*(?:\1|\\)[^{}]*\}.*\1"
 )
 _JSON_WITH_COMMENTS = re.compile(r"(?:[jt]sconfig.*|\.vscode/.*|devcontainer|eslintrc)\.json$")
-_LARGE_LINES = 2000
 
 
 def added_error(source: Source, after: Sequence[str]) -> str | None:
     """A description of a syntax error that `after` has and `source` has not."""
-    is_large = source.language is PYTHON and len(after) > _LARGE_LINES and not source.outline.errors
-    if is_large and _python_error(_near_the_changes(source, after)) is None:
-        return None
     strict = _python_error if source.language is PYTHON else _DATA_FORMATS.get(source.extension)
     if strict and not _JSON_WITH_COMMENTS.search(source.name):
         if (error := strict(after)) is None:
@@ -45,18 +40,6 @@ def added_error(source: Source, after: Sequence[str]) -> str | None:
     if len(new.errors) < len(old.errors) or (not old.errors and source.language is not PYTHON):
         return None
     return _error_in_a_sound_part(old, new, was, now)
-
-
-def _near_the_changes(source: Source, after: Sequence[str]) -> list[str]:
-    """`after` without the outermost statements far from a change. Compiling takes 200 MB a MB."""
-    starts = [0, *(each.start for each in source.outline.statements), len(source.lines)]
-    edits, far, done = diff_lines(source.lines, after), [], 0
-    for edit in edits:
-        start = starts[max(bisect_left(starts, edit.span.start) - 2, 0)]
-        far += [Span(done, start)] * (done < start)
-        done = starts[min(bisect_right(starts, edit.span.end) + 1, len(starts) - 1)]
-    far += [Span(done, starts[-1])] * (done < starts[-1])
-    return apply_line_edits(source.lines, [*edits, *(LineEdit(each, ()) for each in far)])
 
 
 def _error_in_a_sound_part(old: Outline, new: Outline, was: Span, now: Span) -> str | None:
