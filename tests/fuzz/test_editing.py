@@ -62,6 +62,7 @@ decisions = some.tuples(
 @dataclass
 class Offer:
     uri: str
+    line: int
     before: list
     after: list
     hunks: list
@@ -127,9 +128,12 @@ class Editing(RuleBasedStateMachine):
 
     @precondition(is_open)
     @rule(keys=keystrokes)
-    def type(self, keys):
+    def type(self, keys, near=None):
+        """Anywhere, or in the few lines from `near` on."""
         text, (at, length, typed) = self.text, keys
         stops = [each for each in range(len(text) + 1) if text[each - 1 : each + 1] != "\r\n"]
+        if near is not None:
+            at = len("\n".join(lines_of(text)[:near])) + at % 16
         first = at % len(stops)
         self.history.append(text)
         self.editor.type(stops[first], stops[min(first + length, len(stops) - 1)], "".join(typed))
@@ -148,14 +152,11 @@ class Editing(RuleBasedStateMachine):
         old = lines[start : start + len(changes)]
         if not "".join(old).strip():
             return
-        new = [each for line, how in zip(old, changes, strict=False) for each in CHANGES[how](line)]
+        parts = [(line, CHANGES[how](line)) for line, how in zip(old, changes, strict=False)]
+        new = [each for _, part in parts for each in part]
         new += ["MORE"] * (new == old)
-        written = [
-            each
-            for line, how in zip(old, changes, strict=False)
-            for each in CHANGES[how](line)
-            if each != line
-        ]
+        every = old + [each for line, part in parts for each in part if each != line]
+        is_divisible = self.is_plugin and len({*every}) == len(every)
         self.wanted, self.racing = new, racing
         self.model.writes = lambda _: "\n".join(new)
         ends = {"start": start, "end": start + len(old)}
@@ -165,7 +166,7 @@ class Editing(RuleBasedStateMachine):
         async def ask():
             request = editor.edit(f"change it, try {next(self.names)}")
             for keys in meanwhile:
-                self.type(keys)
+                self.type(keys, start)
             return await request
 
         applied = self.applied
@@ -173,15 +174,8 @@ class Editing(RuleBasedStateMachine):
         if self.is_as_wanted() and (self.is_plugin or self.applied > applied):
             result = [*lines[:start], *new, *lines[start + len(old) :]]
             made = editor.sent("tacit/suggestion")[0]
-            self.offered[made["id"]] = Offer(
-                editor.uri,
-                lines,
-                result,
-                [each["id"] for each in made["hunks"]],
-                self.is_plugin
-                and all(len({*each}) == len(each) for each in (old, new))
-                and not {*old} & {*written},
-            )
+            hunks = [each["id"] for each in made["hunks"]]
+            self.offered[made["id"]] = Offer(editor.uri, start, lines, result, hunks, is_divisible)
             if not (self.is_plugin or meanwhile or racing):
                 assert are_alike(lines_of(self.text), result, before)
         self.wanted = None
@@ -195,7 +189,7 @@ class Editing(RuleBasedStateMachine):
         name, hunk, self.racing, typing = decision
         id = [*self.offered][-1 - which % len(self.offered)]
         for keys in typing * self.is_open():
-            self.type(keys)
+            self.type(keys, self.offered[id].line)
         offer, before, applied = self.offered[id], self.text, self.applied
         hunks = [offer.hunks[hunk % len(offer.hunks)]] if hunk and offer.is_divisible else None
         is_whole = not (hunks or self.racing or offer.is_begun) and offer.uri == self.editor.uri
