@@ -223,7 +223,7 @@ async def one_round(user: Any, number: int) -> None:
         model.will_reply(f"  # {number}")
         await completing.complete(editor, invoked=invoked)
     model.scripts.clear()
-    if number % 10 == 0:
+    if number % 10 == 0 and "print(items" in editor.text:  # Until Tacit has learned it.
         editor.replace("print(items", "log.info(items")
         editor.save()
     editor.close()

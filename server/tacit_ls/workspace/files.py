@@ -11,8 +11,6 @@ from tacit_ls.text.change import FileChange
 from tacit_ls.text.encoding import Encoding, decode
 from tacit_ls.text.uris import path_of
 
-MAX_FILE_BYTES = FILE_BYTES
-
 
 def read_file(path: Path) -> tuple[str, Encoding]:
     try:
