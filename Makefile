@@ -36,7 +36,8 @@ test-vllm: .venv/dev
 
 # The property tests, unseeded, for about ten minutes. FUZZ_TIMES=N scales that.
 fuzz: .venv/dev
-	HYPOTHESIS_PROFILE=long $(BIN)/pytest --timeout 0 tests/fuzz tests/faults/test_model_server.py
+	HYPOTHESIS_PROFILE=long $(BIN)/pytest --timeout 0 \
+	  tests/fuzz tests/faults/test_model_server.py tests/faults/test_worker.py
 
 # Style, types and layers, of the server and of the extension.
 lint: .venv/dev .venv/local .venv/voice .venv/train $(EXTENSION)/node_modules

@@ -140,7 +140,7 @@ async def test_a_secret_stays_hidden_when_a_query_takes_it_from_its_name(kit, wr
 
 async def test_bad_json_and_bad_queries_say_where(kit, write):
     write("bad.jsonl", '{"a": 1}\n{"a": }\n')
-    write("deep.json", "[" * 5000)
+    write("deep.json", "[" * 500_000)  # Later Pythons go tens of thousands deep.
     write("a.json", json.dumps({"a": ["word"] * 5000}))
 
     assert "line 2, column 7" in (await failure(query_json, kit, path="bad.jsonl")).message
