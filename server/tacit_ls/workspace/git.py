@@ -14,6 +14,7 @@ from tacit_ls.logs import log
 from tacit_ls.text.encoding import decode
 from tacit_ls.workspace.git_folder import leads_out
 from tacit_ls.workspace.programs import find_program
+from tacit_ls.workspace.tether import tethered_group
 
 _SAFE_OPTIONS = (
     *("-c", f"core.hooksPath={os.devnull}"),
@@ -277,7 +278,11 @@ def _run(
     try:
         # GitPython's own time limit needs `ps`, and does not work on Windows.
         running = git.Git(folder).execute(
-            command, istream=subprocess.PIPE, env=environment, as_process=True
+            command,
+            istream=subprocess.PIPE,
+            env=environment,
+            as_process=True,
+            process_group=tethered_group(),
         )
     except (git.GitError, OSError):
         return None
