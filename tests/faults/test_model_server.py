@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import os
 from contextlib import aclosing
 
 import pytest
@@ -15,6 +14,7 @@ from tacit_ls.settings.schema import Settings
 from tests.support.completing import QWEN, ghost_text
 from tests.support.editor import Refused
 from tests.support.faulty_server import FaultyServer, event, floods, head, repeats, sends, stalls
+from tests.support.fuzzing import IS_LONG
 
 TIMEOUT = 0.5
 CODE = "def f():\n    a = 1\n    return a\n"
@@ -56,17 +56,16 @@ CUT_SHORT = {
     "floods words": floods(HALF, event({"content": "and " * 99})),
 }
 FAULTS = OF_ANY_ROUTE | OF_A_STREAM
-AT_THE_DOORS = (
-    [*FAULTS] if os.environ.get("HYPOTHESIS_PROFILE") == "long" else ["drips comments", "is a page"]
-)
+AT_THE_DOORS = [*FAULTS] if IS_LONG else ["drips comments", "is a page"]
 
 
 @pytest.fixture
-def model(monkeypatch):
+def model(monkeypatch, request):
     server = FaultyServer()
     server.base = QWEN
     monkeypatch.setenv("TACIT_MODEL_URL", server.url)
-    monkeypatch.setenv("TACIT_TIMEOUT", str(4 * TIMEOUT))
+    if "name" in request.fixturenames and FAULTS[request.getfixturevalue("name")][1] == SLOW:
+        monkeypatch.setenv("TACIT_TIMEOUT", str(4 * TIMEOUT))
     yield server
     server.close()
 
