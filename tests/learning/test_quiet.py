@@ -27,8 +27,8 @@ async def test_a_correction_is_recorded_after_a_quiet_while_without_a_save(
         Index(Workspace(project, buffers), project.parent / "index"), Editor(), "test", Audience()
     )
     buffers.open(Document(uri, "", 1))
-    outcome = await assistant.apply(Place(buffers.get(uri)), "print(1)", Listener())
-    await assistant.accept(outcome.suggestion.id)
+    outcome = await assistant.edits.apply(Place(buffers.get(uri)), "print(1)", Listener())
+    await assistant.reviewing.accept(outcome.suggestion.id)
     buffers.change(uri, 3, Edit(0, len("print"), "log"))
 
     async with asyncio.timeout(30):

@@ -33,6 +33,17 @@ def test_line_edits_keep_the_files_line_breaks_and_its_ending(old, new, line_bre
     assert apply_edits(document.text, edits) == text_of(new)
 
 
+_BLANKS = some.lists(some.sampled_from(["", "", "a", "b"]), max_size=6)
+
+
+@given(_BLANKS, _BLANKS, some.lists(some.sampled_from(["\n", "\r", "\r\n"]), min_size=7))
+def test_no_blank_line_is_lost_where_line_breaks_are_mixed(old, new, breaks):
+    document = Document("", "".join(map(str.__add__, [*old, "end"], breaks)))
+    edits = minimal_edits(document, diff_lines(document.lines, [*new, "end"]))
+
+    assert split_lines(apply_edits(document.text, edits)) == [*new, "end"]
+
+
 def where_line_two_went(*steps):
     """Each step is `(old, new)`, typed over the first `old`, or a whole new text."""
     buffers = Buffers()

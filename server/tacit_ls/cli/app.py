@@ -200,7 +200,9 @@ def learn(
         raise TacitError(
             "bad_request", "Tacit learns as you work. To read history too, add --from-git."
         )
-    lessons.learn_from_git(commits, yes=yes)
+    from tacit_ls.cli.learn import learn_from_git
+
+    learn_from_git(commits, yes=yes)
 
 
 @app.command()

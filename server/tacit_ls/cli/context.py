@@ -41,6 +41,6 @@ async def _preview(location: Location, instruction: str, window: int | None) -> 
             cursor = Position(location.lines[0] - 1)
             place = replace(place, selection=Range(cursor, cursor))
         name = assistant.workspace.name_of(place.snapshot.document.uri)
-        return name, await assistant.preview(place, instruction, window)
+        return name, await assistant.edits.preview(place, instruction, window)
     finally:
         await assistant.close()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tacit_ls.cli import terminal
-from tacit_ls.cli.lessons import opened
+from tacit_ls.cli.library import opened
 from tacit_ls.cli.serve import require_the_extra
 
 

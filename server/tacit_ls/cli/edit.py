@@ -15,7 +15,7 @@ def edit(where: str, instruction: str, *, yes: bool, diff: bool) -> None:
         try:
             with terminal.waiting() as listener:
                 shown = runner.run(
-                    assistant.edit(location.place(assistant), instruction, listener)
+                    assistant.edits.edit(location.place(assistant), instruction, listener)
                 ).suggestion
             if diff and not terminal.out.is_terminal:
                 patch = shown.diff
@@ -25,7 +25,7 @@ def edit(where: str, instruction: str, *, yes: bool, diff: bool) -> None:
             elif diff or yes:
                 review.show(shown)
             if yes:
-                review.report(shown, runner.run(assistant.accept(shown.id)))
+                review.report(shown, runner.run(assistant.reviewing.accept(shown.id)))
             elif not diff and not review.review(runner, assistant, shown):
                 message = (
                     "No answer, so nothing was changed. Pass --yes to apply, or --diff to look."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tacit_ls.cli import terminal
+from tacit_ls.cli.flags import Yes
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 
@@ -60,7 +61,7 @@ def list_all() -> None:
 def add(
     url: Annotated[str, typer.Argument(metavar="GIT_URL", help="The extension's repository.")],
     ref: Annotated[str | None, typer.Option(help="A branch, tag or commit.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Install or update an extension, pinned to a commit, after showing what it asks for."""
     from tacit_ls.tools.extensions.installed import Installed

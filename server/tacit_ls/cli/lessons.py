@@ -1,20 +1,19 @@
-"""`tacit lessons` and `tacit learn`. Each command imports what it needs, so `--help` is quick."""
+"""`tacit lessons`. Each command imports what it needs, so `--help` is quick."""
 
 import json
 import sys
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tacit_ls.cli import terminal
+from tacit_ls.cli.flags import Yes
+from tacit_ls.cli.library import forget_on_the_team_server, opened, print_lesson, with_the_team
 from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
 if TYPE_CHECKING:
-    from tacit_ls.assistant.lessons import Lessons
     from tacit_ls.assistant.membership import Membership
     from tacit_ls.learning.lesson import Lesson
     from tacit_ls.settings.schema import Settings
@@ -25,57 +24,6 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="From `tacit lessons`. Its
 Ids = Annotated[
     list[str] | None, typer.Argument(metavar="[ID]...", help="Default: it asks about each.")
 ]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
-
-
-@contextmanager
-def opened(*, catch_up: bool = True) -> Iterator["Lessons"]:
-    from tacit_ls.assistant.archive import open_lessons
-
-    with closing(open_lessons(Path.cwd(), lambda error: terminal.warn(error.message))) as lessons:
-        if catch_up:
-            with terminal.waiting() as listener:
-                _with_the_team(
-                    lessons, lambda team, settings: team.sync(settings, is_asked_for=True)
-                )
-                lessons.library.catch_up(listener.progress)
-            for problem in lessons.library.problems:
-                terminal.warn(problem)
-        yield lessons
-
-
-def forget_on_the_team_server(lessons: "Lessons") -> None:
-    if lessons.team.owes_deletions():
-        _with_the_team(lessons, lambda team, settings: team.send_what_waits(settings))
-    if lessons.team.owes_deletions():
-        terminal.warn("The team server still has its copies. The next sync with it deletes them.")
-
-
-def _with_the_team(
-    lessons: "Lessons",
-    act: "Callable[[Membership, Settings], Awaitable[None]]",
-    *,
-    must: bool = False,
-) -> None:
-    """Unless it `must`, a wrong setting is only a warning: a user's own lessons need none."""
-    import asyncio
-
-    from tacit_ls.home import Home
-    from tacit_ls.settings.sources import load_settings
-
-    async def run() -> None:
-        try:
-            await act(lessons.team, load_settings(Home.find(), None).settings)
-        finally:
-            await lessons.team.close()
-
-    lessons.team.notice = terminal.warn
-    try:
-        asyncio.run(run())
-    except TacitError as error:
-        if must:
-            raise
-        terminal.warn(error.message)
 
 
 @app.callback(invoke_without_command=True)
@@ -94,7 +42,7 @@ def _list(
             "No lessons here yet. Correct a suggestion and save, or try `tacit learn --from-git`."
         )
     for lesson in found if not as_json else ():
-        _print(lesson, in_full=False)
+        print_lesson(lesson, in_full=False)
 
 
 @app.command()
@@ -102,7 +50,7 @@ def show(id: Id) -> None:
     """Show a lesson with its limits and its evidence."""
     with opened() as lessons:
         lesson = lessons.find(id)
-    _print(lesson, in_full=True)
+    print_lesson(lesson, in_full=True)
     for each in lesson.evidence:
         terminal.out.print(terminal.printable(f"\n{each.path}, {each.time[:10]}"), style="bold")
         sides = (("-", each.before), ("+", each.after))
@@ -133,7 +81,7 @@ def add(
         {"language": language, "before": before, "after": after} if language else {"note": text}
     )
     with opened() as lessons:
-        _print(lessons.find(lessons.add(Mask(), **content).id), in_full=True)
+        print_lesson(lessons.find(lessons.add(Mask(), **content).id), in_full=True)
 
 
 @app.command()
@@ -147,7 +95,7 @@ def mute(
             lessons.exclude(id, lessons.name_of(folder))
         else:
             lessons.mute(id)
-        _print(lessons.find(id), in_full=True)
+        print_lesson(lessons.find(id), in_full=True)
 
 
 @app.command()
@@ -155,7 +103,7 @@ def unmute(id: Id) -> None:
     """Switch a lesson on again, in every folder."""
     with opened() as lessons:
         lessons.unmute(id)
-        _print(lessons.find(id), in_full=True)
+        print_lesson(lessons.find(id), in_full=True)
 
 
 @app.command()
@@ -245,62 +193,15 @@ def _share_with_the_team(
         own = [each for each in lessons.all() if each.state == "active" and each.kind != "example"]
         own = [each for each in own if each.origin != "team"]
         if chosen := ids or _chosen(own, "Share it, with its evidence?", yes=yes):
-            _with_the_team(lessons, share, must=True)
+            with_the_team(lessons, share, must=True)
         else:
             print("There was nothing to share.")
-
-
-def learn_from_git(commits: int, *, yes: bool) -> None:
-    with opened() as lessons:
-        with terminal.waiting() as listener:
-            found = lessons.learn_from_history(commits, listener.progress)
-        used, can_ask = 0, not yes
-        for each in found:
-            _print(
-                lessons.find(each.given.id),
-                in_full=True,
-                record=f"{each.places} places in {counted(each.commits, 'commit')}",
-            )
-            terminal.show_diff(
-                "".join(f"{sign} {text}\n" for sign, text in zip("-+", each.example, strict=True))
-            )
-            answer = terminal.ask("Use it? [y/N]") if can_ask else None
-            can_ask = answer is not None
-            if yes or (answer or "").lower() in ("y", "yes"):
-                lessons.approve(each.given.id)
-                used += 1
-    rest = " `tacit lessons approve` asks about the others again." * (used < len(found))
-    print(f"Found {counted(len(found), 'new rewrite')}, with {used} now in use.{rest}")
 
 
 def _chosen(lessons: "list[Lesson]", question: str, *, yes: bool) -> list[str]:
     chosen = []
     for lesson in lessons:
-        _print(lesson, in_full=True)
+        print_lesson(lesson, in_full=True)
         if yes or terminal.confirm(question):
             chosen.append(lesson.id)
     return chosen
-
-
-def _print(lesson: "Lesson", *, in_full: bool, record: str = "") -> None:
-    count, rate = len(lesson.sources), lesson.success_rate
-    origins = {
-        "corrections": f"from {counted(count, 'correction')}",
-        "you": "from you",
-        "everywhere": "in all your repositories",
-    }
-    facts = [
-        f"{lesson.language} {lesson.kind}".strip(),
-        lesson.state * (lesson.state != "active"),
-        record or origins.get(lesson.origin, f"from the {lesson.origin}"),
-        ""
-        if rate is None
-        else f"kept {lesson.kept} of {lesson.kept + lesson.changed} ({rate:.0%})",
-    ]
-    text = lesson.text if in_full else " ".join(lesson.text.split())[:200]
-    style = "bold" if lesson.state == "active" else ""
-    terminal.out.print(
-        terminal.printable(f"{lesson.id[:8]}  {text}".replace("\n", "\n" + " " * 10)), style=style
-    )
-    for line in (", ".join(filter(None, facts)), *(lesson.limits if in_full else ())):
-        terminal.out.print(terminal.printable(f"{'':10}{line}"), style="dim")

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from tacit_ls.cli import terminal
-from tacit_ls.cli.lessons import Yes, forget_on_the_team_server, opened
+from tacit_ls.cli.flags import Yes
+from tacit_ls.cli.library import forget_on_the_team_server, opened
 from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from tacit_ls.assistant.assistant import Assistant, When
+from tacit_ls.assistant.assistant import Assistant
+from tacit_ls.assistant.edits import When
 from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
 from tacit_ls.review.batches import Offered, ShownBatch
@@ -55,10 +56,10 @@ def _review_files(runner: asyncio.Runner, assistant: Assistant, batch: ShownBatc
         word, _, rest = answer.partition(" ")
         try:
             if answer.lower() in _ANSWERS["accept"]:
-                runner.run(assistant.accept(batch.id))
+                runner.run(assistant.reviewing.accept(batch.id))
                 terminal.err.print(f"Applied to {files}.")
             elif word.lower() in _ANSWERS["reject"]:
-                runner.run(assistant.reject(batch.id, reason=rest.strip() or None))
+                runner.run(assistant.reviewing.reject(batch.id, reason=rest.strip() or None))
                 terminal.err.print("Rejected.")
             elif answer.lower() in ("f", "file"):
                 return all(review(runner, assistant, each) for each in batch.pending)
@@ -82,12 +83,12 @@ def _review_one(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> b
         if choice == "accept" and rest:
             choice = None  # "y, but rename it" is not a yes.
         if choice == "accept":
-            report(shown, runner.run(assistant.accept(shown.id)))
+            report(shown, runner.run(assistant.reviewing.accept(shown.id)))
             return True
         if choice == "reject":
             report(
                 shown,
-                runner.run(assistant.reject(shown.id, reason=rest.strip() or None)),
+                runner.run(assistant.reviewing.reject(shown.id, reason=rest.strip() or None)),
             )
             return True
         if choice == "lesson" and _rewrites(shown):
@@ -100,7 +101,9 @@ def _review_one(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> b
         elif instruction := rest.strip() or terminal.ask("What should be different?"):
             try:
                 with terminal.waiting() as listener:
-                    shown = runner.run(assistant.refine(shown.id, instruction, listener)).suggestion
+                    shown = runner.run(
+                        assistant.edits.refine(shown.id, instruction, listener)
+                    ).suggestion
             except TacitError as error:
                 terminal.fail(f"{error.message} The suggestion below still stands.")
             show(shown)
@@ -116,5 +119,5 @@ def _without_lessons(runner: asyncio.Runner, assistant: Assistant, shown: Shown)
         terminal.warn(lesson.text)
         answer = terminal.ask("[k]eep it, not this [t]ime, not in this [f]older, [n]ever:") or ""
         if when := _WITHOUT.get(answer.lower()):
-            shown = runner.run(assistant.do_without(shown.id, lesson.id, when)).suggestion
+            shown = runner.run(assistant.edits.do_without(shown.id, lesson.id, when)).suggestion
     return shown

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tacit_ls.cli import terminal
-from tacit_ls.cli.lessons import opened
+from tacit_ls.cli.library import opened
 
 if TYPE_CHECKING:
     from tacit_ls.learning.arms import Comparison

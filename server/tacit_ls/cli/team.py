@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tacit_ls.cli import terminal
-from tacit_ls.cli.lessons import Yes
+from tacit_ls.cli.flags import Yes
 from tacit_ls.cli.serve import team_database
 from tacit_ls.cli.terminal import counted, printable
 from tacit_ls.errors import TacitError

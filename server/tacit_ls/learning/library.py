@@ -25,7 +25,7 @@ from tacit_ls.memory.store import Store
 from tacit_ls.workspace.git import Repository
 
 if TYPE_CHECKING:
-    from tacit_ls.learning.vectors import Vectors
+    from tacit_ls.memory.vectors import Vectors
 
 Progress = Callable[[str, float | None], None]
 Result = TypeVar("Result")
@@ -89,7 +89,7 @@ class Library:
             return unembedded(entries, limit)
 
     def keep_vectors(self, vectors: Mapping[int, Sequence[float]]) -> None:
-        from tacit_ls.learning.vectors import packed
+        from tacit_ls.memory.vectors import packed
 
         assert self._index is not None
         with self._index.open(writes=True) as entries:
@@ -176,7 +176,7 @@ class Library:
     def _loaded_vectors(self, entries: Entries) -> "Vectors | None":
         stamp = entries.facts().get("vectors", "")
         if stamp != self._vectors[0]:
-            from tacit_ls.learning.vectors import Vectors
+            from tacit_ls.memory.vectors import Vectors
 
             rows = entries.vectors(RECALLABLE)
             self._vectors = stamp, Vectors(rows) if rows else None

@@ -10,7 +10,7 @@ from tacit_ls.learning.examples import Likeness, Recallable
 from tacit_ls.memory.index import Entries
 
 if TYPE_CHECKING:
-    from tacit_ls.learning.vectors import Vectors
+    from tacit_ls.memory.vectors import Vectors
 
 MOST = 5
 _LEAST_SIMILARITY = 0.3

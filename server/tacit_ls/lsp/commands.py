@@ -43,21 +43,23 @@ async def _edit(request: Request) -> Json:
     instruction = asked.instruction or ""
     assistant = request.workspaces.owner_of(asked.refine, asked.uri)
     if asked.refine is not None:
-        work = partial(assistant.refine, asked.refine, instruction)
+        work = partial(assistant.edits.refine, asked.refine, instruction)
     elif asked.uri is None:
         raise TacitError("bad_request", "tacit.edit needs the `uri` of the file to change.")
     elif asked.comment:
-        work = partial(assistant.obey, request.place(asked, asked.uri), instruction)
+        work = partial(assistant.edits.obey, request.place(asked, asked.uri), instruction)
     else:
         intent = Intent(asked.intent) if asked.intent not in (None, "edit") else None
-        work = partial(assistant.edit, request.place(asked, asked.uri), instruction, intent=intent)
+        work = partial(
+            assistant.edits.edit, request.place(asked, asked.uri), instruction, intent=intent
+        )
     return await request.at_length(asked, work, partial(request.present, assistant, asked.uri))
 
 
 async def _apply(request: Request) -> Json:
     asked = ApplyArguments.model_validate(request.argument)
     assistant = request.workspaces.for_uri(asked.uri)
-    work = partial(assistant.apply, request.place(asked, asked.uri), asked.code)
+    work = partial(assistant.edits.apply, request.place(asked, asked.uri), asked.code)
     return await request.at_length(asked, work, partial(request.present, assistant, None))
 
 
@@ -65,7 +67,7 @@ async def _accept(request: Request) -> Json:
     asked = Decision.model_validate(request.argument)
     assistant = request.workspaces.owner_of(asked.id)
     return await request.decide(
-        assistant, asked.id, assistant.accept(asked.id, asked.hunks, asked.text)
+        assistant, asked.id, assistant.reviewing.accept(asked.id, asked.hunks, asked.text)
     )
 
 
@@ -73,7 +75,7 @@ async def _reject(request: Request) -> Json:
     asked = Decision.model_validate(request.argument)
     assistant = request.workspaces.owner_of(asked.id)
     return await request.decide(
-        assistant, asked.id, assistant.reject(asked.id, asked.hunks, asked.reason)
+        assistant, asked.id, assistant.reviewing.reject(asked.id, asked.hunks, asked.reason)
     )
 
 
@@ -160,26 +162,26 @@ async def _lessons(request: Request) -> Json:
     if not id and action not in ("list", "add"):
         raise TacitError("bad_request", f"`{action}` needs the `id` of a lesson.")
     if not asked.suggestion:
-        await assistant.sync_lessons()
+        await assistant.teaching.sync_lessons()
     if action == "add":
-        await assistant.add_lesson(note=asked.text)
+        await assistant.teaching.add_lesson(note=asked.text)
     elif action == "share" and asked.team:
-        shared = await assistant.share_with_the_team(id, asked.replaces, asked.contradicts)
+        shared = await assistant.teaching.share_with_the_team(id, asked.replaces, asked.contradicts)
         result["shared"] = asdict(shared)
     elif asked.suggestion and action in ("skip", "exclude", "mute"):
-        outcome = await assistant.do_without(asked.suggestion, id, action)
+        outcome = await assistant.edits.do_without(asked.suggestion, id, action)
         result["suggestion"] = request.announce_outcome(outcome)
         request.announce_around(assistant, outcome.suggestion.id)
     elif action == "exclude" and asked.uri:
         folder = assistant.workspace.path_in_repository(asked.uri).rpartition("/")[0]
-        await assistant.with_lessons(lambda lessons: lessons.exclude(id, folder))
+        await assistant.teaching.with_lessons(lambda lessons: lessons.exclude(id, folder))
     elif action in ("skip", "exclude"):
         raise TacitError("bad_request", f"`{action}` needs the id of a pending `suggestion`.")
     elif action in _LESSON_ACTS:
-        await assistant.with_lessons(lambda lessons: _LESSON_ACTS[action](lessons, id))
+        await assistant.teaching.with_lessons(lambda lessons: _LESSON_ACTS[action](lessons, id))
         if action == "forget":
-            await assistant.sync_lessons()
-    found = await assistant.with_lessons(
+            await assistant.teaching.sync_lessons()
+    found = await assistant.teaching.with_lessons(
         lambda lessons: [lessons.find(id)] if action == "show" else lessons.all()
     )
     return result | {"lessons": [each.as_json() for each in found]}

@@ -127,6 +127,9 @@ async def _read(session: Session, input: BinaryIO) -> None:
                 protocol.refuse_unread(message)
         except Exception as error:
             log_failure("lsp.message_failed", error)
+        # A request must start before the next change is read, since its positions are in the text
+        # as it is now. On later Pythons, a read that is done already does not yield.
+        await asyncio.sleep(0)
 
 
 async def _serve(input: BinaryIO, output: BinaryIO) -> None:

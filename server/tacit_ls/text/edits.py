@@ -118,7 +118,26 @@ def minimal_edits(document: Document, edits: Iterable[LineEdit]) -> list[Edit]:
     """Only the characters that differ, so that cursors, folds and marks stay where they are."""
     in_order = sorted(edits, key=lambda edit: edit.span)
     trimmed = (edit for lines in in_order for edit in _trimmed(document, lines))
-    return [edit for edit in trimmed if edit.text or edit.start < edit.end]
+    return _unjoined(
+        document.text, [each for each in trimmed if each.text or each.start < each.end]
+    )
+
+
+def _unjoined(text: str, edits: Sequence[Edit]) -> list[Edit]:
+    """A bare CR that came to stand before an LF would make one line break of two."""
+    result = []
+    last, done = "", 0
+    for number, edit in enumerate(edits):
+        before, new = text[done : edit.start][-1:] or last, edit.text
+        is_followed = number + 1 < len(edits) and edits[number + 1].start == edit.end
+        after = "" if is_followed else text[edit.end : edit.end + 1]
+        if before == "\r" and new.startswith("\n"):
+            new = f"\n{new}"
+        if (before + new).endswith("\r") and after == "\n":
+            new = f"{new}\n"
+        result.append(Edit(edit.start, edit.end, new))
+        last, done = (before + new)[-1:], edit.end
+    return result
 
 
 def _trimmed(document: Document, edit: LineEdit) -> Iterator[Edit]:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -50,14 +50,18 @@ def not_private(root: Path, names: Iterable[str]) -> Iterator[str]:
 
 
 def git_ignores(roots: Sequence[Path], names: Iterable[str]) -> set[str]:
+    return set(filter(git_rules(roots), names))
+
+
+def git_rules(roots: Sequence[Path]) -> Callable[[str], bool]:
     """By the `.gitignore` files below any of these roots. The nearest that speaks decides."""
 
     @cache
     def rules(folder: str) -> list[GitIgnoreSpec]:
-        return [*filter(None, (git_patterns(root / folder) for root in roots))]
+        return [*filter(None, (_git_patterns(root / folder) for root in roots))]
 
     def is_ignored_by_git(name: str) -> bool:
-        folders = [name[: at + 1] for at in range(len(name), -1, -1) if name[at : at + 1] == "/"]
+        folders = [name[: at + 1] for at in range(len(name) - 2, -1, -1) if name[at] == "/"]
         verdicts = (
             each.check_file(name[len(folder) :]).include
             for folder in (*folders, "")
@@ -65,10 +69,10 @@ def git_ignores(roots: Sequence[Path], names: Iterable[str]) -> set[str]:
         )
         return next((each for each in verdicts if each is not None), False)
 
-    return set(filter(is_ignored_by_git, names))
+    return is_ignored_by_git
 
 
-def git_patterns(folder: Path) -> GitIgnoreSpec | None:
+def _git_patterns(folder: Path) -> GitIgnoreSpec | None:
     if (folder / GITIGNORE).is_symlink():  # Nor does git follow one.
         return None
     try:

@@ -5,10 +5,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
 
 from tacit_ls.errors import TacitError
 from tacit_ls.limits import file_too_large
@@ -19,7 +17,7 @@ from tacit_ls.text.document import Document
 from tacit_ls.text.uris import home_of, identity, last_segment, path_of
 from tacit_ls.workspace.files import read_file, stamp_of
 from tacit_ls.workspace.git import Repository, find_root
-from tacit_ls.workspace.ignoring import GITIGNORE, git_ignores, git_patterns, is_ignored
+from tacit_ls.workspace.ignoring import git_ignores, git_rules, is_ignored
 
 _NOT_THE_USERS = {"node_modules", "__pycache__", "venv", "site-packages", "target", "vendor"}
 _MAX_FILES_WITHOUT_GIT = 20_000
@@ -154,22 +152,18 @@ class Workspace:
         return {top + name for top, own in found.items() for name in own or ()}
 
     def _walk(self) -> Iterator[str]:
-        rules: dict[str, list[tuple[str, GitIgnoreSpec]]] = {}
+        is_ignored_by_git = git_rules([self.root])
         for folder, folders, names in os.walk(self.root):
             here = "".join(f"{each}/" for each in Path(folder).relative_to(self.root).parts)
-            own = git_patterns(Path(folder)) if GITIGNORE in names else None
-            above = rules.pop(here, []) + ([(here, own)] if own else [])
             folders[:] = sorted(
                 each
                 for each in folders
-                if each not in _NOT_THE_USERS
+                if self.is_a_project
+                and each not in _NOT_THE_USERS
                 and each[0] != "."
-                and _is_wanted(f"{here}{each}/", above)
+                and not is_ignored_by_git(f"{here}{each}/")
             )
-            if not self.is_a_project:
-                folders.clear()
-            rules |= {f"{here}{each}/": above for each in folders}
-            yield from (here + name for name in sorted(names) if _is_wanted(here + name, above))
+            yield from filterfalse(is_ignored_by_git, (here + name for name in sorted(names)))
 
 
 def _holds_everything(folder: Path) -> bool:
@@ -181,9 +175,3 @@ def _holds_everything(folder: Path) -> bool:
     return Path.home().resolve().is_relative_to(real) or any(
         real == Path(each).resolve() for each in temporary
     )
-
-
-def _is_wanted(name: str, rules: Sequence[tuple[str, GitIgnoreSpec]]) -> bool:
-    """The nearest `.gitignore` that speaks of a file decides."""
-    verdicts = (each.check_file(name[len(folder) :]).include for folder, each in reversed(rules))
-    return not next((each for each in verdicts if each is not None), False)

@@ -60,6 +60,8 @@ class Meanings:
 
     def keep(self, vectors: Mapping[str, Sequence[float]]) -> None:
         """A lesson may have been retired meanwhile."""
+        from tacit_ls.memory.vectors import packed
+
         is_postgres = self._database.is_postgres
         value, lock = (
             ("CAST(:vector AS vector)", "FOR KEY SHARE") if is_postgres else (":vector", "")
@@ -68,7 +70,7 @@ class Meanings:
             f"INSERT INTO {self.table} SELECT lesson, repository, {value} FROM recall"
             f" WHERE lesson = :id {lock} ON CONFLICT DO NOTHING"
         )
-        pack = json.dumps if is_postgres else _packed
+        pack = json.dumps if is_postgres else packed
         with self._database.transaction(writes=True) as connection:
             rows = [{"id": id, "vector": pack(each)} for id, each in sorted(vectors.items())]
             connection.execute(adding, rows)
@@ -99,13 +101,15 @@ class Meanings:
     ) -> Sequence[tuple[str, float]]:
         import numpy as np
 
+        from tacit_ls.memory.vectors import packed
+
         query = sql.text(
             f"SELECT text, embedding FROM recall JOIN {self.table} USING (lesson)"
             " WHERE recall.repository = :repository ORDER BY number DESC LIMIT :most"
         )
         rows = connection.execute(query, {"repository": repository, "most": _MOST_COMPARED}).all()
         matrix = np.frombuffer(b"".join(each for _, each in rows), np.float32)
-        asked = np.frombuffer(_packed(vector), np.float32)
+        asked = np.frombuffer(packed(vector), np.float32)
         cosines = np.einsum("ij,j->i", matrix.reshape(-1, self.size), asked).tolist()
         return [(text, cosine) for (text, _), cosine in zip(rows, cosines, strict=True)]
 
@@ -131,10 +135,3 @@ def drop_strays(connection: sql.Connection) -> None:
             if name.startswith(PREFIX):
                 gone = "lesson NOT IN (SELECT lesson FROM recall)"
                 connection.exec_driver_sql(f"DELETE FROM {name} WHERE {gone}")
-
-
-def _packed(vector: Sequence[float]) -> bytes:
-    import numpy as np
-
-    values = np.asarray(vector, np.float32)
-    return bytes((values / (np.linalg.norm(values) or 1)).astype(np.float32).tobytes())

@@ -1,0 +1,90 @@
+"""A repository's lessons, as any command opens and prints them."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tacit_ls.cli import terminal
+from tacit_ls.cli.terminal import counted
+from tacit_ls.errors import TacitError
+
+if TYPE_CHECKING:
+    from tacit_ls.assistant.lessons import Lessons
+    from tacit_ls.assistant.membership import Membership
+    from tacit_ls.learning.lesson import Lesson
+    from tacit_ls.settings.schema import Settings
+
+
+@contextmanager
+def opened(*, catch_up: bool = True) -> Iterator["Lessons"]:
+    from tacit_ls.assistant.archive import open_lessons
+
+    with closing(open_lessons(Path.cwd(), lambda error: terminal.warn(error.message))) as lessons:
+        if catch_up:
+            with terminal.waiting() as listener:
+                with_the_team(
+                    lessons, lambda team, settings: team.sync(settings, is_asked_for=True)
+                )
+                lessons.library.catch_up(listener.progress)
+            for problem in lessons.library.problems:
+                terminal.warn(problem)
+        yield lessons
+
+
+def forget_on_the_team_server(lessons: "Lessons") -> None:
+    if lessons.team.owes_deletions():
+        with_the_team(lessons, lambda team, settings: team.send_what_waits(settings))
+    if lessons.team.owes_deletions():
+        terminal.warn("The team server still has its copies. The next sync with it deletes them.")
+
+
+def with_the_team(
+    lessons: "Lessons",
+    act: "Callable[[Membership, Settings], Awaitable[None]]",
+    *,
+    must: bool = False,
+) -> None:
+    """Unless it `must`, a wrong setting is only a warning: a user's own lessons need none."""
+    import asyncio
+
+    from tacit_ls.home import Home
+    from tacit_ls.settings.sources import load_settings
+
+    async def run() -> None:
+        try:
+            await act(lessons.team, load_settings(Home.find(), None).settings)
+        finally:
+            await lessons.team.close()
+
+    lessons.team.notice = terminal.warn
+    try:
+        asyncio.run(run())
+    except TacitError as error:
+        if must:
+            raise
+        terminal.warn(error.message)
+
+
+def print_lesson(lesson: "Lesson", *, in_full: bool, record: str = "") -> None:
+    count, rate = len(lesson.sources), lesson.success_rate
+    origins = {
+        "corrections": f"from {counted(count, 'correction')}",
+        "you": "from you",
+        "everywhere": "in all your repositories",
+    }
+    facts = [
+        f"{lesson.language} {lesson.kind}".strip(),
+        lesson.state * (lesson.state != "active"),
+        record or origins.get(lesson.origin, f"from the {lesson.origin}"),
+        ""
+        if rate is None
+        else f"kept {lesson.kept} of {lesson.kept + lesson.changed} ({rate:.0%})",
+    ]
+    text = lesson.text if in_full else " ".join(lesson.text.split())[:200]
+    style = "bold" if lesson.state == "active" else ""
+    terminal.out.print(
+        terminal.printable(f"{lesson.id[:8]}  {text}".replace("\n", "\n" + " " * 10)), style=style
+    )
+    for line in (", ".join(filter(None, facts)), *(lesson.limits if in_full else ())):
+        terminal.out.print(terminal.printable(f"{'':10}{line}"), style="dim")
