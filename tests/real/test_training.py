@@ -59,17 +59,30 @@ PAIRS = [
 ]
 
 
-def test_a_few_steps_teach_a_small_model_a_habit_and_the_gate_sees_it(
-    project, home, tacit, suites, write, monkeypatch
+def shuffled(file):
+    """Each question with the next one's answer."""
+    talks = [json.loads(line)["messages"] for line in file.read_text().splitlines()]
+    pairs = zip(talks, [*talks[1:], talks[0]], strict=True)
+    return "\n".join(json.dumps({"messages": [*one[:-1], other[-1]]}) for one, other in pairs)
+
+
+def test_the_gate_promotes_a_few_steps_on_what_was_kept_and_refuses_them_on_shuffled_answers(
+    project, home, tacit, suites, write, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("TACIT_MODEL", SMALLEST)
     monkeypatch.setenv("TACIT_CONTEXT_WINDOW", "512")  # The base may ramble for as long as it can.
     worked(project, *logging_edits(range(10, 40)))
-    method = ["--steps", 6, "--learning-rate", 0.002, "--no-dpo", "--held-out", 0.33]
+    tacit("train", "export", "--format", "sft", "--held-out", 0.33, "--out", tmp_path / "rows")
+    rows = write("control.jsonl", shuffled(tmp_path / "rows" / "train.jsonl"))
+    control = ["--no-history", "--add", rows, "--held-out", 0]
+    method = ["--steps", 6, "--learning-rate", 0.002, "--no-dpo"]
+    method += ["--suites", suites, "--tolerance", 1]
     try:
-        done = tacit(
-            "train", "run", "--name", "logs", *method, "--suites", suites, "--tolerance", 1
-        )
+        done = tacit("train", "run", "--name", "control", *control, *method)
+        assert done.returncode == 3, done.stdout + done.stderr
+        assert "On 10 held-out requests" in done.stdout, done.stdout
+
+        done = tacit("train", "run", "--name", "logs", "--held-out", 0.33, *method)
         assert "logs is promoted" in done.stdout, done.stdout + done.stderr
 
         monkeypatch.setenv("TACIT_LESSONS", "none")

@@ -7,7 +7,13 @@ from tacit_ls.memory.adapters import Adapter
 from tacit_ls.training import gate
 from tacit_ls.training.evaluation.case import Verdict
 from tacit_ls.training.evaluation.comparing import compare
-from tacit_ls.training.evaluation.replay import DISTANCE, DISTANCE_OFF, REFUSED_OFF, replayable
+from tacit_ls.training.evaluation.replay import (
+    DISTANCE,
+    DISTANCE_OFF,
+    LOST_OFF,
+    REFUSED_OFF,
+    replayable,
+)
 from tacit_ls.training.evaluation.run import Run
 from tacit_ls.training.past import Past
 from tacit_ls.training.serving import open_shelf
@@ -71,7 +77,7 @@ def compared(*runs):
     )
 
 
-def replayed(distances, on=None, refused=0):
+def replayed(distances, on=None, refused=0, lost=0):
     return [
         Verdict(
             passed=False,
@@ -79,6 +85,7 @@ def replayed(distances, on=None, refused=0):
                 DISTANCE_OFF: each,
                 DISTANCE: each if on is None else on,
                 REFUSED_OFF: n < refused,
+                LOST_OFF: lost,
             },
         )
         for n, each in enumerate(distances)
@@ -92,6 +99,7 @@ def replayed(distances, on=None, refused=0):
         (replayed([0, 9] * 10), False, "may be chance"),
         (replayed([7] * 20), False, "no better"),
         (replayed([2] * 20, refused=4), False, "20% of its replies were unusable"),
+        (replayed([2] * 20, lost=2), False, "dropped 2.0 of your own words"),
         (replayed([2] * 20, on=8), False, "with lessons on"),
     ],
 )

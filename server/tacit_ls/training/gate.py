@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tacit_ls.memory.adapters import Adapter
 from tacit_ls.training.evaluation.comparing import Comparison, Difference
-from tacit_ls.training.evaluation.replay import DISTANCE, DISTANCE_OFF, REFUSED_OFF
+from tacit_ls.training.evaluation.replay import DISTANCE, DISTANCE_OFF, LOST_OFF, REFUSED_OFF
 from tacit_ls.training.outcomes import Outcome
 
 LEAST_HELD_OUT = 10
@@ -41,6 +41,10 @@ def on_replay(found: Comparison) -> Finding:
     if refused.difference > _MORE_REFUSALS:
         shares = f"{refused.second:.0%} of its replies were unusable, against {refused.first:.0%}"
         return Finding(False, f"{where} {shares}.")
+    # An adapter that knows the style and ignores the request can still be closer than a wordy base.
+    if (lost := found.measures[LOST_OFF]).low > 0:
+        counts = f"{lost.second:.1f} of your own words in each, against {lost.first:.1f}"
+        return Finding(False, f"{where} it dropped {counts}.")
     if on.low > 0:
         return Finding(False, f"{where}, with lessons on, it left {_tokens(on)}.")
     return Finding(True, f"{where} it left {_tokens(off)}.")

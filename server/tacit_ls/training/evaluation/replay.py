@@ -25,7 +25,7 @@ from tacit_ls.memory.store import Store
 from tacit_ls.settings.schema import LessonKind
 from tacit_ls.text.change import Change
 from tacit_ls.text.document import join_lines
-from tacit_ls.text.likeness import distance
+from tacit_ls.text.likeness import distance, words
 from tacit_ls.training.evaluation.case import Case, Verdict
 from tacit_ls.training.evaluation.exercise import is_the_models
 from tacit_ls.training.outcomes import Outcome
@@ -34,6 +34,7 @@ from tacit_ls.workspace.git import Repository
 
 DISTANCE, DISTANCE_OFF = "distance", "distance_memory_off"
 REFUSED_OFF, PASSED_OFF = "refused_memory_off", "passed_memory_off"
+LOST_OFF = "lost_memory_off"
 
 
 def replayable(past: Past) -> list[Outcome]:
@@ -107,11 +108,13 @@ async def _attempt(outcome: Outcome, advice: Advice, call: Call) -> Verdict:
         on = advice.rewrite(task.source, on)[0]
     wanted = _text_after(Change(task.target.span, outcome.kept.lines), task)
     left, left_off = (distance(_text_after(each, task), wanted) for each in (on, off))
+    spared = words(outcome.request.target) & words(outcome.kept.lines)
     measures: dict[str, float] = {
         DISTANCE: left,
         DISTANCE_OFF: left_off,
         PASSED_OFF: left_off == 0,
         REFUSED_OFF: isinstance(off, str),
+        LOST_OFF: len(spared - words([_text_after(off, task)])),
     }
     if isinstance(on, str):
         return Verdict(passed=False, reason=on, measures=measures)
