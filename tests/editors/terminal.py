@@ -129,12 +129,17 @@ class Neovim(Modal):
         self.type("1\r")
 
     def add_line_at_top(self, text):
-        self.type(f"ggO{text}")
-        self.press("C-c")
+        self._write_and_leave("ggO", text)
 
     def insert(self, text):
-        self.type(f"I{text}")
-        self.press("C-c")
+        self._write_and_leave("I", text)
+
+    def _write_and_leave(self, keys, text):
+        self.type(keys + text)
+        self.shows(text)
+        self.shows("-- INSERT --")
+        self.press("Escape")
+        self.until(lambda: "-- INSERT --" not in self.screen, "normal mode")
 
 
 class Helix(Modal):

@@ -33,7 +33,7 @@ async def detach(
     present: Callable[[Result], Awaitable[object]],
 ) -> None:
     """Returns when the slow part begins. A failure before that is raised, and a later one shown."""
-    if asked in session.jobs.values():
+    if asked in (each for job, each in session.jobs.items() if not job.cancelling()):
         raise TacitError("busy", "That is under way already. Wait for it, or choose Stop Tacit.")
     begun = asyncio.get_running_loop().create_future()
 

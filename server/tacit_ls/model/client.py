@@ -147,7 +147,7 @@ class ModelClient:
 
     async def _require_unchanged(self, model: Model) -> None:
         now = await self.model(Listener())
-        name = model.parent if model.name in self._adapters else model.name
+        name = model.parent or model.name
         if now.window < model.window or name not in (now.name, now.parent):
             message = f"The server now has {now.name}, with a window of {now.window:,} tokens."
             raise TacitError("model_changed", f"{message} Ask again.")
