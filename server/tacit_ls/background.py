@@ -20,6 +20,17 @@ class Background:
         task.add_done_callback(self._finished)
         return task
 
+    async def see_through(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """It runs to its end even if the caller is cancelled. Only then is a failure logged."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            task.add_done_callback(self._finished)
+            raise
+
     async def finish(self, seconds: float) -> None:
         """Those that take longer are left to end with the process."""
         if self._tasks:

@@ -258,3 +258,15 @@ def test_the_doctor_tries_a_completion(tacit, model):
     model.will_reply("1")
 
     assert "fills in, as qwen" in " ".join(tacit("doctor").stdout.split())
+
+
+async def test_a_completion_does_not_use_up_the_warning_about_a_mistyped_setting(new_editor, model):
+    editor = await new_editor().start(settings={"timeuot": 5})
+    editor.open("a.py", ADD)
+    model.will_reply("a + b")
+    await complete(editor, invoked=True)
+
+    model.will_write("def add(a, b):\n    return a + b")
+    await editor.edit()
+
+    assert any("Did you mean `timeout`?" in each for each in editor.messages())

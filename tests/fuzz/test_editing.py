@@ -83,12 +83,6 @@ def breaks_in(text):
     return {*re.findall(r"\r\n|\r|\n", text)}
 
 
-def are_alike(lines, others, text):
-    """Where bare CRs and LFs are mixed, an edit can join two into one, and a blank line goes."""
-    is_mixed = "\r" in breaks_in(text) and "\n" in text
-    return [*filter(None, lines)] == [*filter(None, others)] if is_mixed else lines == others
-
-
 class Editing(RuleBasedStateMachine):
     names = itertools.count()
 
@@ -147,7 +141,7 @@ class Editing(RuleBasedStateMachine):
         decisions=some.lists(decisions, max_size=2),
     )
     def suggest(self, at, changes, meanwhile, racing, decisions):
-        editor, before, lines = self.editor, self.text, lines_of(self.text)
+        editor, lines = self.editor, lines_of(self.text)
         start = at % (len(lines) or 1)
         old = lines[start : start + len(changes)]
         if not "".join(old).strip():
@@ -177,7 +171,7 @@ class Editing(RuleBasedStateMachine):
             hunks = [each["id"] for each in made["hunks"]]
             self.offered[made["id"]] = Offer(editor.uri, start, lines, result, hunks, is_divisible)
             if not (self.is_plugin or meanwhile or racing):
-                assert are_alike(lines_of(self.text), result, before)
+                assert lines_of(self.text) == result
         self.wanted = None
         for decision in decisions:
             if self.offered:
@@ -203,7 +197,7 @@ class Editing(RuleBasedStateMachine):
         )
         assert self.applied - applied <= bool(changes and done)
         if changes and is_whole and lines_of(before) == then and done:
-            assert are_alike(lines_of(self.text), wanted, before)
+            assert lines_of(self.text) == wanted
         if done:
             offer.hunks, offer.is_begun = [each["id"] for each in done["hunks"]], True
             if done["state"] != "pending":
@@ -268,7 +262,7 @@ class Editing(RuleBasedStateMachine):
         except (UnicodeError, IndexError) as error:
             self.faults.append((error, edit))
             return {"applied": False}
-        if not are_alike(users_part(self.text), users_part(before), before):
+        if users_part(self.text) != users_part(before):
             self.faults.append(("typing was lost", before, self.text, edit))
         if len(breaks_in(before)) == 1 and breaks_in(self.text) - breaks_in(before):
             self.faults.append(("another line break", before, self.text))

@@ -11,7 +11,7 @@ def undone(before, after, now):
     return edits if edits is None else apply_edits(now, edits)
 
 
-TEXTS = st.lists(st.sampled_from(["a", "b ", "😀", "\n", "\r\n"])).map("".join)
+TEXTS = st.lists(st.sampled_from(["a", "b ", "😀", "\n", "\r\n", "\r"])).map("".join)
 
 
 @given(TEXTS, TEXTS)
@@ -31,6 +31,10 @@ def test_typing_beside_the_change_stays():
     assert undone("a\n", "a\nb\nc\n", "a\nb\nmine\nc\n") == "a\nmine\n"
     assert undone("a", "a\nb", "a\nb\nmine") == "a\nmine"
     assert undone("a\nb\nc\n", "a\nc\n", "mine\na\nc\n") == "mine\na\nb\nc\n"
+
+
+def test_a_blank_line_stays_where_a_bare_cr_comes_to_stand_before_it():
+    assert undone("a\rb\n", "a\rnew\nb\n", "a\rnew\n\nb\n") == "a\r\n\nb\n"
 
 
 def test_typing_in_the_change_is_a_conflict():

@@ -13,6 +13,7 @@ from tacit_ls.learning.lesson import describe
 from tacit_ls.learning.library import Library
 from tacit_ls.learning.recall import MOST, Query
 from tacit_ls.learning.rewrites.rewrite import Rewrite, family_of
+from tacit_ls.logs import log_failure
 from tacit_ls.model.messages import Model
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.suggestion import Influence
@@ -26,6 +27,8 @@ _MOST_PROCEDURES = 8
 _NEGATED = re.compile(
     r"(?i)(?:\b(?:not|never|without|avoid|instead of|rather than)|n't)(?: \w+)?(?: \S+)?"
 )
+# "Print the total" says what to do, and "use print" says how.
+_SAYS_HOW = re.compile(r"(?i)`[^`]+`|[\w.]+\(|\b(?:use|using|keep|with)(?: \w+)? [\w.]+")
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,12 @@ class Advice:
         return any(plain(mask.hide(join_lines(each.lines))) in self.rejected for each in versions)
 
     def rewrite(self, source: Source, change: Change) -> tuple[Change, list[Influence]]:
-        return rewrite_change(source, change, self.book.rulebook, self.path, self._may_apply)
+        """A fault in a rule must not cost the user the model's own change."""
+        try:
+            return rewrite_change(source, change, self.book.rulebook, self.path, self._may_apply)
+        except (LookupError, ValueError, RecursionError) as error:
+            log_failure("rewriting.failed", error)
+            return change, []
 
     def _team_notes(self) -> list[str]:
         """The nearest and then the latest, in an order that no request changes."""
@@ -117,11 +125,7 @@ class Advice:
         """The user's words outrank their habit."""
         names = {each for each in rewrite.removes if each.isidentifier()}
         said = _NEGATED.sub("", self.instruction)
-        if not self.is_refinement:  # "Print the total" says what to do, and "use print" says how.
-            said = " ".join(
-                re.findall(r"(?i)`[^`]+`|[\w.]+\(|\b(?:use|using|keep|with)(?: \w+)? [\w.]+", said)
-            )
-        asked = words([said])
+        asked = words([said] if self.is_refinement else _SAYS_HOW.findall(said))
         is_asked_for = (
             bool(names) and max(sorted(names), key=len) in asked and not rewrite.adds & asked
         )

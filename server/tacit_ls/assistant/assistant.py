@@ -14,10 +14,10 @@ from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.models import EditorSettings, Models, across_a_restart
 from tacit_ls.assistant.next_edits import NextEdits
 from tacit_ls.assistant.repeating import Repeater
-from tacit_ls.assistant.requests import ChatReply, ChatRequest, Status
+from tacit_ls.assistant.requests import ChatReply, ChatRequest
 from tacit_ls.assistant.reviewing import Reviewing
 from tacit_ls.assistant.shaping import Shaper
-from tacit_ls.assistant.status import status_of
+from tacit_ls.assistant.status import Status, status_of
 from tacit_ls.assistant.suggesting import Suggester
 from tacit_ls.assistant.surveying import Surveyor
 from tacit_ls.assistant.tasks.agent import Agent

@@ -13,6 +13,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.listener import Listener
 from tacit_ls.review.delivery import Courier
 from tacit_ls.text.buffers import Snapshot
+from tacit_ls.text.change import FileChange
 from tacit_ls.text.document import Document, Position, Range, Span
 from tacit_ls.text.edits import minimal_edits
 from tacit_ls.text.tracking import Drift
@@ -104,7 +105,8 @@ class ChatFiles:
         if (now := self._workspace.buffers.get(uri)) is None:
             raise TacitError("no_such_file", "The chat was closed before its reply came.")
         edit = reply_below(now.document, Drift(then, now).around(message), reply)
-        await self._courier.deliver(now, minimal_edits(now.document, [edit]))
+        change = FileChange(now.document, tuple(minimal_edits(now.document, [edit])))
+        await self._courier.deliver(now, change)
 
 
 def _history(said: Sequence[Speech]) -> tuple[Exchange, ...]:

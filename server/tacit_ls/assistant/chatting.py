@@ -28,11 +28,19 @@ from tacit_ls.review.suggestion import Suggestion
 
 
 @dataclass(frozen=True)
-class Said:
+class Response:
     text: str
     suggestion: Suggestion | None = None
     warnings: tuple[str, ...] = ()
     sources: tuple[Cited, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Code:
+    """What the message is about."""
+
+    place: Place
+    task: Task
 
 
 class Turn:
@@ -44,7 +52,8 @@ class Turn:
         self._surveyor, self._suggester = surveyor, suggester
         self._workspace = surveyor.finder.index.workspace
         self._conversation, self._wish = conversation, wish
-        self._about: Staged | tuple[Place, Task] | None = None
+        self._staged: Staged | None = None
+        self._code: _Code | None = None
         self._attachments: list[Attachment] = []
         self._warnings: tuple[str, ...] = ()
         self._survey = Survey()
@@ -58,7 +67,7 @@ class Turn:
         )
         self._warnings = tuple(left_out)
         if wish.intent is Intent.COMMIT:
-            self._about = await asyncio.to_thread(staged_changes, self._workspace)
+            self._staged = await asyncio.to_thread(staged_changes, self._workspace)
         elif place is not None:
             try:
                 task = await self._suggester.task(
@@ -75,25 +84,27 @@ class Turn:
                     if (each.label, each.text) != (task.source.name, task.source.document.text)
                     or place.selection
                 ]
-                self._about = place, replace(task, attachments=tuple(others))
+                self._code = _Code(place, replace(task, attachments=tuple(others)))
         elif wish.is_command and not (wish.intent is Intent.EXPLAIN and wish.words):
             raise TacitError("no_file", "That command acts on code. Select some, and ask again.")
 
-    async def take(self, call: Call, embedder: Embedder | None) -> Said:
-        wish, about = self._wish, self._about
+    async def take(self, call: Call, embedder: Embedder | None) -> Response:
+        wish = self._wish
         if wish.words and not wish.intent.changes_code and wish.intent is not Intent.COMMIT:
-            near = about[1].source.name if isinstance(about, tuple) else None
+            near = self._code.task.source.name if self._code else None
             self._survey = await self._surveyor.survey(call.mask.hide(wish.words), near, embedder)
         said = await self._respond(call)
         return replace(said, warnings=self._warnings + said.warnings)
 
-    async def _respond(self, call: Call) -> Said:
-        wish, about = self._wish, self._about
-        if isinstance(about, tuple):
-            return await (self._change if wish.intent.changes_code else self._discuss)(call, *about)
+    async def _respond(self, call: Call) -> Response:
+        wish, code = self._wish, self._code
+        if code and wish.intent.changes_code:
+            return await self._change(call, code.place, code.task)
+        if code:
+            return await self._discuss(call, code.place, code.task)
         rules = await asyncio.to_thread(project_rules, self._workspace, None)
-        if about is not None:
-            return Said(await answering.commit_message(call, about, wish.words, rules))
+        if self._staged is not None:
+            return Response(await answering.commit_message(call, self._staged, wish.words, rules))
         message = f"Explain {wish.words}" if wish.intent is Intent.EXPLAIN else wish.words
         history = self._conversation.history
         advice = await self._suggester.shaper.advice(
@@ -101,13 +112,13 @@ class Turn:
         )
         lessons = [text for text, _ in advice.for_the_prompt()]
         found = self._survey.passages, self._survey.map
-        return _said(
+        return _response(
             await answering.answer(
                 call, message, rules, history, self._attachments, lessons, *found
             )
         )
 
-    async def _change(self, call: Call, place: Place, task: Task) -> Said:
+    async def _change(self, call: Call, place: Place, task: Task) -> Response:
         file_text = task.source.document.text
         try:
             suggestion, draft = await self._suggester.suggest(call, place, task, in_chat=True)
@@ -115,10 +126,12 @@ class Turn:
             # The model may have asked a question back, which is worth more than our refusal.
             if not refusal.reply.strip() or (self._wish.is_command and refusal.code != "no_code"):
                 raise
-            return Said(without_noise(refusal.reply, file_text).strip(), None, (refusal.message,))
-        return Said(without_noise(draft.reply, file_text).strip(), suggestion)
+            return Response(
+                without_noise(refusal.reply, file_text).strip(), None, (refusal.message,)
+            )
+        return Response(without_noise(draft.reply, file_text).strip(), suggestion)
 
-    async def _discuss(self, call: Call, place: Place, task: Task) -> Said:
+    async def _discuss(self, call: Call, place: Place, task: Task) -> Response:
         task, advice = await self._suggester.shaper.advised(call, task)
         found, own = self._survey.passages, task.passages
         # With lines selected the question is about them, and otherwise it may be about anything.
@@ -126,7 +139,7 @@ class Turn:
         answer = await answering.answer_about(
             call, replace(task, passages=passages, map=tuple(self._survey.map))
         )
-        said = _said(answer)
+        said = _response(answer)
         expected = expectation(call, task, task.target)
         if task.intent is not Intent.UNCLEAR or not rewrites_target(said.text, expected):
             return said
@@ -145,7 +158,7 @@ class Turn:
         )
 
 
-def _said(answer: answering.Answer) -> Said:
+def _response(answer: answering.Answer) -> Response:
     warnings = () if answer.reply.is_whole else ("The reply was cut off. Ask for the rest.",)
     sources = (each.cited for each in answer.excerpts)
-    return Said(answer.reply.text, None, warnings, tuple(sources))
+    return Response(answer.reply.text, None, warnings, tuple(sources))

@@ -14,6 +14,7 @@ from tacit_ls.listener import Listener
 from tacit_ls.logs import log
 from tacit_ls.model.embeddings import Embedder
 from tacit_ls.privacy.mask import Mask
+from tacit_ls.syntax.languages import is_code
 from tacit_ls.text.document import Span
 from tacit_ls.text.terms import parts
 
@@ -93,7 +94,7 @@ class CodeLikeness:
             file = catalog.file(name)
             if file and not workspace.is_private(file.document.uri):
                 mask = Mask(embedder.settings.secrets)
-                lines = mask.hide(file.document.text, is_code=name[-2:] != "sh").split("\n")
+                lines = mask.hide(file.document.text, is_code=is_code(file.language)).split("\n")
                 said = (parts(" ".join([name, *span.of(lines)])) for span in _embedded(file))
                 texts[digest] = [" ".join(each[:_PIECE_WORDS]) for each in said]
         return texts

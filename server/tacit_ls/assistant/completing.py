@@ -17,9 +17,7 @@ from tacit_ls.assistant.models import Models
 from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home
 from tacit_ls.learning.uptake import INTENT
-from tacit_ls.listener import Listener
 from tacit_ls.logs import log, log_failure
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
@@ -52,7 +50,6 @@ class Completer:
         self._habits = Habits(shaper, store, workspace.repository)
         self._pace = Pace()
         self._filler: Filler | None = None
-        self._fillers: list[Filler] = []
         self._running: dict[str, asyncio.Task[str]] = {}
         self._window_starts: dict[str, int] = {}
 
@@ -89,7 +86,7 @@ class Completer:
         await self._observer.settled()
         status = CompletionStatus()
         try:
-            loaded = await self._models.settings(Listener())
+            loaded = await self._models.loaded()
             settings = loaded.settings
             status = replace(status, off_languages=tuple(sorted(settings.completions_off)))
             if settings.completions == "off":
@@ -123,20 +120,16 @@ class Completer:
             self._stop(key)
         self._ghosts.close()
         await self._habits.close()
-        for filler in self._fillers:
-            await filler.aclose()
 
     def _stop(self, key: str) -> None:
         if running := self._running.get(key):
             running.cancel()
 
     async def _complete(self, request: CompletionRequest) -> str:
-        source, uri = (
-            self._workspace.source(request.snapshot.document),
-            request.snapshot.document.uri,
-        )
+        source = self._workspace.source(request.snapshot.document)
+        uri = source.document.uri
         try:
-            settings = (await self._models.settings(Listener())).settings
+            settings = await self._models.current()
             if not _is_wanted(settings, source, request) or self._workspace.is_private(uri):
                 return ""
             filler, cursor = self._filler_for(settings), self._cursor(request, source)
@@ -240,13 +233,10 @@ class Completer:
         return text
 
     def _filler_for(self, settings: Settings) -> Filler:
-        if self._filler is None or self._filler.settings != settings:
-            # Earlier ones stay open: a request may still be streaming through one.
-            if settings not in [each.settings for each in self._fillers]:
-                self._fillers.append(Filler(settings, Home.find()))
-            self._filler = next(each for each in self._fillers if each.settings == settings)
-            self._pace = Pace()
-        return self._filler
+        filler = self._models.fillers.for_settings(settings)
+        if filler is not self._filler:  # It may be another server, with a pace of its own.
+            self._filler, self._pace = filler, Pace()
+        return filler
 
 
 def _is_wanted(settings: Settings, source: Source, request: CompletionRequest) -> bool:

@@ -112,8 +112,7 @@ class Edits:
         if when == "mute":
             await self._teaching.with_lessons(lambda lessons: lessons.mute(lesson))
         elif when == "exclude":
-            folder = (earlier.origin.path or "").rpartition("/")[0]
-            await self._teaching.with_lessons(lambda lessons: lessons.exclude(lesson, folder))
-        settings = (await self._models.settings(Listener())).settings
+            await self._teaching.exclude(lesson, beside=earlier.origin.path or "")
+        settings = await self._models.current()
         suggestion = await self._shaper.without(earlier, lesson, settings)
         return await self._reviewing.replace(earlier, suggestion)

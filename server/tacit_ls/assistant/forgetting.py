@@ -30,13 +30,8 @@ class Selection:
     def __call__(self, seen: Observation) -> bool:
         path = (self.path or "").strip("/")
         return (
-            (
-                not self.text
-                or any(
-                    self.text.casefold() in each.casefold() for each in _texts(seen.model_dump())
-                )
-            )
-            and (not path or f"{seen.path}/".startswith(f"{path}/") or _mentions(seen, path))
+            (not self.text or _quotes(seen, self.text))
+            and (not path or _is_about(seen, path))
             and (not self.before or seen.time.astimezone().date() < self.before)
         )
 
@@ -89,8 +84,14 @@ def forget(home: Home, store: Store, repository: Repository, choice: Choice) -> 
     return len(ids)
 
 
-def _mentions(seen: Observation, path: str) -> bool:
+def _quotes(seen: Observation, text: str) -> bool:
+    return any(text.casefold() in each.casefold() for each in _texts(seen.model_dump()))
+
+
+def _is_about(seen: Observation, path: str) -> bool:
     """A task is about no one file, and its steps quote many."""
+    if seen.path and f"{seen.path}/".startswith(f"{path}/"):
+        return True
     is_a_step = seen.detail("task") and not seen.suggestion
     return bool(is_a_step) and any(path in each for each in _texts(seen.model_dump()))
 

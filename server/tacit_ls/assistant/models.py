@@ -4,17 +4,20 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from tacit_ls.agent.call import Call
 from tacit_ls.assistant.arms import Arms, Thread
+from tacit_ls.assistant.connections import Connections
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.model.client import ModelClient
 from tacit_ls.model.embeddings import Embedder, is_available
+from tacit_ls.model.filling import Filler
 from tacit_ls.model.messages import Model
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.settings.schema import Settings
@@ -48,24 +51,39 @@ def across_a_restart(
     return ask
 
 
+@dataclass(frozen=True)
+class _Read:
+    loaded: Loaded
+    state: object
+    """Of the editor's settings and the files, when they were read."""
+    until: float
+
+
 class Models:
     def __init__(self, home: Home, root: Path, editor_settings: EditorSettings) -> None:
         self._home, self._root, self._editor_settings = home, root, editor_settings
         self.arms = Arms(home, root)
-        self._clients: list[ModelClient] = []
-        self._embedders: list[Embedder] = []
+        self._clients = Connections(ModelClient, home)
+        self._embedders = Connections(Embedder, home)
+        self.fillers = Connections(Filler, home)
         self._warned: set[str] = set()
-        self._loaded: tuple[object, float, Loaded] | None = None
+        self._read: _Read | None = None
 
-    async def settings(self, listener: Listener) -> Loaded:
+    async def current(self) -> Settings:
+        return (await self.loaded()).settings
+
+    async def loaded(self) -> Loaded:
         sources = self._editor_settings()
         files = (self._home.settings_file, self._home.keys_file, self._root / ".tacit/config.toml")
         state, now = (sources, [*map(stamp_of, files)]), time.monotonic()
-        if self._loaded and self._loaded[0] == state and now < self._loaded[1]:
-            loaded = self._loaded[2]
-        else:
+        if not (self._read and self._read.state == state and now < self._read.until):
             loaded = await asyncio.to_thread(load_settings, self._home, self._root, *sources)
-            self._loaded = state, now + _KEYCHAIN_SECONDS, loaded
+            self._read = _Read(loaded, state, now + _KEYCHAIN_SECONDS)
+        return self._read.loaded
+
+    async def settings(self, listener: Listener) -> Loaded:
+        """For a request that the user attends to, since each warning is given only once."""
+        loaded = await self.loaded()
         for warning in loaded.warnings:
             if warning not in self._warned:
                 self._warned.add(warning)
@@ -73,12 +91,7 @@ class Models:
         return loaded
 
     def client(self, loaded: Loaded) -> ModelClient:
-        # Earlier clients stay open: a request may still be streaming through one.
-        for client in self._clients:
-            if client.settings == loaded.settings:
-                return client
-        self._clients.append(ModelClient(loaded.settings, self._home))
-        return self._clients[-1]
+        return self._clients.for_settings(loaded.settings)
 
     async def call(
         self, listener: Listener, secrets: Iterable[str] = (), thread: Thread = None
@@ -91,7 +104,7 @@ class Models:
 
     async def rehearsal(self, window: int | None) -> Call:
         """For a prompt that will not be sent. It needs no model, and starts none."""
-        client, model = self.client(await self.settings(Listener())), None
+        client, model = self.client(await self.loaded()), None
         if window is None:
             with suppress(TacitError, TimeoutError):
                 model = await asyncio.wait_for(client.peek(), _PEEK_SECONDS)
@@ -101,12 +114,8 @@ class Models:
         return Call(client, model, Mask(client.settings.secrets), Listener())
 
     def embedder(self, settings: Settings) -> Embedder | None:
-        if settings not in [each.settings for each in self._embedders] and is_available(settings):
-            self._embedders.append(Embedder(settings, self._home))
-        return next((each for each in self._embedders if each.settings == settings), None)
+        return self._embedders.for_settings(settings) if is_available(settings) else None
 
     async def close(self) -> None:
-        for embedder in self._embedders:
-            await embedder.aclose()
-        for client in self._clients:
-            await client.aclose()
+        for each in (self._embedders, self.fillers, self._clients):
+            await each.close()

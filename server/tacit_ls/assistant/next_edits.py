@@ -4,17 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from posixpath import dirname
 from typing import Literal
 
 from tacit_ls.agent.reply.imports import import_edits, needed
 from tacit_ls.assistant.models import Models
-from tacit_ls.assistant.repeating import Repeater
+from tacit_ls.assistant.repeating import Offering, Repeater
 from tacit_ls.assistant.requests import Place
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.progress import REPEAT
 from tacit_ls.learning.repeats.places import Spot
-from tacit_ls.learning.repeats.repeat import Repeat
-from tacit_ls.listener import Listener
 from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.desk import Desk
@@ -58,34 +57,28 @@ class NextEdits:
 
     async def make(self, place: Place, spots: Sequence[Spot]) -> Repeated:
         offering, count, warnings = self._repeater.offering, 0, list[str]()
-        for uri, group in groupby(spots, lambda each: each.document.uri) if offering else ():
-            own = [*group]
+        if offering is None:  # It was declined, or one of its examples was undone.
+            return Repeated(0, None, 0)
+        for uri, group in groupby(spots, lambda each: each.document.uri):
+            own, name = [*group], self._workspace.name_of(uri)
             try:
-                assert offering
-                warnings += await self._make_in(
-                    uri, own, offering.repeat, offering.examples[1].name
-                )
+                warnings += await self._make_in(uri, own, offering)
                 count += len(own)
             except TacitError as error:
-                warnings.append(
-                    f"{self._workspace.name_of(uri)} was left as it is. {error.message}"
-                )
+                warnings.append(f"{name} was left as it is. {error.message}")
         self._repeater.done_with(spots)
         left, uri = self._repeater.spots(), place.snapshot.document.uri
         here = [each for each in left if self._workspace.is_same(each.document.uri, uri)]
         below = [each for each in here if each.span.start > place.lines.start]
         return Repeated(count, next(iter([*below, *here, *left]), None), len(left), tuple(warnings))
 
-    async def _make_in(
-        self, uri: str, spots: Sequence[Spot], repeat: Repeat, example: str
-    ) -> Sequence[str]:
+    async def _make_in(self, uri: str, spots: Sequence[Spot], offering: Offering) -> Sequence[str]:
+        """Returns its warnings."""
         snapshot = self._workspace.snapshot(uri)
         if snapshot.document.lines != spots[0].document.lines:
             raise TacitError("conflict", "It has changed since it was searched.")
         source = self._workspace.source(snapshot.document)
-        change = await asyncio.to_thread(
-            _change, source, [each.edit for each in spots], repeat, example
-        )
+        change = await asyncio.to_thread(_change, source, [each.edit for each in spots], offering)
         path = self._workspace.path_in_repository(uri)
         # The user's own change, and no model's, so nothing is learned from what becomes of it.
         origin = Observation(
@@ -96,7 +89,7 @@ class NextEdits:
             language=source.language_name,
             details={"paused": True},
         )
-        mask = Mask((await self._models.settings(Listener())).settings.secrets)
+        mask = Mask((await self._models.current()).secrets)
         shown = await self._desk.offer(Suggestion(snapshot, change, origin, mask))
         try:
             await self._desk.accept(shown.id, None, None)
@@ -105,17 +98,18 @@ class NextEdits:
         return change.warnings
 
 
-def _change(source: Source, edits: Sequence[LineEdit], repeat: Repeat, example: str) -> Change:
+def _change(source: Source, edits: Sequence[LineEdit], offering: Offering) -> Change:
     span = Span(edits[0].span.start, edits[-1].span.end)
     lines = apply_line_edits(span.of(source.lines), [each.moved(-span.start) for each in edits])
     change = Change(span, tuple(lines))
     facts = source.outline.facts
     known = {name for each in imports_of(source) for name in bound_by(each)}
     known.update(name for line in lines if "import" in line for name in bound_by(line))
-    for statement in repeat.imports:
+    is_beside = dirname(offering.examples[1].name) == dirname(source.name)
+    for statement in offering.repeat.imports:
         if any(name in known or facts.named(name) for name in bound_by(statement)):
             continue
-        if is_relative(statement) and example.rpartition("/")[0] != source.name.rpartition("/")[0]:
+        if is_relative(statement) and not is_beside:
             return replace(change, warnings=(f"{source.name} needs an import like `{statement}`.",))
         wanted = needed([split_lines(statement)], lines, source)
         change = replace(change, imports=import_edits(wanted, source, span))

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 
-from tacit_ls.assistant.arms import Promoted
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.passages import Cited
 from tacit_ls.context.target import Diagnostic
@@ -82,18 +81,3 @@ class ChatReply:
     """The agent's earlier Suggestion, which this turn has taken the place of."""
     is_ours: bool = False
     """The text is Tacit's and not the model's, so it was not streamed."""
-
-
-@dataclass(frozen=True)
-class Status:
-    endpoint: str | None
-    """None for the embedded model."""
-    model: str | None
-    window: int | None
-    problem: str | None
-    problem_code: str | None
-    files: int
-    warnings: tuple[str, ...]
-    models: tuple[str, ...] = ()
-    is_indexed: bool = True
-    adapter: Promoted | None = None

@@ -9,7 +9,6 @@ from tacit_ls.agent.task import Task
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.tutor import Tutor
 from tacit_ls.context.masked import MaskedLines
-from tacit_ls.logs import log_failure
 from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Suggestion
 from tacit_ls.settings.schema import Settings
@@ -58,11 +57,7 @@ class Shaper:
     async def shaped(self, plain: Suggestion, source: Source, advice: Advice) -> Suggestion:
         """The model's own change, with the user's rewrites applied."""
         advice = replace(advice, path=self._workspace.path_in_repository(source.document.uri))
-        try:
-            change, applied = await asyncio.to_thread(advice.rewrite, source, plain.change)
-        except (LookupError, ValueError, RecursionError) as error:
-            log_failure("rewriting.failed", error)
-            change, applied = plain.change, []
+        change, applied = await asyncio.to_thread(advice.rewrite, source, plain.change)
         details = plain.origin.details | ({"paused": True} if advice.is_paused else {})
         return replace(
             plain,

@@ -89,11 +89,17 @@ class Suggester:
         earlier: Suggestion | None = None,
     ) -> tuple[Suggestion, Draft]:
         task, advice = await self.shaper.advised(call, task, earlier)
-        if task.intent is not Intent.TEST:
-            was_rejected = partial(advice.was_rejected, task.source, call.mask)
-            draft = await editing.edit(call, task, was_rejected, in_chat=in_chat)
-            made = await self.suggestion(call, place.snapshot, task, draft, advice, in_chat=in_chat)
-            return made, draft
+        if task.intent is Intent.TEST:
+            return await self._suggest_tests(call, task, advice, in_chat=in_chat)
+        was_rejected = partial(advice.was_rejected, task.source, call.mask)
+        draft = await editing.edit(call, task, was_rejected, in_chat=in_chat)
+        made = await self.suggestion(call, place.snapshot, task, draft, advice, in_chat=in_chat)
+        return made, draft
+
+    async def _suggest_tests(
+        self, call: Call, task: Task, advice: Advice, *, in_chat: bool
+    ) -> tuple[Suggestion, Draft]:
+        """They go into a file of their own, which may be new."""
         outline = (task.focus or Focus(task.source)).source.outline
         tested = outline.around(task.target.span)[:1] or outline.within(task.target.span)
         names = [each.name for each in tested]
@@ -149,10 +155,9 @@ class Suggester:
         )
 
     def origin(self, source: Source, how: str) -> Observation:
-        path, language = (
-            self._workspace.path_in_repository(source.document.uri),
-            source.language_name,
-        )
         return Observation(
-            kind="suggested", source=f"{self._door}/{how}", path=path, language=language
+            kind="suggested",
+            source=f"{self._door}/{how}",
+            path=self._workspace.path_in_repository(source.document.uri),
+            language=source.language_name,
         )

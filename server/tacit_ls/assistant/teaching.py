@@ -11,7 +11,6 @@ from tacit_ls.assistant.models import Models
 from tacit_ls.assistant.tutor import Tutor
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.given import Given
-from tacit_ls.listener import Listener
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.review.observer import Observer
 
@@ -39,26 +38,28 @@ class Teaching:
 
     async def sync_lessons(self) -> None:
         with suppress(TacitError):  # Lessons can be seen and muted while a setting is wrong.
-            settings = (await self._models.settings(Listener())).settings
+            settings = await self._models.current()
             await self._tutor.sync(settings, is_asked_for=True)
 
     async def share_with_the_team(
         self, id: str, replaces: str | None, contradicts: Sequence[str]
     ) -> Shared:
         await self._observer.settled()
-        settings = (await self._models.settings(Listener())).settings
+        settings = await self._models.current()
         return await self._lessons.team.share(settings, id, replaces, contradicts)
 
-    async def add_lesson(self, **content: str) -> Given:
+    async def add_note(self, note: str) -> Given:
         mask = await self.mask()
-        given = await self.with_lessons(lambda lessons: lessons.add(mask, **content))
+        given = await self.with_lessons(lambda lessons: lessons.add(mask, note=note))
         await self._tutor.learn()
         return given
 
-    async def add_note(self, note: str) -> Given:
-        return await self.add_lesson(note=note)
+    async def exclude(self, id: str, *, beside: str) -> None:
+        """The lesson no longer acts in the folder of that file."""
+        folder = beside.rpartition("/")[0]
+        await self.with_lessons(lambda lessons: lessons.exclude(id, folder))
 
     async def mask(self) -> Mask:
         """For text that comes from the user, and not from a model."""
-        settings = (await self._models.settings(Listener())).settings
+        settings = await self._models.current()
         return Mask([*settings.secrets, *self._secrets()])

@@ -1,6 +1,7 @@
 """Keeping a workspace's lessons current, and consulting them. No request fails for their sake."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
 from tacit_ls.assistant.advice import Advice
@@ -11,8 +12,9 @@ from tacit_ls.assistant.membership import Membership
 from tacit_ls.assistant.models import Models
 from tacit_ls.background import Background
 from tacit_ls.errors import TacitError
+from tacit_ls.learning.book import Book
 from tacit_ls.learning.library import Library
-from tacit_ls.listener import Listener
+from tacit_ls.learning.rewrites.rewrite import Rewrite
 from tacit_ls.logs import timed
 from tacit_ls.model.embeddings import Embedder
 from tacit_ls.settings.schema import Settings
@@ -20,7 +22,9 @@ from tacit_ls.settings.schema import Settings
 _LEARNING_SECONDS = 10
 _APPROVAL_SECONDS = 1
 _SYNCING_SECONDS = 60
-_LESSONS_SHOWN_FOR_APPROVAL = 10
+_ANNOUNCED_ONE_BY_ONE = 3
+# More than this does not fit an editor's question, and nobody may approve what they cannot see.
+_MOST_IN_A_QUESTION, _QUESTION_CHARACTERS = 10, 900
 
 
 class Tutor:
@@ -86,21 +90,14 @@ class Tutor:
         while True:
             await asyncio.sleep(_SYNCING_SECONDS)
             with suppress(TacitError):  # The next request says what is wrong with the settings.
-                await self._team.sync((await self._models.settings(Listener())).settings)
+                await self._team.sync(await self._models.current())
 
     async def _learn(self) -> None:
         async with self._learning:
             earlier = self._library.book
             try:
                 book = await asyncio.to_thread(self._library.catch_up)
-                news = [
-                    each
-                    for each in (book.rewrites if book is not earlier else ())
-                    if each.evidence
-                    and each.state == "active"
-                    and book.standing(each.id) == "active"
-                    and not book.is_announced(each.id)
-                ]
+                news = [] if book is earlier else _unannounced(book)
                 if news:
                     await asyncio.to_thread(self._decisions.announce, news)
             except TacitError as error:
@@ -109,13 +106,8 @@ class Tutor:
                 return
         for problem in self._library.problems:
             self._say_once(problem)
-        if len(news) > 3:
-            self._audience.notice(f"Learned {len(news)} rewrites. `tacit lessons` lists them.")
-        for each in news if len(news) <= 3 else ():
-            self._audience.notice(
-                f"Learned from {len(each.evidence)} corrections: {' '.join(str(each).split())}. "
-                f"`tacit lessons mute {each.id}` turns it off."
-            )
+        for announcement in _announcements(news):
+            self._audience.notice(announcement)
         if book is not earlier:
             self._audience.changed()
 
@@ -130,7 +122,7 @@ class Tutor:
         self._said.update(waiting)
         texts = [str(each) for each in waiting.values()]
         answer = None
-        if len(texts) <= _LESSONS_SHOWN_FOR_APPROVAL and sum(map(len, texts)) < 900:
+        if len(texts) <= _MOST_IN_A_QUESTION and sum(map(len, texts)) < _QUESTION_CHARACTERS:
             question = "This repository shares lessons in .tacit/lessons.toml. Use them? "
             answer = await self._audience.approves(question + " | ".join(texts))
         if answer is None:
@@ -162,3 +154,23 @@ class Tutor:
         if message not in self._said:
             self._said.add(message)
             self._audience.notice(message)
+
+
+def _unannounced(book: Book) -> list[Rewrite]:
+    return [
+        each
+        for each in book.rewrites
+        if each.evidence
+        and each.state == book.standing(each.id) == "active"
+        and not book.is_announced(each.id)
+    ]
+
+
+def _announcements(news: Sequence[Rewrite]) -> list[str]:
+    if len(news) > _ANNOUNCED_ONE_BY_ONE:
+        return [f"Learned {len(news)} rewrites. `tacit lessons` lists them."]
+    return [
+        f"Learned from {len(each.evidence)} corrections: {' '.join(str(each).split())}. "
+        f"`tacit lessons mute {each.id}` turns it off."
+        for each in news
+    ]

@@ -41,9 +41,10 @@ async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -
     commands += [own for each in _near(waiting, lines) for own in _commands(each, uri)]
     await assistant.repeater.settled()
     commands += _repeats(assistant.repeater, place, {"uri": uri, "range": asked["range"]})
-    commands += [command("Stop Tacit", "tacit.stop", {})] * bool(session.jobs)
+    if session.jobs:
+        commands.append(command("Stop Tacit", "tacit.stop", {}))
     # Not `quickfix`, which LSP4IJ lists only with a diagnostic.
-    actions = [
+    actions: list[Json] = [
         {"title": each["title"], "kind": "refactor.rewrite", "command": each} for each in commands
     ]
     actions += [
@@ -51,12 +52,8 @@ async def code_actions(workspaces: Workspaces, params: types.CodeActionParams) -
         for offer in offers
         if offer.instruction or session.abilities.reviews  # Only a plugin can ask for one.
     ]
-    only = asked["context"].get("only")
-    return [
-        action
-        for action in actions
-        if not only or any(not kind or f"{action['kind']}.".startswith(f"{kind}.") for kind in only)
-    ]
+    wanted = asked["context"].get("only") or [""]
+    return [each for each in actions if any(_is_of(each["kind"], kind) for kind in wanted)]
 
 
 async def code_lenses(workspaces: Workspaces, params: types.CodeLensParams) -> list[Json]:
@@ -68,6 +65,11 @@ async def code_lenses(workspaces: Workspaces, params: types.CodeLensParams) -> l
         {"range": lines_range(Span(line, line)), "command": each}
         for line, each in (*agent_actions.lenses(workspaces, uri), *lenses)
     ]
+
+
+def _is_of(kind: str, wider: str) -> bool:
+    """As `refactor.rewrite` is of `refactor`, and every kind is of the empty one."""
+    return not wider or f"{kind}.".startswith(f"{wider}.")
 
 
 def _near(waiting: list[Waiting], lines: Span) -> list[Waiting]:
@@ -84,14 +86,11 @@ def _near(waiting: list[Waiting], lines: Span) -> list[Waiting]:
 
 def _repeats(repeater: Repeater, place: Place, where: Json) -> list[Json]:
     offering, document = repeater.offering, place.snapshot.document
-    in_file = repeater.spots_in(document)
     if offering is None:
         return []
-    if not in_file and not any(
-        each.source.document.uri == document.uri for each in offering.examples
-    ):
-        return []
-    if not (everywhere := repeater.spots()):
+    in_file = repeater.spots_in(document)
+    has_an_example = any(each.source.document.uri == document.uri for each in offering.examples)
+    if not (in_file or has_an_example) or not (everywhere := repeater.spots()):
         return []
     change, files = offering.repeat, len({each.document.uri for each in everywhere})
     titles = {}

@@ -15,7 +15,9 @@ _TITLE_WIDTH = 70
 
 def answers(session: Session) -> Iterator[Json]:
     """Denying comes first, so that no stray Enter allows anything."""
-    for id, asked in () if session.abilities.shows_questions else session.questions.open.items():
+    if session.abilities.shows_questions:
+        return
+    for id, asked in session.questions.open.items():
         subject = asked.question.text.strip().rpartition("\n")[2]
         subject = subject if len(subject) <= _TITLE_WIDTH else f"{subject[:_TITLE_WIDTH]}..."
         for choice in reversed(asked.question.choices):
@@ -30,7 +32,9 @@ def decisions(workspaces: Workspaces, uri: str, lines: Span) -> Iterator[Json]:
     for batch, waiting in _open(workspaces):
         if page is None or any(each.id in page for each in waiting):
             yield from _of_all(batch, waiting)
-        for each in waiting if len(waiting) > 1 else ():
+        if len(waiting) == 1:
+            continue
+        for each in waiting:
             is_in_its_diff = page and page.get(each.id, Span(0, 0)).overlaps(lines)
             if is_in_its_diff or identity(each.uri) == identity(uri):
                 yield from _pair(f"only the change to {each.origin.path}", each.id)
@@ -38,15 +42,19 @@ def decisions(workspaces: Workspaces, uri: str, lines: Span) -> Iterator[Json]:
 
 def lenses(workspaces: Workspaces, uri: str) -> Iterator[tuple[int, Json]]:
     page = workspaces.display.diffs.get(identity(uri), {})
-    for batch, waiting in _open(workspaces) if page else ():
-        shown = [each for each in waiting if each.id in page]
-        yield from ((0, each) for each in _of_all(batch, waiting) if shown)
-        for each in shown if len(shown) > 1 else ():
-            yield from ((page[each.id].start, own) for own in _pair("this file's change", each.id))
+    for batch, waiting in _open(workspaces):
+        shown = [each.id for each in waiting if each.id in page]
+        if shown:
+            yield from ((0, each) for each in _of_all(batch, waiting))
+        if len(shown) > 1:
+            for id in shown:
+                yield from ((page[id].start, each) for each in _pair("this file's change", id))
 
 
 def _open(workspaces: Workspaces) -> Iterator[tuple[Batch, list[Suggestion]]]:
-    for assistant in () if workspaces.session.abilities.reviews else workspaces.assistants:
+    if workspaces.session.abilities.reviews:
+        return
+    for assistant in workspaces.assistants:
         yield from ((each, assistant.batches.waiting(each)) for each in assistant.batches.open())
 
 

@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from tacit_ls.text.positions import Columns
 
 PROTOCOL_VERSION = 1
+# Named here and not beside their handlers, which `initialize` must not wait to import.
 COMMANDS = (
     "tacit.edit",
     "tacit.apply",
@@ -63,32 +64,31 @@ class Abilities:
         if review is not None and str(review).strip().lower() not in ("client", "apply"):
             message = f'initializationOptions.review is {review!r}. Use "apply" or "client".'
             raise JsonRpcInvalidParams(message, data={"code": "bad_request"})
-        lenses = (client.workspace and client.workspace.code_lens) or None
-        documents = (client.window and client.window.show_document) or None
-        shows_progress = bool(client.window and client.window.work_done_progress)
+        workspace = client.workspace or types.WorkspaceClientCapabilities()
+        window = client.window or types.WindowClientCapabilities()
+        edits = workspace.workspace_edit or types.WorkspaceEditClientCapabilities()
+        operations = edits.resource_operations or []
         # Eglot 1.9 gives no name, and an empty `experimental`.
         nameless = "eglot" if client.experimental == {} else ""
         name = params.client_info.name.lower() if params.client_info else nameless
         offered = (client.general and client.general.position_encodings) or []
         names = [getattr(each, "value", each) for each in offered]
-        edits = (client.workspace and client.workspace.workspace_edit) or None
-        operations = (edits and edits.resource_operations) or []
         return cls(
             columns=next((Columns(name) for name in names if name in [*Columns]), Columns.UTF16),
             # Neovim checks versions without saying so. Its file operations give it away.
-            versioned_edits=bool(edits and edits.document_changes) or bool(operations),
+            versioned_edits=bool(edits.document_changes or operations),
             file_operations=frozenset(getattr(each, "value", each) for each in operations),
-            shows_progress=shows_progress,
+            shows_progress=bool(window.work_done_progress),
             reviews=str(review).strip().lower() == "client",
-            shows_lenses=bool(lenses and lenses.refresh_support),
-            shows_documents=bool(documents and documents.support),
+            shows_lenses=bool(workspace.code_lens and workspace.code_lens.refresh_support),
+            shows_documents=bool(window.show_document and window.show_document.support),
             shows_questions=isinstance(options, dict) and options.get("questions") == "client",
             asks=name != "helix",
             checks_every_version=name != "neovim",
             shows_failures=name != "helix",
             has_bare_cursor=name not in ("helix", "eglot"),
             shows_long_messages=name != "helix",
-            draws_progress=shows_progress and name != "neovim",
+            draws_progress=bool(window.work_done_progress) and name != "neovim",
             is_emacs=name == "eglot",
             adds_last_break=name == "neovim",
         )

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
 
 from tacit_ls.agent.intent import Intent
-from tacit_ls.assistant.lessons import Lessons
 from tacit_ls.assistant.requests import ChatReply, ChatRequest
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.repeats.places import Spot
@@ -23,7 +22,6 @@ from tacit_ls.lsp.arguments import (
     ChatArguments,
     Decision,
     EditArguments,
-    LessonArguments,
     RepeatArguments,
     SendArguments,
     TaskArguments,
@@ -31,6 +29,7 @@ from tacit_ls.lsp.arguments import (
 )
 from tacit_ls.lsp.completions import status_shape
 from tacit_ls.lsp.jobs import bug
+from tacit_ls.lsp.lessons import lessons_command
 from tacit_ls.lsp.request import Request
 from tacit_ls.lsp.shapes import Json, lines_range
 from tacit_ls.lsp.tasks import listing
@@ -154,60 +153,19 @@ async def _answer(request: Request) -> Json:
     return {}
 
 
-async def _lessons(request: Request) -> Json:
-    asked = LessonArguments.model_validate(request.argument)
-    assistant = request.workspaces.owner_of(asked.suggestion, asked.uri)
-    action, id = asked.action or ("show" if asked.id else "list"), asked.id or ""
-    result: Json = {}
-    if not id and action not in ("list", "add"):
-        raise TacitError("bad_request", f"`{action}` needs the `id` of a lesson.")
-    if not asked.suggestion:
-        await assistant.teaching.sync_lessons()
-    if action == "add":
-        await assistant.teaching.add_lesson(note=asked.text)
-    elif action == "share" and asked.team:
-        shared = await assistant.teaching.share_with_the_team(id, asked.replaces, asked.contradicts)
-        result["shared"] = asdict(shared)
-    elif asked.suggestion and action in ("skip", "exclude", "mute"):
-        outcome = await assistant.edits.do_without(asked.suggestion, id, action)
-        result["suggestion"] = request.announce_outcome(outcome)
-        request.announce_around(assistant, outcome.suggestion.id)
-    elif action == "exclude" and asked.uri:
-        folder = assistant.workspace.path_in_repository(asked.uri).rpartition("/")[0]
-        await assistant.teaching.with_lessons(lambda lessons: lessons.exclude(id, folder))
-    elif action in ("skip", "exclude"):
-        raise TacitError("bad_request", f"`{action}` needs the id of a pending `suggestion`.")
-    elif action in _LESSON_ACTS:
-        await assistant.teaching.with_lessons(lambda lessons: _LESSON_ACTS[action](lessons, id))
-        if action == "forget":
-            await assistant.teaching.sync_lessons()
-    found = await assistant.teaching.with_lessons(
-        lambda lessons: [lessons.find(id)] if action == "show" else lessons.all()
-    )
-    return result | {"lessons": [each.as_json() for each in found]}
-
-
-_LESSON_ACTS: dict[str, Callable[[Lessons, str], object]] = {
-    "mute": Lessons.mute,
-    "unmute": Lessons.unmute,
-    "forget": Lessons.forget,
-    "approve": Lessons.approve,
-    "share": lambda lessons, id: lessons.share([id], everywhere=False),
-}
-
-
 async def _status(request: Request) -> Json:
     assistant = request.workspaces.for_uri(Where.model_validate(request.argument).uri)
     status, completions, commands = await asyncio.gather(
         assistant.status(), assistant.completer.status(), assistant.chats.commands()
     )
+    problem = status.problem
     return {
         "model": status.model,
         "models": list(status.models),
         "adapter": status.adapter and asdict(status.adapter),
         "window": status.window,
         "endpoint": status.endpoint,
-        "problem": status.problem and {"code": status.problem_code, "message": status.problem},
+        "problem": problem and {"code": problem.code, "message": problem.message},
         "warnings": list(status.warnings),
         "completions": status_shape(completions),
         "commands": [{"name": name, "description": each} for name, each in commands.items()],
@@ -221,7 +179,7 @@ _COMMANDS: dict[str, Callable[[Request], Awaitable[Json]]] = {
     "tacit.accept": _accept,
     "tacit.reject": _reject,
     "tacit.chat": _chat,
-    "tacit.lessons": _lessons,
+    "tacit.lessons": lessons_command,
     "tacit.status": _status,
     "tacit.send": _send,
     "tacit.stop": _stop,

@@ -27,12 +27,15 @@ class LspEditor:
         theirs = [each for each in changes if each not in ours]
         for each in ours:
             require_possible(each)
-        for each in theirs if "create" not in abilities.file_operations else ():
-            if each.kind == "create" and (path := path_of(each.document.uri)):
-                create_file(path)
-        for batch in [theirs] if abilities.checks_every_version else [[each] for each in theirs]:
-            if batch:
-                await self._send(batch)
+        if "create" not in abilities.file_operations:
+            for each in theirs:
+                if each.kind == "create" and (path := path_of(each.document.uri)):
+                    create_file(path)
+        if not abilities.checks_every_version:
+            for each in theirs:
+                await self._send([each])
+        elif theirs:
+            await self._send(theirs)
         for each in ours:
             carry_out(each)
 

@@ -91,11 +91,8 @@ class Protocol(JsonRPCProtocol):
             return None
         if self.is_shut_down:
             return JsonRpcInvalidRequest("The server is shutting down.")
-        if self.is_initialized == (method == types.INITIALIZE):
-            once = JsonRpcInvalidRequest("`initialize` may be sent only once.")
-            return (
-                once
-                if self.is_initialized
-                else JsonRpcServerNotInitialized("Send `initialize` first.")
-            )
+        if self.is_initialized and method == types.INITIALIZE:
+            return JsonRpcInvalidRequest("`initialize` may be sent only once.")
+        if not self.is_initialized and method != types.INITIALIZE:
+            return JsonRpcServerNotInitialized("Send `initialize` first.")
         return None

@@ -1,6 +1,5 @@
 """One command as it came, and how its result reaches the user in each way of reviewing."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
@@ -115,7 +114,7 @@ class Request:
 
     async def finish(self, work: Coroutine[Any, Any, Result]) -> Result:
         """Once begun it runs to its end, even if cancelled: an applied edit must be recorded."""
-        return await asyncio.shield(self.session.background.start(work))
+        return await self.session.background.see_through(work)
 
     async def decide(
         self, assistant: Assistant, id: str, decision: Coroutine[Any, Any, Offered]

@@ -104,8 +104,9 @@ class Session:
 
     async def choose(self, question: str, titles: list[str]) -> str | None:
         """The last title must be the harmless one."""
-        # Eglot fills in the first, and the prompt may come just as the user presses Enter.
-        actions = [*map(types.MessageActionItem, titles[:: -1 if self.abilities.is_emacs else 1])]
+        actions = [*map(types.MessageActionItem, titles)]
+        if self.abilities.is_emacs:
+            actions.reverse()  # Eglot fills in the first, perhaps just as the user presses Enter.
         params = types.ShowMessageRequestParams(types.MessageType.Info, _message(question), actions)
         with suppress(TimeoutError, JsonRpcException):
             answer = await self.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params, APPROVAL_SECONDS)

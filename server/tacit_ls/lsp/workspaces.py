@@ -56,7 +56,8 @@ class Workspaces:
     def announce(self, offered: Offered, *, with_its_files: bool = False) -> Json:
         """Editors throw a code action's result away, so every Suggestion is also a notification."""
         suggestion = shapes.suggestion(offered, self.session.abilities)
-        for each in (*suggestion.get("files", []) * with_its_files, suggestion):
+        files = suggestion.get("files", []) if with_its_files else []
+        for each in (*files, suggestion):
             self.session.protocol.notify("tacit/suggestion", each)
         return suggestion
 

@@ -9,7 +9,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.change import FileChange
 from tacit_ls.text.document import Document
-from tacit_ls.text.edits import Edit, LineEdit, diff_lines
+from tacit_ls.text.edits import LineEdit, diff_lines
 from tacit_ls.text.uris import identity
 from tacit_ls.workspace.files import carry_out, is_carried_out, require_possible
 
@@ -81,13 +81,10 @@ class Courier:
                 if not (may_be_stale and before and await self._changes(before, _ECHO_SECONDS)):
                     raise
 
-    async def deliver(
-        self, now: Snapshot, edits: Sequence[Edit], *, is_awaited: bool = False
-    ) -> None:
+    async def deliver(self, now: Snapshot, change: FileChange, *, is_awaited: bool = False) -> None:
         """`is_awaited` says that a plain client waits for the command that this is part of."""
-        change = FileChange(now.document, tuple(edits))
-        for failure in (await self.deliver_all([(now, change)], is_awaited=is_awaited)).values():
-            raise failure
+        if failures := await self.deliver_all([(now, change)], is_awaited=is_awaited):
+            raise failures[change.document.uri]
 
     async def deliver_all(
         self, parcels: Sequence[tuple[Snapshot, FileChange]], *, is_awaited: bool = False
@@ -144,10 +141,9 @@ class Courier:
         return self._buffers.get(uri) is not seen
 
 
-async def _wait(event: asyncio.Event, seconds: float) -> bool:
+async def _wait(event: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         await asyncio.wait_for(event.wait(), seconds)
-    return event.is_set()
 
 
 def _has(before: Document, expected: Document, after: Document) -> bool:

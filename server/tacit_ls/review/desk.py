@@ -8,15 +8,15 @@ from tacit_ls.errors import TacitError
 from tacit_ls.limits import PENDING_CHARACTERS, PENDING_SUGGESTIONS
 from tacit_ls.review.becoming import Version
 from tacit_ls.review.delivery import Courier, Editor
+from tacit_ls.review.edited import hunks_as_edited
 from tacit_ls.review.journal import Journal
 from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Hunk, Shown, State, Suggestion
 from tacit_ls.review.watch import Watch, watch_accepted, watch_rejected
 from tacit_ls.text.buffers import Snapshot
-from tacit_ls.text.change import Change, FileChange, Kind
-from tacit_ls.text.document import Document, Span, split_lines
-from tacit_ls.text.edits import LineEdit, diff_lines
-from tacit_ls.text.likeness import essence
+from tacit_ls.text.change import FileChange, Kind
+from tacit_ls.text.document import Document
+from tacit_ls.text.edits import LineEdit
 from tacit_ls.text.tracking import Drift
 from tacit_ls.workspace.workspace import Workspace
 
@@ -63,7 +63,8 @@ class Desk:
             message = f"This suggestion was already {self._decided[id]}. Ask again for a new one."
             raise TacitError("already_decided", message)
         if id not in self._pending:
-            raise unknown_suggestion(id)
+            message = f"There is no suggestion {id!r}: the server may have restarted. Ask again."
+            raise TacitError("unknown_suggestion", message)
         return self._pending[id]
 
     async def offer(self, suggestion: Suggestion) -> Shown:
@@ -83,7 +84,7 @@ class Desk:
                 raise TacitError("bad_request", message)
             as_offered = suggestion.version(State.PENDING, State.ACCEPTED)
             if text is not None:
-                hunks = _as_edited(suggestion, text)
+                hunks = hunks_as_edited(suggestion, text)
             placed = await self._apply(suggestion, hunks)
             if text is not None:
                 suggestion.hunks = hunks
@@ -103,10 +104,10 @@ class Desk:
             for each in arrived:
                 await self._settle_accepted(each, None)
             self.on_accepted([each.suggestion for each in arrived])
-            for failure in failures.values():
-                names = ", ".join(self._workspace.name_of(each) for each in failures)
+            if failure := next(iter(failures.values()), None):
+                names = ", ".join(map(self._workspace.name_of, failures))
                 partly = f" The other files were changed, and these were not: {names}."
-                raise TacitError(failure.code, failure.message + partly * bool(arrived))
+                raise TacitError(failure.code, failure.message + partly) if arrived else failure
 
     async def apply_undecided(self, id: str) -> tuple[Watch, Document, list[LineEdit]]:
         """Hands a Suggestion over to its trial. Returns the text before, and the edits of code."""
@@ -186,9 +187,8 @@ class Desk:
     async def _apply(self, suggestion: Suggestion, hunks: Sequence[Hunk]) -> _Placed:
         await self.courier.catch_up(suggestion.uri)
         placed = self._place(suggestion, hunks)
-        parcels = [(placed.now, placed.change)]
-        for failure in (await self.courier.deliver_all(parcels) if placed.edits else {}).values():
-            raise failure
+        if placed.edits:
+            await self.courier.deliver(placed.now, placed.change)
         return placed
 
     def _place(self, suggestion: Suggestion, hunks: Sequence[Hunk]) -> _Placed:
@@ -246,40 +246,6 @@ class Desk:
         return self._workspace.snapshot(suggestion.uri)
 
 
-def unknown_suggestion(id: str) -> TacitError:
-    message = f"There is no suggestion {id!r}: the server may have restarted. Ask again."
-    return TacitError("unknown_suggestion", message)
-
-
 def _without_imports(hunks: Sequence[Hunk], edits: Sequence[LineEdit]) -> list[LineEdit]:
     """An import among another Suggestion's lines takes nothing from it."""
     return [edit for hunk, edit in zip(hunks, edits, strict=True) if not hunk.is_import]
-
-
-def _as_edited(suggestion: Suggestion, text: str) -> list[Hunk]:
-    """`text` is the Target's new text, or the whole file's as a diff view shows it."""
-    lines, base, change = split_lines(text), suggestion.base.document.lines, suggestion.change
-    span, imports = change.span, [hunk for hunk in suggestion.hunks if hunk.is_import]
-    below = base[span.end :]
-    with_imports = Change(Span(span.start, len(base)), (), change.imports).applied_to(base)
-    for above, kept in ((with_imports, imports), (base[: span.start], [])):
-        end = len(lines) - len(below)
-        is_whole_file = lines[: len(above)] == above and lines[end:] == below and end >= len(above)
-        if is_whole_file and essence([*above, *below]):
-            lines, imports = lines[len(above) : end], kept
-            break
-    else:
-        _require_only_the_target(lines, base, span)
-    edits = [edit.moved(span.start) for edit in diff_lines(span.of(base), lines)]
-    edited = [Hunk(f"edited-{number}", edit) for number, edit in enumerate(edits, start=1)]
-    return [*imports, *edited]
-
-
-def _require_only_the_target(lines: list[str], base: list[str], span: Span) -> None:
-    """A whole file that differs outside the Target would otherwise be pasted into it."""
-    outside = {*essence(base)} - {*essence(span.of(base))}
-    if len(outside) >= 3 and len(outside & {*essence(lines)}) > 0.6 * len(outside):
-        message = (
-            "`text` changes the file outside the target. Accept first, and edit the rest after."
-        )
-        raise TacitError("bad_request", message)

@@ -37,7 +37,9 @@ class GhostWatch(Watch):
 
     def _would_be_news(self) -> bool:
         """That it survived matters only to a lesson that shaped it, or to undo a correction."""
-        return self._recorded[0] != "survived" if self._recorded else bool(self.suggestion.lessons)
+        return (
+            self._recorded.kind != "survived" if self._recorded else bool(self.suggestion.lessons)
+        )
 
     def _became(self, now: Source) -> Became | None:
         found = super()._became(now)

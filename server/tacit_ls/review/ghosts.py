@@ -102,7 +102,7 @@ class Ghosts:
         loop = asyncio.get_running_loop()
         self._timer = self._timer or loop.call_later(_BATCH_SECONDS, self.write)
 
-    def _append(self, waiting: list[tuple[Ghost, Observation]]) -> list[bool]:
+    def _append(self, waiting: list[tuple[Ghost, Observation]]) -> None:
         checkout = self._workspace.repository.checkout()
         where = {"branch": checkout.branch, "commit": checkout.commit}
         self._store.record(
@@ -113,7 +113,6 @@ class Ghosts:
         for watch in [*self._watched]:
             if watch.key in ids:
                 watch.branch = checkout.branch
-        return []  # No lesson follows from these.
 
 
 def _observation(ghost: Ghost, fate: Fate) -> Observation:

@@ -58,7 +58,7 @@ class Observer:
         file, key = self._files.get(identity(before.uri)), but and (but.first or but).id
         if file and edits:
             earlier = [each for each in file.watches if each.key != key]
-            self.in_turn(lambda: [each.end_under(before, edits, self._journal) for each in earlier])
+            self._for_each(earlier, lambda each: each.end_under(before, edits, self._journal))
 
     def watch(self, watch: Watch) -> None:
         watch.began = time.monotonic()
@@ -69,7 +69,7 @@ class Observer:
         watch.pasts = [each.stale for each in earlier if each.stale]
         file.watches = [*earlier[-_MOST_WATCHES:], watch]
         if buffer is None:  # The disk has it already, which is as good as a save.
-            self.in_turn(lambda: [watch.look(watch.then, self._journal, corrections_only=True)])
+            self.in_turn(lambda: watch.look(watch.then, self._journal, corrections_only=True))
             closed = [key for key in self._files if self._buffers.get(self._files[key].uri) is None]
             for key in closed[:-_MOST_CLOSED_FILES]:  # No `didClose` will ever come for these.
                 del self._files[key]
@@ -123,8 +123,8 @@ class Observer:
     def _confirm_reload(self, file: _File) -> None:
         """No save followed the change, so the editor took that text from the disk."""
         if file.reloaded_from and file.seen:
-            document, watches = file.seen.document, file.watches
-            self.in_turn(lambda: [each.reloaded(document) for each in watches])
+            document = file.seen.document
+            self._for_each(file.watches, lambda each: each.reloaded(document))
             file.reloaded_from = file.foreign = None
 
     def _restart_timer(self, file: _File) -> None:
@@ -148,19 +148,20 @@ class Observer:
         if not watches:
             self._files.pop(identity(file.uri), None)
         elif now := self._buffers.get(file.uri):
-            self.in_turn(
-                lambda: [each.look(now.document, self._journal, doubted) for each in watches]
-            )
+            self._for_each(watches, lambda each: each.look(now.document, self._journal, doubted))
 
-    def in_turn(self, work: Callable[[], list[bool]]) -> None:
-        """In order, and off the event loop. `work` says of each Watch whether it recorded."""
+    def _for_each(self, watches: Sequence[Watch], work: Callable[[Watch], bool | None]) -> None:
+        self.in_turn(lambda: True in [work(each) for each in watches])
+
+    def in_turn(self, work: Callable[[], bool | None]) -> None:
+        """In order, and off the event loop. `work` gives True if there is news to learn from."""
         earlier = self._last
 
         async def run() -> None:
             if earlier:
                 await earlier
             try:
-                if any(await asyncio.to_thread(work)):
+                if await asyncio.to_thread(work):
                     self._on_record()
             except Exception as error:
                 log_failure("observer.failed", error)

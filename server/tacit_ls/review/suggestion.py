@@ -128,11 +128,8 @@ class Suggestion:
 
     def version(self, *states: State) -> Version:
         """With only the hunks in these states, as a user who took part of it saw it."""
-        original, shown = (
-            self.change.span.of(self.base.document.lines),
-            split_lines(self.text_with(*states)),
-        )
-        written = shown
+        original = self.change.span.of(self.base.document.lines)
+        written = shown = split_lines(self.text_with(*states))
         for edit in reversed(diff_lines(self.change.lines, (self.written or self.change).lines)):
             ours = edit.span.of(self.change.lines)
             places = Document("", join_lines(written)).places_of(ours)

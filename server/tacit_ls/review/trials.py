@@ -15,8 +15,9 @@ from tacit_ls.review.suggestion import Shown, State, Suggestion
 from tacit_ls.review.undoing import undoing
 from tacit_ls.review.watch import Watch, touches, watch_rejected
 from tacit_ls.text.buffers import Buffers
+from tacit_ls.text.change import FileChange
 from tacit_ls.text.document import Document, Span
-from tacit_ls.text.edits import LineEdit, apply_edits
+from tacit_ls.text.edits import LineEdit
 from tacit_ls.text.likeness import essence
 from tacit_ls.text.uris import identity, path_of
 from tacit_ls.workspace.files import remove_if_empty
@@ -124,13 +125,14 @@ class Trials:
                 "You have typed in the lines of this edit, and undoing it would lose that. "
                 "Nothing was changed. Use the editor's own undo, which takes that back first.",
             )
+        change = FileChange(now.document, tuple(edits))
         del self._trials[id]  # Or the editor's report of our edit would pass for its own undo.
         try:
             if edits:
-                await self._desk.courier.deliver(now, edits, is_awaited=True)
+                await self._desk.courier.deliver(now, change, is_awaited=True)
         finally:
             self._trials[id] = trial
-        undone = replace(now.document, text=apply_edits(now.document.text, edits))
+        undone = replace(now.document, text=change.text)
         self._reject(trial, undone, {}, reason)
         self._on_typing()
         await self._observer.settled()
@@ -168,7 +170,10 @@ class Trials:
         for trial in self._in(before.uri):
             place = trial.place_in(before)
             if any(touches(place, each.span) for each in edits):
-                (self._keep if trial.is_open else self._drop)(trial)
+                if trial.is_open:
+                    self._keep(trial)
+                else:
+                    self._drop(trial)
         self._observer.overwritten(before, edits)
 
     def _on_typing(self) -> None:
@@ -184,7 +189,7 @@ class Trials:
     def _rest(self) -> None:
         for uri in {each.suggestion.uri for each in self._trials.values()}:
             self._look(keep_corrected=uri)
-            if self._in(uri) == []:
+            if not self._in(uri):
                 self._observer.look(uri)
 
     def _look(self, keep_corrected: str | None = None) -> None:
@@ -233,9 +238,9 @@ class Trials:
         suggestion.decide(suggestion.pending, state)
         self._desk.file_away(suggestion)
 
-        def record() -> list[bool]:
+        def record() -> bool:
             watch.branch = self._journal.write(suggestion, state.value, details, **fields)
-            return [True]
+            return True
 
         self._observer.in_turn(record)
         self._observer.watch(watch)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from tacit_ls.review.becoming import (
     Became,
@@ -33,6 +34,11 @@ class Doubt:
     """The lines of all the file's Suggestions, which one Replace All may correct together."""
 
 
+class _Recorded(NamedTuple):
+    kind: str
+    correction: list[str]
+
+
 @dataclass(eq=False)
 class Watch:
     suggestion: Suggestion
@@ -51,7 +57,7 @@ class Watch:
     """By a later Suggestion. Only an undo of both still says something about this one."""
     pasts: Sequence[Document] = ()
     """The file before earlier Suggestions. To go back to one of those is no correction."""
-    _recorded: tuple[str, list[str]] | None = None
+    _recorded: _Recorded | None = None
 
     @property
     def key(self) -> str:
@@ -76,7 +82,8 @@ class Watch:
             return False
         if self.is_covered and found.kind != "undone":
             return False
-        state = (found.kind, found.span.of(source.lines) if found.kind == "corrected" else [])
+        final = found.span.of(source.lines)
+        state = _Recorded(found.kind, final if found.kind == "corrected" else [])
         if state == self._recorded or not journal.knows(self.suggestion):
             return False
         is_reload = doubted and (
@@ -85,11 +92,11 @@ class Watch:
                 self._masked(doubted.before), source, found.span, doubted.followed
             )
         )
-        is_removed = found.kind == "lost" and not essence(found.span.of(source.lines))
+        is_removed = found.kind == "lost" and not essence(final)
         if (found.kind == "lost" and not is_removed) or (is_reload and found.kind != "survived"):
             self.is_over = bool(is_reload)
             return False
-        if self._recorded and self._recorded[0] == "undone" and found.kind == "survived":
+        if self._recorded and self._recorded.kind == "undone" and found.kind == "survived":
             journal.write(
                 self.suggestion, "accepted", {}, final_text=join_lines(self.version.shown)
             )
@@ -101,15 +108,14 @@ class Watch:
         """Whether the file is exactly as before the edit, as an editor's undo leaves it."""
         return self.stale is not None and now is not self.stale and now.text == self.stale.text
 
-    def reloaded(self, now: Document) -> bool:
+    def reloaded(self, now: Document) -> None:
         """What another program did to the place is not the user's doing."""
         was, place = follow(self.then.lines, self.span, now.lines)
-        known = [was.of(self.then.lines), self._recorded and self._recorded[1]]
+        known = [was.of(self.then.lines), self._recorded and self._recorded.correction]
         self.is_over |= place.of(now.lines) not in known
-        return False
 
     def end_under(self, before: Document, edits: Sequence[LineEdit], journal: Journal) -> bool:
-        """Nor is what another Suggestion does to it."""
+        """What another Suggestion does to the place is no correction. True if it recorded."""
         ours = written_lines(self.version.original, self.span.of(self.then.lines))
         span = Span(min(ours), max(ours) + 1).moved(self.span.start) if ours else self.span
         _, place = follow(self.then.lines, span, before.lines)
@@ -154,10 +160,8 @@ class Watch:
         if first := self.suggestion.first:
             fields["instruction"] = first.origin.instruction
         if found.kind == "corrected":
-            imports, earlier = (
-                imports_of(now),
-                imports_of(self._masked(self.suggestion.base.document)),
-            )
+            imports = imports_of(now)
+            earlier = imports_of(self._masked(self.suggestion.base.document))
             details["file_imports"] = imports
             details["added_imports"] = [each for each in imports if each not in earlier]
         if found.kind == "undone":

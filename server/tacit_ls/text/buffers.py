@@ -106,10 +106,8 @@ class Buffers:
             return
         text, moment = before.document.text, before._moment
         # A client that sends the whole text on each keystroke must not fill the history with it.
-        removed, added = (
-            lines_with_breaks(text[edit.start : edit.end]),
-            lines_with_breaks(edit.text),
-        )
+        removed = lines_with_breaks(text[edit.start : edit.end])
+        added = lines_with_breaks(edit.text)
         head, tail = common_edges(removed, added)
         moment.at = edit.start + sum(map(len, removed[:head]))
         moment.removed = "".join(removed[head : len(removed) - tail])

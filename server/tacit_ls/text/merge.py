@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tacit_ls.text.document import Document, Span
 from tacit_ls.text.edits import (
@@ -25,6 +26,8 @@ def taken_back(before: Document, after: Document, now: Document) -> list[Edit] |
     """
     # With one more break, the last line is like any other.
     end = before.line_break
+    if end == "\n" and any(each.text.endswith("\r") for each in (before, after, now)):
+        end = "\r\n"
     old, ours, theirs = (lines_with_breaks(each.text + end) for each in (before, after, now))
     places = _places(ours, theirs)
     undoing: list[LineEdit] = []
@@ -33,8 +36,16 @@ def taken_back(before: Document, after: Document, now: Document) -> list[Edit] |
         if moved is None:
             return None
         undoing += moved
-    restored = "".join(apply_line_edits(theirs, undoing)).removesuffix(end)
+    restored = _joined(apply_line_edits(theirs, undoing)).removesuffix(end)
     return [part for edit in diff_text(now.text, restored) for part in _trimmed(now.text, edit)]
+
+
+def _joined(lines: Sequence[str]) -> str:
+    """A bare CR that came to stand before an LF would make one line break of two."""
+    return "".join(
+        f"{line}\n" if line.endswith("\r") and following == "\n" else line
+        for line, following in pairwise([*lines, ""])
+    )
 
 
 def _places(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
@@ -87,9 +98,7 @@ def _merged(base: str, one: str, other: str) -> str | None:
 def _trimmed(text: str, edit: Edit) -> list[Edit]:
     """No edit may end between the two characters of a line break."""
     old, new = lines_with_breaks(text[edit.start : edit.end]), lines_with_breaks(edit.text)
-    if [each[len(each.rstrip("\r\n")) :] for each in old] != [
-        each[len(each.rstrip("\r\n")) :] for each in new
-    ]:
+    if [*map(_break_of, old)] != [*map(_break_of, new)]:
         return [edit]
     edits, start = [], edit.start
     for was, now in zip(old, new, strict=True):
@@ -97,3 +106,7 @@ def _trimmed(text: str, edit: Edit) -> list[Edit]:
         edits.append(Edit(start + head, start + len(was) - tail, now[head : len(now) - tail]))
         start += len(was)
     return edits
+
+
+def _break_of(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]

@@ -46,7 +46,7 @@ def abridge(text: str, tokens: int) -> str:
     start, end = clip(text[: room * 3], room // 3), text[-room * 3 :]
     while end and count_tokens(end) > room - count_tokens(start):
         end = end[len(end) // 10 + 1 :]
-    return f"{start}{_CUT}{end.partition(chr(10))[2] or end}"
+    return start + _CUT + (end.partition("\n")[2] or end)
 
 
 def clip(text: str, tokens: int) -> str:

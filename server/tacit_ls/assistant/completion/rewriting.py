@@ -6,7 +6,6 @@ from dataclasses import replace
 from tacit_ls.agent.completion.site import Site
 from tacit_ls.assistant.advice import Advice
 from tacit_ls.learning.rewrites.rewrite import family_of
-from tacit_ls.logs import log_failure
 from tacit_ls.review.suggestion import Influence
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.change import Change
@@ -25,11 +24,7 @@ def rewritten(advice: Advice, source: Source, site: Site, text: str) -> tuple[st
         piece = join_lines([*above, own, *site.rest_of_definition])
         document = Document(source.document.uri, piece, None, source.language_name)
         change = Change(Span(len(above), len(above) + 1), tuple(lines[settled:]))
-        try:
-            change, applied = advice.rewrite(replace(source, document=document), change)
-        except (LookupError, ValueError, RecursionError) as error:
-            log_failure("rewriting.failed", error)
-            break
+        change, applied = advice.rewrite(replace(source, document=document), change)
         whole = "\n".join([*lines[:settled], *change.lines])
         if whole.startswith(site.before) and whole[len(site.before) :].endswith(site.after):
             return whole[len(site.before) : len(whole) - len(site.after)], applied

@@ -106,7 +106,8 @@ class Agent:
             parts = await self._proposer.suggestions(stage.changes, origin, bench.mask, None)
             done = ", ".join(f"`{each}`" for each in checkpoint.texts if each not in stuck)
             words = f"Rolled back {done}." if done else "Nothing could be rolled back."
-            words += " The changes below are waiting for review." * bool(parts)
+            if parts:
+                words += " The changes below are waiting for review."
             warnings = [f"{each} has been changed since, so it is left as it is." for each in stuck]
             return await self._offer(
                 bench, parts, self._reply(bench, "/rollback", words, (*warnings, *_lost(lost)))

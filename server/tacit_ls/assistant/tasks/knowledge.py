@@ -12,7 +12,6 @@ from tacit_ls.context.index.catalog import Catalog
 from tacit_ls.context.search import Hit
 from tacit_ls.learning.examples import Likeness
 from tacit_ls.learning.lesson import Lesson, describe
-from tacit_ls.listener import Listener
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,11 @@ class WorkspaceKnowledge:
         return await self.surveyor.finder.catalog(is_whole=True)
 
     async def alike(self, catalog: Catalog, question: str) -> list[Hit]:
-        settings = (await self.models.settings(Listener())).settings
+        settings = await self.models.current()
         return await self.surveyor.alike(catalog, question, self.models.embedder(settings))
 
     async def lessons(self, about: str = "") -> list[Lesson]:
-        settings = (await self.models.settings(Listener())).settings
+        settings = await self.models.current()
         recalled = (await self.shaper.advice(settings, None, about)).recalled
         found = [
             each

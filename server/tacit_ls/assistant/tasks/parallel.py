@@ -59,7 +59,7 @@ class ParallelTasks:
         runner.require_a_task(request.message)
         if len(self._tasks) >= _MOST_TASKS:
             raise TacitError("busy", f"There are {_MOST_TASKS} tasks. Dismiss some of them first.")
-        settings = (await runner.knowledge.models.settings(Listener())).settings
+        settings = await runner.knowledge.models.current()
         await asyncio.to_thread(require_a_commit, runner.workspace)
         await asyncio.to_thread(cards, runner.home, runner.workspace.root)
         lease = Lease(runner.home.tasks_folder)

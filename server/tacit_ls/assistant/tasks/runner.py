@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tacit_ls.agent.call import Call
@@ -122,11 +123,8 @@ class Runner:
 
     def _kit(self, call: Call, bench: Workbench, stage: Stage, request: ChatRequest) -> Kit:
         settings, place, root = call.client.settings, request.place, self.workspace.root
-        near = [
-            Problem(place.snapshot.document.uri, each.line, each.message)
-            for each in (place.diagnostics if place else ())
-            if place
-        ]
+        uri, diagnostics = (place.snapshot.document.uri, place.diagnostics) if place else ("", ())
+        near = [Problem(uri, each.line, each.message) for each in diagnostics]
         return Kit(
             stage,
             Sandbox(stage, settings, self.home, root),
@@ -186,19 +184,16 @@ def _stopping(clock: asyncio.Timeout, listener: Listener) -> Listener:
     return replace(listener, ask=ask)
 
 
-def _warnings(kit: Kit, ending: Ending) -> list[str]:
-    left_out = [*dict.fromkeys(kit.sandbox.left_out)]
-    more = f", and {len(left_out) - _MOST_LEFT_OUT} more" * (len(left_out) > _MOST_LEFT_OUT)
-    failing = [
-        f"`{command}`"
-        for command, code in kit.exits.items()
-        if code != 0 and is_a_test_run(command)
-    ]
-    warnings = (
-        not ending.words and "The model ended without saying how it went.",
-        ending.how == "cut_off" and "The reply was cut off. Ask for the rest.",
-        not ending.is_the_models and "The task was stopped before it was done.",
-        failing and f"The last run of {', '.join(failing)} failed.",
-        left_out and f"Not kept from commands: {'; '.join(left_out[:_MOST_LEFT_OUT])}{more}.",
-    )
-    return [each for each in warnings if isinstance(each, str)]
+def _warnings(kit: Kit, ending: Ending) -> Iterator[str]:
+    if not ending.words:
+        yield "The model ended without saying how it went."
+    if ending.how == "cut_off":
+        yield "The reply was cut off. Ask for the rest."
+    if not ending.is_the_models:
+        yield "The task was stopped before it was done."
+    if failed := [each for each, code in kit.exits.items() if code != 0 and is_a_test_run(each)]:
+        yield f"The last run of `{'`, `'.join(failed)}` failed."
+    if left_out := [*dict.fromkeys(kit.sandbox.left_out)]:
+        rest = len(left_out) - _MOST_LEFT_OUT
+        more = f", and {rest} more" if rest > 0 else ""
+        yield f"Not kept from commands: {'; '.join(left_out[:_MOST_LEFT_OUT])}{more}."
