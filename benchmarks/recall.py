@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.rig import scripted_user
-from tacit_ls.assistant.archive import import_lines, open_lessons
+from tacit_ls.assistant.lessons.archive import import_lines, open_lessons
 from tacit_ls.memory.exchange import to_line
 from tacit_ls.memory.observation import Observation
 

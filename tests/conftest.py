@@ -117,7 +117,7 @@ def tacit(project, forks):
 @pytest.fixture
 def observations(project):
     """What `tacit memory export` would print, read in this process to save starting one."""
-    from tacit_ls.assistant.archive import export_lines
+    from tacit_ls.assistant.lessons.archive import export_lines
 
     return lambda folder=project: [json.loads(line) for line in export_lines(folder)]
 

@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from tacit_ls.assistant import archive, checkup
-from tacit_ls.assistant.forgetting import Selection
+from tacit_ls.assistant.health import checkup
+from tacit_ls.assistant.lessons import archive
+from tacit_ls.assistant.lessons.forgetting import Selection
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.memory import damage as checks

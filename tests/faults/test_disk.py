@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tacit_ls.assistant.archive import open_lessons
+from tacit_ls.assistant.lessons.archive import open_lessons
 from tests.support.completing import can_fill
 from tests.support.damage import goes_on_working
 from tests.support.history import logging_edits, worked

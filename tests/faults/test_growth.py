@@ -23,7 +23,7 @@ from tests.support.user import User
 
 # Each of these is let grow to a bound that a short test would not reach.
 BOUNDS = """review.desk.PENDING_SUGGESTIONS review.desk._MOST_REMEMBERED
-    assistant.conversations._MOST_CONVERSATIONS assistant.outlines._MOST_FILES"""
+    assistant.chat.conversations._MOST_CONVERSATIONS assistant.finding.outlines._MOST_FILES"""
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from tacit_ls.assistant.archive import import_lines
+from tacit_ls.assistant.lessons.archive import import_lines
 from tacit_ls.context.rules import project_rules, unusable_files
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home

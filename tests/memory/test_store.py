@@ -5,7 +5,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from tacit_ls.assistant.archive import export_lines, import_lines
+from tacit_ls.assistant.lessons.archive import export_lines, import_lines
 from tacit_ls.errors import TacitError
 from tacit_ls.memory import schema
 from tacit_ls.memory.observation import Observation

@@ -12,8 +12,8 @@ from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel
 
 from docs.generate import choices_of, commands
+from tacit_ls.assistant.lessons.uploading import _KINDS as OUTCOMES
 from tacit_ls.assistant.tasks import recording
-from tacit_ls.assistant.uploading import _KINDS as OUTCOMES
 from tacit_ls.gateway.app import build_app
 from tacit_ls.learning.entries import DECISIONS
 from tacit_ls.lsp import arguments, server

@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from tacit_ls.assistant.archive import import_lines
-from tacit_ls.assistant.health import examine
+from tacit_ls.assistant.health.doctor import examine
+from tacit_ls.assistant.lessons.archive import import_lines
 from tacit_ls.memory.exchange import to_line
 from tacit_ls.memory.observation import Observation
 from tests.support.editor import Editor, Refused

@@ -2,31 +2,31 @@
 
 from collections.abc import Sequence
 
-from tacit_ls.assistant.anticipation import Anticipation
 from tacit_ls.assistant.audience import Audience
-from tacit_ls.assistant.chat_files import ChatFiles
-from tacit_ls.assistant.chats import Chats
+from tacit_ls.assistant.chat.chats import Chats
+from tacit_ls.assistant.chat.files import ChatFiles
 from tacit_ls.assistant.choices import Choices
-from tacit_ls.assistant.completing import Completer
+from tacit_ls.assistant.completion.completing import Completer
 from tacit_ls.assistant.edits import Edits
-from tacit_ls.assistant.finding import Finder
-from tacit_ls.assistant.lessons import Lessons
+from tacit_ls.assistant.finding.anticipation import Anticipation
+from tacit_ls.assistant.finding.finder import Finder
+from tacit_ls.assistant.finding.surveying import Surveyor
+from tacit_ls.assistant.lessons.lessons import Lessons
+from tacit_ls.assistant.lessons.shaping import Shaper
+from tacit_ls.assistant.lessons.teaching import Teaching
+from tacit_ls.assistant.lessons.tutor import Tutor
 from tacit_ls.assistant.models import EditorSettings, Models, across_a_restart
-from tacit_ls.assistant.next_edits import NextEdits
-from tacit_ls.assistant.repeating import Repeater
+from tacit_ls.assistant.repeats.next_edits import NextEdits
+from tacit_ls.assistant.repeats.repeating import Repeater
 from tacit_ls.assistant.requests import ChatReply, ChatRequest
 from tacit_ls.assistant.reviewing import Reviewing
-from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.assistant.status import Status, status_of
 from tacit_ls.assistant.suggesting import Suggester
-from tacit_ls.assistant.surveying import Surveyor
 from tacit_ls.assistant.tasks.agent import Agent
 from tacit_ls.assistant.tasks.knowledge import WorkspaceKnowledge
 from tacit_ls.assistant.tasks.parallel import ParallelTasks
 from tacit_ls.assistant.tasks.proposing import Proposer
 from tacit_ls.assistant.tasks.runner import Runner
-from tacit_ls.assistant.teaching import Teaching
-from tacit_ls.assistant.tutor import Tutor
 from tacit_ls.background import Background
 from tacit_ls.context.index.index import Index
 from tacit_ls.home import Home

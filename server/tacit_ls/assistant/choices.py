@@ -4,9 +4,9 @@ import asyncio
 from dataclasses import dataclass
 
 from tacit_ls.agent.offers import Offer, offers
-from tacit_ls.assistant.anticipation import Anticipation
-from tacit_ls.assistant.chat_files import Applicable, ChatFiles
-from tacit_ls.assistant.finding import Finder
+from tacit_ls.assistant.chat.files import Applicable, ChatFiles
+from tacit_ls.assistant.finding.anticipation import Anticipation
+from tacit_ls.assistant.finding.finder import Finder
 from tacit_ls.assistant.requests import Place
 from tacit_ls.context.orders import Order, find_orders, marked_lines
 from tacit_ls.context.transcript import is_transcript

@@ -9,11 +9,11 @@ from tacit_ls.agent.editing import Preview
 from tacit_ls.agent.intent import Intent, read_instruction
 from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
+from tacit_ls.assistant.lessons.teaching import Teaching
 from tacit_ls.assistant.models import Models, across_a_restart
 from tacit_ls.assistant.requests import Outcome, Place
 from tacit_ls.assistant.reviewing import Reviewing
 from tacit_ls.assistant.suggesting import Suggester
-from tacit_ls.assistant.teaching import Teaching
 from tacit_ls.context.target import find_target
 from tacit_ls.errors import TacitError
 from tacit_ls.listener import Listener

@@ -10,10 +10,10 @@ from tacit_ls.agent.call import Call
 from tacit_ls.agent.drafting import Draft
 from tacit_ls.agent.intent import Intent, usual_words
 from tacit_ls.agent.task import Task
-from tacit_ls.assistant.advice import Advice
-from tacit_ls.assistant.finding import Finder
+from tacit_ls.assistant.finding.finder import Finder
+from tacit_ls.assistant.lessons.advice import Advice
+from tacit_ls.assistant.lessons.shaping import Shaper
 from tacit_ls.assistant.requests import Place
-from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.context.orders import Order, find_orders
 from tacit_ls.context.rules import project_rules
 from tacit_ls.context.target import Target, find_target

@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.text import Text
 
 from tacit_ls import __version__
-from tacit_ls.assistant import health
+from tacit_ls.assistant.health import doctor as health
 from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
 

@@ -14,7 +14,7 @@ from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
 if TYPE_CHECKING:
-    from tacit_ls.assistant.membership import Membership
+    from tacit_ls.assistant.lessons.membership import Membership
     from tacit_ls.learning.lesson import Lesson
     from tacit_ls.settings.schema import Settings
 

@@ -10,15 +10,15 @@ from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
 if TYPE_CHECKING:
-    from tacit_ls.assistant.lessons import Lessons
-    from tacit_ls.assistant.membership import Membership
+    from tacit_ls.assistant.lessons.lessons import Lessons
+    from tacit_ls.assistant.lessons.membership import Membership
     from tacit_ls.learning.lesson import Lesson
     from tacit_ls.settings.schema import Settings
 
 
 @contextmanager
 def opened(*, catch_up: bool = True) -> Iterator["Lessons"]:
-    from tacit_ls.assistant.archive import open_lessons
+    from tacit_ls.assistant.lessons.archive import open_lessons
 
     with closing(open_lessons(Path.cwd(), lambda error: terminal.warn(error.message))) as lessons:
         if catch_up:

@@ -19,7 +19,7 @@ app = typer.Typer(help="What Tacit has recorded in this repository.", no_args_is
 @app.command("export")
 def export_memory() -> None:
     """Print this repository's observations as JSON Lines, oldest first."""
-    from tacit_ls.assistant.archive import export_lines
+    from tacit_ls.assistant.lessons.archive import export_lines
 
     for line in export_lines(Path.cwd()):
         print(line)
@@ -30,7 +30,7 @@ def import_memory(
     file: Annotated[str, typer.Argument(help="An export, or - for stdin.")] = "-",
 ) -> None:
     """Add an export's observations to this repository, skipping those it has."""
-    from tacit_ls.assistant.archive import import_lines
+    from tacit_ls.assistant.lessons.archive import import_lines
 
     if file == "-" and sys.stdin.isatty():
         raise TacitError("bad_import", "Name a file to import, or pipe an export in.")
@@ -63,7 +63,7 @@ def forget(
     yes: Yes = False,
 ) -> None:
     """Delete this repository's observations for good, with what was learned from them."""
-    from tacit_ls.assistant.forgetting import Selection
+    from tacit_ls.assistant.lessons.forgetting import Selection
 
     if text is not None and not text.strip():
         raise TacitError("bad_request", "The text is empty. Leave it out to forget everything.")
@@ -85,7 +85,7 @@ def backup(
     ] = None,
 ) -> None:
     """Copy the whole store, of all repositories. Editors may stay open."""
-    from tacit_ls.assistant.archive import back_up_store
+    from tacit_ls.assistant.lessons.archive import back_up_store
 
     written, count = back_up_store(file)
     terminal.err.print(f"Backed up {counted(count, 'observation')} to:")
@@ -98,7 +98,7 @@ def restore(
     _: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,
 ) -> None:
     """Put a backup in place of the whole store, which is backed up first. Editors may stay open."""
-    from tacit_ls.assistant.archive import restore_store
+    from tacit_ls.assistant.lessons.archive import restore_store
 
     aside, count = restore_store(file)
     print(f"Restored {counted(count, 'observation')}. What the store held is now in {aside}.")

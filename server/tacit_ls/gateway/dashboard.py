@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import APIRouter, Depends, FastAPI, Request
 from pydantic import BaseModel
 
-from tacit_ls.assistant.archive import open_lessons
+from tacit_ls.assistant.lessons.archive import open_lessons
 from tacit_ls.gateway.admission import EXCHANGE, Admission, Ticket
 from tacit_ls.gateway.errors import handle_errors
 from tacit_ls.gateway.gate import bearer_in

@@ -5,7 +5,7 @@ from lsprotocol import types
 from tacit_ls.agent.intent import Intent, is_question
 from tacit_ls.agent.offers import Offer
 from tacit_ls.assistant.choices import OnTrial, Unsent, Waiting
-from tacit_ls.assistant.repeating import Repeater
+from tacit_ls.assistant.repeats.repeating import Repeater
 from tacit_ls.assistant.requests import Place
 from tacit_ls.context.orders import Order
 from tacit_ls.errors import TacitError

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
-from tacit_ls.assistant.next_edits import Reach
+from tacit_ls.assistant.repeats.next_edits import Reach
 from tacit_ls.assistant.requests import Exchange, Place
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.context.target import Diagnostic

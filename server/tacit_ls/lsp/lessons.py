@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from tacit_ls.assistant.assistant import Assistant
-from tacit_ls.assistant.lessons import Lessons
+from tacit_ls.assistant.lessons.lessons import Lessons
 from tacit_ls.errors import TacitError
 from tacit_ls.lsp.arguments import LessonArguments
 from tacit_ls.lsp.request import Request

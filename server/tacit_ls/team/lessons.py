@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from tacit_ls.agent import prompts
-from tacit_ls.assistant.membership import stripped_evidence
+from tacit_ls.assistant.lessons.membership import stripped_evidence
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning.given import Given

@@ -1,1 +1,1 @@
-"""The parts of `completing.py`."""
+"""Completions, and when to ask for them."""

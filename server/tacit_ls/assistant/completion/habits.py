@@ -4,8 +4,8 @@ import asyncio
 import time
 from collections import Counter
 
-from tacit_ls.assistant.advice import Advice
-from tacit_ls.assistant.shaping import Shaper
+from tacit_ls.assistant.lessons.advice import Advice
+from tacit_ls.assistant.lessons.shaping import Shaper
 from tacit_ls.background import Background
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.rewrites.rewrite import family_of

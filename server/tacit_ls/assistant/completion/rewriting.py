@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tacit_ls.agent.completion.site import Site
-from tacit_ls.assistant.advice import Advice
+from tacit_ls.assistant.lessons.advice import Advice
 from tacit_ls.learning.rewrites.rewrite import family_of
 from tacit_ls.review.suggestion import Influence
 from tacit_ls.syntax.source import Source

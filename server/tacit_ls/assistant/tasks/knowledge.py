@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from tacit_ls.assistant.lessons import Lessons
+from tacit_ls.assistant.finding.surveying import Surveyor
+from tacit_ls.assistant.lessons.lessons import Lessons
+from tacit_ls.assistant.lessons.shaping import Shaper
 from tacit_ls.assistant.models import Models
-from tacit_ls.assistant.shaping import Shaper
-from tacit_ls.assistant.surveying import Surveyor
 from tacit_ls.context.index.catalog import Catalog
 from tacit_ls.context.search import Hit
 from tacit_ls.learning.examples import Likeness

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tacit_ls.assistant.advice import Advice
-from tacit_ls.assistant.shaping import Shaper
+from tacit_ls.assistant.lessons.advice import Advice
+from tacit_ls.assistant.lessons.shaping import Shaper
 from tacit_ls.memory.observation import Observation
 from tacit_ls.privacy.mask import PLACEHOLDER, Mask
 from tacit_ls.review.desk import Desk

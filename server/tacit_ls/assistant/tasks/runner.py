@@ -11,7 +11,7 @@ from tacit_ls.agent.loop.asking import Asker
 from tacit_ls.agent.loop.history import Said
 from tacit_ls.agent.loop.run import Ending, at_limit, run
 from tacit_ls.agent.task import lessons_within
-from tacit_ls.assistant.advice import Advice
+from tacit_ls.assistant.lessons.advice import Advice
 from tacit_ls.assistant.requests import ChatRequest
 from tacit_ls.assistant.tasks.briefing import briefing
 from tacit_ls.assistant.tasks.knowledge import WorkspaceKnowledge

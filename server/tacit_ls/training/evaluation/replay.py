@@ -17,7 +17,7 @@ from tacit_ls.agent import editing
 from tacit_ls.agent.call import Call
 from tacit_ls.agent.intent import Intent
 from tacit_ls.agent.task import Task
-from tacit_ls.assistant.advice import Advice
+from tacit_ls.assistant.lessons.advice import Advice
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home, make_private_folder
 from tacit_ls.learning.library import Library

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from tacit_ls.agent.intent import COMMANDS, Intent, Wish, needs_tools, read_message, slash_command
 from tacit_ls.agent.loop.history import Said
-from tacit_ls.assistant.chatting import Turn
-from tacit_ls.assistant.conversations import Conversation, Conversations, followed
+from tacit_ls.assistant.chat.chatting import Turn
+from tacit_ls.assistant.chat.conversations import Conversation, Conversations, followed
+from tacit_ls.assistant.finding.surveying import Surveyor
 from tacit_ls.assistant.models import Models
 from tacit_ls.assistant.requests import ChatReply, ChatRequest, Exchange
 from tacit_ls.assistant.suggesting import Suggester
-from tacit_ls.assistant.surveying import Surveyor
 from tacit_ls.assistant.tasks.agent import Agent
 from tacit_ls.assistant.tasks.parallel import ParallelTasks
 from tacit_ls.errors import TacitError

@@ -14,10 +14,10 @@ from tacit_ls.agent.reply.noise import without_noise
 from tacit_ls.agent.reply.read import read_reply, rewrites_target
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.task import Task
-from tacit_ls.assistant.conversations import Conversation
+from tacit_ls.assistant.chat.conversations import Conversation
+from tacit_ls.assistant.finding.surveying import Survey, Surveyor
 from tacit_ls.assistant.requests import Place
 from tacit_ls.assistant.suggesting import Suggester
-from tacit_ls.assistant.surveying import Survey, Surveyor
 from tacit_ls.context.attachments import Attachment, attachments_for
 from tacit_ls.context.passages import Cited
 from tacit_ls.context.rules import project_rules

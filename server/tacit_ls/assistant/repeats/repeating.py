@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from tacit_ls.assistant.finding import Finder
-from tacit_ls.assistant.reach import places_for
+from tacit_ls.assistant.finding.finder import Finder
+from tacit_ls.assistant.repeats.reach import places_for
 from tacit_ls.background import Background
 from tacit_ls.learning.repeats.hand import HandEdit, hand_edits
 from tacit_ls.learning.repeats.places import Places, Spot

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from tacit_ls.assistant.meaning import embed_query
+from tacit_ls.assistant.lessons.meaning import embed_query
 from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.index import Index
 from tacit_ls.context.search import Hit, pieces

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from tacit_ls.assistant.lessons import Lessons
-from tacit_ls.assistant.membership import Shared
+from tacit_ls.assistant.lessons.lessons import Lessons
+from tacit_ls.assistant.lessons.membership import Shared
+from tacit_ls.assistant.lessons.tutor import Tutor
 from tacit_ls.assistant.models import Models
-from tacit_ls.assistant.tutor import Tutor
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.given import Given
 from tacit_ls.privacy.mask import Mask

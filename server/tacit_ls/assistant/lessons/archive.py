@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from tacit_ls.assistant.lessons import Lessons
+from tacit_ls.assistant.lessons.lessons import Lessons
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.memory.backups import back_up, restore

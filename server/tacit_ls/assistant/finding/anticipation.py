@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tacit_ls.assistant.finding import Finder
+from tacit_ls.assistant.finding.finder import Finder
 from tacit_ls.background import Background
 from tacit_ls.context.attachments import Attachment, as_attachments
 from tacit_ls.context.target import find_target

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tacit_ls.agent import prompts
-from tacit_ls.assistant.rewriting import rewrite_change
+from tacit_ls.assistant.lessons.rewriting import rewrite_change
 from tacit_ls.learning.book import Book
 from tacit_ls.learning.entries import plain, request_key
 from tacit_ls.learning.examples import Likeness, Recallable

@@ -13,8 +13,8 @@ from tacit_ls.assistant.completion.habits import Habits
 from tacit_ls.assistant.completion.pacing import Pace
 from tacit_ls.assistant.completion.requests import CompletionRequest, CompletionStatus
 from tacit_ls.assistant.completion.rewriting import rewritten
+from tacit_ls.assistant.lessons.shaping import Shaper
 from tacit_ls.assistant.models import Models
-from tacit_ls.assistant.shaping import Shaper
 from tacit_ls.context.attachments import Attachment
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.uptake import INTENT

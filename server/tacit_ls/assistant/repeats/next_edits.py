@@ -9,7 +9,7 @@ from typing import Literal
 
 from tacit_ls.agent.reply.imports import import_edits, needed
 from tacit_ls.assistant.models import Models
-from tacit_ls.assistant.repeating import Offering, Repeater
+from tacit_ls.assistant.repeats.repeating import Offering, Repeater
 from tacit_ls.assistant.requests import Place
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.progress import REPEAT

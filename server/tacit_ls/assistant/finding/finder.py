@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from tacit_ls.assistant.outlines import Outlines
+from tacit_ls.assistant.finding.outlines import Outlines
 from tacit_ls.background import Background
 from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.index import Index

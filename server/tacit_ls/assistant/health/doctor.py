@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tacit_ls.agent import prompts
 from tacit_ls.assistant.arms import find_promoted
-from tacit_ls.assistant.checkup import Finding, examine_caches, examine_logs, examine_memory
+from tacit_ls.assistant.health.checkup import Finding, examine_caches, examine_logs, examine_memory
 from tacit_ls.context.rules import unusable_files
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tacit_ls.assistant.code_likeness import CodeLikeness
-from tacit_ls.assistant.finding import Finder
+from tacit_ls.assistant.finding.finder import Finder
+from tacit_ls.assistant.finding.likeness import CodeLikeness
 from tacit_ls.context.index.catalog import Catalog
 from tacit_ls.context.names.resolver import Resolver
 from tacit_ls.context.passages import Passage, definition

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tacit_ls.assistant.advice import Advice
 from tacit_ls.assistant.audience import Audience
-from tacit_ls.assistant.decisions import Decisions
-from tacit_ls.assistant.meaning import embed_lessons, embed_query
-from tacit_ls.assistant.membership import Membership
+from tacit_ls.assistant.lessons.advice import Advice
+from tacit_ls.assistant.lessons.decisions import Decisions
+from tacit_ls.assistant.lessons.meaning import embed_lessons, embed_query
+from tacit_ls.assistant.lessons.membership import Membership
 from tacit_ls.assistant.models import Models
 from tacit_ls.background import Background
 from tacit_ls.errors import TacitError

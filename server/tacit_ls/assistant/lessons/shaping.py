@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from tacit_ls.agent.call import Call
 from tacit_ls.agent.task import Task
-from tacit_ls.assistant.advice import Advice
-from tacit_ls.assistant.tutor import Tutor
+from tacit_ls.assistant.lessons.advice import Advice
+from tacit_ls.assistant.lessons.tutor import Tutor
 from tacit_ls.context.masked import MaskedLines
 from tacit_ls.review.observer import Observer
 from tacit_ls.review.suggestion import Suggestion

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from tacit_ls.assistant.decisions import Decisions
-from tacit_ls.assistant.uploading import Uploader
+from tacit_ls.assistant.lessons.decisions import Decisions
+from tacit_ls.assistant.lessons.uploading import Uploader
 from tacit_ls.background import Background
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home

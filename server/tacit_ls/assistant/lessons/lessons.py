@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tacit_ls.assistant.arms import find_shelf
-from tacit_ls.assistant.decisions import Decisions
-from tacit_ls.assistant.forgetting import Choice, behind, chains_of, choose, forget
-from tacit_ls.assistant.membership import Membership
+from tacit_ls.assistant.lessons.decisions import Decisions
+from tacit_ls.assistant.lessons.forgetting import Choice, behind, chains_of, choose, forget
+from tacit_ls.assistant.lessons.membership import Membership
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.learning import shared

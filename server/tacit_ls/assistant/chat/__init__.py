@@ -1,0 +1,1 @@
+"""Chat: in a panel, a terminal or a buffer."""

@@ -1,0 +1,1 @@
+"""What the workspace has to say about a request."""

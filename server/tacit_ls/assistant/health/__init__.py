@@ -1,0 +1,1 @@
+"""Setting Tacit up, and finding what is wrong with it."""

@@ -1,0 +1,1 @@
+"""Next edits: the same change, in its other places."""
