@@ -93,6 +93,10 @@ class Workspace:
         spellings = {path, Path(os.path.realpath(path))}
         return any(is_secret_file(each) or is_ignored(each) for each in spellings)
 
+    def is_private_in_repository(self, path: str) -> bool:
+        """For a path from the repository's top, as Observations and git have them."""
+        return self.is_private((self.repository.root / path).as_uri())
+
     def require_public(self, uri: str) -> None:
         if self.is_private(uri):
             raise TacitError(

@@ -193,11 +193,11 @@ class Membership:
                 "A team knows a repository by its remote, and this has none. Add one with git."
             )
             raise TacitError("no_remote", message)
-        given, top = stripped(decisions.shareable(id), mask), workspace.repository.root
+        given = stripped(decisions.shareable(id), mask)
         evidence = [
             (each.path, each.before, each.after)
             for each in decisions.find(id).evidence[-10:]
-            if not workspace.is_private((top / each.path).as_uri())
+            if not workspace.is_private_in_repository(each.path)
         ]
         content = given.model_dump(mode="json", exclude_defaults=True)
         return {

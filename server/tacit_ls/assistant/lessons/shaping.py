@@ -46,12 +46,8 @@ class Shaper:
         language = source.language_name if source else ""
         advice = await self._tutor.advise(settings, path, language, instruction, target)
         # A file may have been made private since its code was corrected.
-        top, is_private = self._workspace.repository.root, self._workspace.is_private
-        public = [
-            each
-            for each in advice.recalled
-            if not (each.path and is_private((top / each.path).as_uri()))
-        ]
+        is_private = self._workspace.is_private_in_repository
+        public = [each for each in advice.recalled if not (each.path and is_private(each.path))]
         return replace(advice, recalled=public)
 
     async def shaped(self, plain: Suggestion, source: Source, advice: Advice) -> Suggestion:

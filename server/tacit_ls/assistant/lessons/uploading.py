@@ -70,9 +70,7 @@ class Uploader:
         new: list[object] = [
             stripped_observation(each, Mask(settings.secrets)).model_dump(mode="json")
             for each in found
-            if not (
-                each.path and workspace.is_private((workspace.repository.root / each.path).as_uri())
-            )
+            if not (each.path and workspace.is_private_in_repository(each.path))
             and _is_an_id(each.id)
             and len(each.model_dump_json(exclude={"prompt"})) < _LARGEST
         ]
