@@ -1,6 +1,9 @@
 import pytest
 
 from tacit_ls.context import test_layout
+from tacit_ls.context.test_plan import plan_tests
+from tacit_ls.text.buffers import Buffers
+from tacit_ls.workspace.workspace import Workspace
 
 
 @pytest.mark.parametrize(
@@ -43,3 +46,19 @@ from tacit_ls.context import test_layout
 )
 def test_tests_go_where_the_project_keeps_them(source, files, expected):
     assert test_layout.test_file_for(source, files.split()) == expected
+
+
+def test_the_framework_is_that_of_the_files_own_package(project, write, git):
+    write("web/package.json", '{"devDependencies": {"jest": "1"}}')
+    write("web-admin/package.json", '{"devDependencies": {"vitest": "1"}}')
+    write("webapp/package.json", '{"devDependencies": {"mocha": "1"}}')
+    workspace = Workspace(project, Buffers())
+
+    def framework(name):
+        return plan_tests(workspace, workspace.for_context(write(name, "let a;\n")), []).framework
+
+    assert [framework(f"{each}/a.js") for each in ("web", "web-admin", "webapp")] == [
+        "Jest",
+        "Vitest",
+        "Mocha",
+    ]

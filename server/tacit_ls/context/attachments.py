@@ -13,6 +13,7 @@ from tacit_ls.privacy.mask import Mask
 from tacit_ls.syntax.languages import is_code, language_of
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Span, join_lines
+from tacit_ls.workspace.files import stamp_of
 from tacit_ls.workspace.workspace import Workspace
 
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([\w./\\+-]*\w))(?::(\d{1,9})(?:-(\d{1,9}))?)?')
@@ -43,7 +44,7 @@ class Mentioned:
 def mentioned_files(workspace: Workspace, message: str) -> list[Mentioned]:
     found = []
     for quoted, bare, first, last in _MENTION.findall(message):
-        if source := workspace.for_context(workspace.root / _resolve(workspace, quoted or bare)):
+        if source := _file_called(workspace, quoted or bare):
             start, end = sorted((int(first or 0), int(last or first or 0)))
             found.append(Mentioned(source, Span(max(start - 1, 0), end) if first else None))
     return found
@@ -58,16 +59,18 @@ def attachments_for(
     warnings = []
     for name in dict.fromkeys(quoted or bare for quoted, bare, *_ in _MENTION.findall(message)):
         if name == "diff":
-            found += (changes := _uncommitted(workspace))
-            warnings += [] if changes else ["@diff: there are no uncommitted changes to show."]
-        elif source := workspace.for_context(workspace.root / _resolve(workspace, name)):
+            changes = _uncommitted(workspace)
+            found += changes
+            if not changes:
+                warnings.append("@diff: there are no uncommitted changes to show.")
+        elif source := _file_called(workspace, name):
             found.append(Attachment(source.name, source.document.text, source.document.uri))
         elif symbols := _symbols(catalog, name, near):
             found += symbols[:_MOST_NAMESAKES]
             if len(symbols) > _MOST_NAMESAKES:
                 warnings.append(f"@{name} has many definitions. Say which, as in @module.{name}.")
         # Anything else may be a decorator or a person.
-        elif "/" in name or language_of(name) or (workspace.root / name).exists():
+        elif "/" in name or language_of(name) or _is_there(workspace, name):
             warnings.append(
                 f"@{name} was left out: it is private, or not one text file of this project."
             )
@@ -107,13 +110,20 @@ def _symbols(catalog: Catalog, name: str, near: str) -> list[Attachment]:
     ]
 
 
-def _resolve(workspace: Workspace, name: str) -> str:
-    """A path from the root, or the end of exactly one."""
+def _file_called(workspace: Workspace, name: str) -> Source | None:
+    """By a path from the root, or by the end of exactly one."""
+    if "\0" in name:
+        return None
     name = name.replace("\\", "/")
-    if "." not in name or (workspace.root / name).exists():
-        return name
-    matches = [each for each in workspace.files() if each.endswith(f"/{name}")]
-    return matches[0] if len(matches) == 1 else name
+    if "." in name and not _is_there(workspace, name):
+        matches = [each for each in workspace.files() if each.endswith(f"/{name}")]
+        name = matches[0] if len(matches) == 1 else name
+    return workspace.for_context(workspace.root / name)
+
+
+def _is_there(workspace: Workspace, name: str) -> bool:
+    # `Path.exists` raises for a name that is too long, and a message may hold any word.
+    return stamp_of(workspace.root / name) is not None
 
 
 def _uncommitted(workspace: Workspace) -> list[Attachment]:

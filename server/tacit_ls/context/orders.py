@@ -13,6 +13,7 @@ from tacit_ls.text.indent import indent_of
 from tacit_ls.text.likeness import is_closer
 
 _MARK = re.compile(r"tacit ?[:：]", re.IGNORECASE)
+# A pattern that starts with the colon is searched for much faster than one that ignores case.
 _QUICK_MARK = re.compile(r"[:：](?:(?<=acit.)|(?<=ACIT.)|(?<=acit .)|(?<=ACIT .))")
 _COMMENT = re.compile(
     r"""(?:(?P<block>\{?/\*+|<!--|\(\*|\{[-#]|<\#|--\[\[)
@@ -44,7 +45,7 @@ class Order:
         """What the model is shown, so that it cannot copy the comment."""
         text = apply_edits(document.text, [to_edit(document, self.removal)])
         is_cut_short = len(Document("", text).lines) < self.span.start + len(self.removal.lines)
-        return replace(document, text=text + document.line_break * is_cut_short)
+        return replace(document, text=text + document.line_break if is_cut_short else text)
 
     def target_in(self, bare: Source) -> Span:
         """The code that it is about, in the file without the comment."""
@@ -68,7 +69,7 @@ class Order:
             start = whole.start
         else:
             whole = Span(span.start, max(span.end, at))
-            start = whole.start + gone * (whole.start >= at)
+            start = whole.start + gone if whole.start >= at else whole.start
         lines = (*bare[whole.start : span.start], *change.lines, *bare[span.end : whole.end])
         above = apply_line_edits(bare[: whole.start], change.imports)
         imports = tuple(diff_lines(document.lines[:start], above))
@@ -81,10 +82,10 @@ def marked_lines(document: Document, within: Span | None) -> Span:
     if within:  # An Order that starts here may go on below.
         start, end = document.start_of(within.start), document.start_of(within.end + _MOST_LINES)
     marks = [each.start() for each in _QUICK_MARK.finditer(document.text, start, end)]
-    first, last = (
-        bisect_right(document.line_starts, each) for each in marks[:1] + marks[-1:] or (0, -1)
-    )
-    return Span(first - 1, last)
+    if not marks:
+        return Span(0, 0)
+    starts = document.line_starts
+    return Span(bisect_right(starts, marks[0]) - 1, bisect_right(starts, marks[-1]))
 
 
 def find_orders(source: Source, within: Span | None = None) -> list[Order]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import islice
 
 from tacit_ls.context.names.resolver import Found
 from tacit_ls.syntax.languages import is_code, language_of
@@ -12,7 +12,9 @@ from tacit_ls.text.tokens import count_tokens
 
 _HEAD_LINES = 14
 _BODY_LINES = 30
+_TYPE_LINES = 60
 _COMMENT_LINES = 6
+_LINES_ABOVE = 40
 _MEMBERS = 24
 _LONGEST_LINE = 400
 _ABOVE = re.compile(r"\s*(?:#|//|/\*|\*|@|\[\w)")
@@ -75,38 +77,50 @@ class Excerpt:
         """Only blank lines are left out inside a run."""
         runs: list[Span] = []
         for number in self.numbers:
-            between = range(runs[-1].end, number) if runs else range(9)
-            is_joined = len(between) < 3 and not any(self.lines[each].strip() for each in between)
-            runs.append(Span(runs.pop().start if is_joined else number, number + 1))
+            if runs and self._is_a_small_blank(range(runs[-1].end, number)):
+                runs[-1] = Span(runs[-1].start, number + 1)
+            else:
+                runs.append(Span(number, number + 1))
         return runs
+
+    def _is_a_small_blank(self, gap: range) -> bool:
+        return len(gap) < 3 and not any(self.lines[each].strip() for each in gap)
 
 
 def definition(found: Found, why: str, *, is_essential: bool = True) -> Passage:
     """Its signature under that of its type. Then its comment and its body."""
     file, symbol = found.file, found.symbol
     holders = [each for each in file.facts.named(symbol.owner) if each.span.covers(symbol.span)]
-    core = [*(each.start for each in holders[:1]), *[*symbol.head][:_HEAD_LINES]]
-    body = [*range(symbol.head_end, symbol.end)]
-    if symbol.role == "type":
-        members = file.facts.members(symbol)
-        made = [each for each in members if each.name in (*_CONSTRUCTORS, symbol.name)]
-        public = [each for each in members if not each.name.startswith(("_", "#"))]
-        if len(body) > _BODY_LINES and members:
-            heads = [
-                line for each in (*made, *public)[:_MEMBERS] for line in [*each.head][:_HEAD_LINES]
-            ]
-            body = [*body[: min(members[0].start - symbol.head_end, _COMMENT_LINES)], *heads]
-    above = range(symbol.start - 1, max(symbol.start - 40, -1), -1)
-    comment = [
-        *takewhile(lambda line: line < len(file.lines) and _ABOVE.match(file.lines[line]), above)
-    ]
-    first = comment[::-1][:_COMMENT_LINES]
-    rest = [
-        *first,
-        *comment[:1],
-        *body[: _BODY_LINES * 2 if symbol.role == "type" else _BODY_LINES],
-    ]
+    core = [*(each.start for each in holders[:1]), *islice(symbol.head, _HEAD_LINES)]
+    comment = _comment_above(file.lines, symbol.start)
+    # Of a long comment its start, and the line that closes it.
+    rest = [*comment[:_COMMENT_LINES], *comment[-1:], *_body_of(found)]
     return Passage(file.name, file.document, why, core, rest, is_essential, line=symbol.start)
+
+
+def _comment_above(lines: Sequence[str], line: int) -> range:
+    """With the decorators. The file may have been cut short since it was indexed."""
+    first = line
+    while max(line - _LINES_ABOVE, 0) < first <= len(lines) and _ABOVE.match(lines[first - 1]):
+        first -= 1
+    return range(first, line)
+
+
+def _body_of(found: Found) -> Sequence[int]:
+    """A long type is shown as its members' signatures, its constructors' first."""
+    symbol = found.symbol
+    body = range(symbol.head_end, symbol.end)
+    if symbol.role != "type":
+        return body[:_BODY_LINES]
+    members = found.file.facts.members(symbol)
+    if len(body) <= _BODY_LINES or not members:
+        return body[:_TYPE_LINES]
+    constructors = [each for each in members if each.name in (*_CONSTRUCTORS, symbol.name)]
+    public = [each for each in members if not each.name.startswith(("_", "#"))]
+    shown = (*constructors, *public)[:_MEMBERS]
+    heads = [line for each in shown for line in islice(each.head, _HEAD_LINES)]
+    opening = range(symbol.head_end, members[0].start)[:_COMMENT_LINES]
+    return [*opening, *heads][:_TYPE_LINES]
 
 
 def choose(
@@ -128,13 +142,16 @@ class _Page:
         self._shown: dict[str, set[int]] = {}
 
     def add_core(self, passage: Passage) -> bool:
+        """Whether it is on the page now."""
         name, shown = passage.name, self._shown.get(passage.name, set())
         new = [each for each in self._usable(passage, passage.core) if each not in shown]
         cost = _GAP_TOKENS + (0 if shown else _FILE_TOKENS + count_tokens(name))
         # Counted before they are masked, since most of the files that are offered are not shown.
         cost += sum(count_tokens(passage.document.lines[each]) + 1 for each in new)
-        if not new or cost > self._room:
-            return not new and bool(shown)
+        if not new:
+            return bool(shown)
+        if cost > self._room:
+            return False
         if name not in self._lines:
             self._lines[name] = self._masked(passage)
         self._room -= cost
@@ -146,11 +163,11 @@ class _Page:
         for passage in passages:
             shown, lines = self._shown[passage.name], passage.document.lines
             allowance = (self._room - floor) * (1 if len(passages) == 1 else _BODY_SHARE)
-            for number in (
-                each for each in self._usable(passage, passage.rest) if each not in shown
-            ):
+            for number in self._usable(passage, passage.rest):
+                if number in shown:
+                    continue
                 stands_alone = number - 1 not in shown and number + 1 not in shown
-                cost = count_tokens(lines[number]) + 1 + _GAP_TOKENS * stands_alone
+                cost = count_tokens(lines[number]) + 1 + (_GAP_TOKENS if stands_alone else 0)
                 if cost > allowance:
                     break
                 shown.add(number)

@@ -40,7 +40,9 @@ def in_the_editor(catalog: Catalog) -> Iterator[Passage]:
         file = catalog.file(name) if len(document.text) < _LARGEST_OPEN_FILE else None
         if file and (not own or file.language.family == own.language.family):
             heads = [each.start for each in file.facts.symbols if each.role != "value"]
-            yield Passage(name, document, "is open", heads[:1], heads[:_MOST_HEADS], False)
+            yield Passage(
+                name, document, "is open", heads[:1], heads[:_MOST_HEADS], is_essential=False
+            )
 
 
 def in_git(catalog: Catalog, changes: Sequence[Uncommitted]) -> Iterator[Passage]:

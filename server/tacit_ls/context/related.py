@@ -1,20 +1,20 @@
 """What else in the workspace bears on a Target, the most telling first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.listing import distance, folder_of, stem_of
 from tacit_ls.context.index.record import key_of
 from tacit_ls.context.names.modules import Module
-from tacit_ls.context.names.references import Reference
 from tacit_ls.context.names.resolver import Found, Resolver, Scope
 from tacit_ls.context.passages import Passage, definition
 from tacit_ls.context.target import Target
 from tacit_ls.context.test_layout import is_test_file
-from tacit_ls.context.uses import named_in, references_in, used_in
+from tacit_ls.context.uses import Use, named_in, references_in, used_in
 from tacit_ls.syntax.languages import language_of
+from tacit_ls.syntax.links import Link
 from tacit_ls.syntax.symbols import Symbol
 from tacit_ls.text.document import Span
 
@@ -36,15 +36,15 @@ def needed(resolver: Resolver, file: File, target: Target, words: str) -> Iterat
     """The definitions that the Target uses, and that the user's or the editor's `words` name."""
     span, cursor = _in_reach(target), target.cursor
 
-    def rank(use: tuple[Reference, Found, bool]) -> tuple[bool, int, bool]:
+    def rank(use: Use) -> tuple[bool, int, bool]:
         """In steps, so that moving the cursor a little does not change the prompt."""
-        steps = 0 if cursor is None else abs(use[0].line // _STEP_LINES - cursor // _STEP_LINES)
-        return not use[0].is_called, steps, not use[2]
+        line = use.reference.line
+        steps = 0 if cursor is None else abs(line // _STEP_LINES - cursor // _STEP_LINES)
+        return not use.reference.is_called, steps, not use.is_certain
 
     reasons = dict.fromkeys(named_in(resolver, words, file), "the request names")
-    for use, found, is_certain in sorted(used_in(resolver, file, span), key=rank):
-        verb = ("calls" if use.is_called else "uses") if is_certain else "may call"
-        reasons.setdefault(found, f"line {use.line + 1} {verb}")
+    for use in sorted(used_in(resolver, file, span), key=rank):
+        reasons.setdefault(use.found, f"line {use.reference.line + 1} {_verb(use)}")
     for found, reason in islice(reasons.items(), _MOST_DEFINITIONS):
         if found.file is not file or not found.symbol.span.overlaps(span):
             yield definition(found, f"defines {found.symbol.title}, which {reason}")
@@ -54,7 +54,8 @@ def neighbourhood(file: File, target: Target) -> tuple[object, ...]:
     """All that `helpful` depends on in this file, which typing in the Target does not change."""
     subject = _subject(file, target.span)
     beside = ("\n".join(each.of(file.lines)) for each in _beside(file, target))
-    return file.name, subject and subject.title, [each[:3] for each in file.facts.links], *beside
+    imports = [(each.module, each.name, each.alias) for each in file.facts.links]
+    return file.name, subject and subject.title, imports, *beside
 
 
 def helpful(resolver: Resolver, file: File, target: Target) -> Iterator[Passage]:
@@ -63,13 +64,14 @@ def helpful(resolver: Resolver, file: File, target: Target) -> Iterator[Passage]
     for holder in (each for each in file.facts.around(target.span.start) if each.role == "type"):
         reasons |= dict.fromkeys(resolver.bases(Found(file, holder)), f"is a base of {holder.name}")
     for span in _beside(file, target):
-        for _, found, _ in used_in(resolver, file, span, may_guess=False):
-            reasons.setdefault(found, "is used nearby")
+        for use in used_in(resolver, file, span, may_guess=False):
+            reasons.setdefault(use.found, "is used nearby")
     # What is imported and not used yet is what is about to be written.
-    for link in file.facts.links[:_MOST_DEFINITIONS] if len(file.lines) < _SHORT_FILE else ():
-        if link.alias and file.document.text.count(link.alias) == 1:
+    for link in _named_imports(file):
+        if file.document.text.count(link.alias) == 1:
             meant = resolver.meaning((link.alias,), Scope(file))
-            reasons |= {meant: "is imported and not used yet"} if isinstance(meant, Found) else {}
+            if isinstance(meant, Found):
+                reasons[meant] = "is imported and not used yet"
     for found in islice((each for each in reasons if each.file is not file), _MOST_AROUND):
         why = f"defines {found.symbol.title}, which {reasons[found]}"
         yield definition(found, why, is_essential=False)
@@ -79,20 +81,28 @@ def helpful(resolver: Resolver, file: File, target: Target) -> Iterator[Passage]
     yield from islice(_imported_modules(resolver, file), _MOST_MODULES)
 
 
+def _verb(use: Use) -> str:
+    if not use.is_certain:
+        return "may call"
+    return "calls" if use.reference.is_called else "uses"
+
+
+def _named_imports(file: File) -> list[Link]:
+    """Only of a short file: those of a long one say little about any one place in it."""
+    if len(file.lines) >= _SHORT_FILE:
+        return []
+    return [each for each in file.facts.links[:_MOST_DEFINITIONS] if each.alias]
+
+
 def _imported_modules(resolver: Resolver, file: File) -> Iterator[Passage]:
     """What could follow `cart.`, after `import cart`."""
-    for link in file.facts.links[:_MOST_DEFINITIONS] if len(file.lines) < _SHORT_FILE else ():
-        meant = resolver.meaning((link.alias,), Scope(file)) if link.alias else None
-        is_one_file = isinstance(meant, Module) and len(meant.files) == 1
-        if (
-            isinstance(meant, Module)
-            and is_one_file
-            and (other := resolver.catalog.file(meant.files[0]))
-        ):
-            public = (
-                each for each in other.facts.symbols if not each.owner and each.name[0] != "_"
-            )
-            heads = [each.start for each in islice(public, _MOST_AROUND)]
+    for link in _named_imports(file):
+        meant = resolver.meaning((link.alias,), Scope(file))
+        if not isinstance(meant, Module) or len(meant.files) != 1:
+            continue
+        if other := resolver.catalog.file(meant.files[0]):
+            top = (each for each in other.facts.symbols if not each.owner)
+            heads = [each.start for each in top if not each.name.startswith("_")][:_MOST_AROUND]
             yield Passage(
                 other.name, other.document, "is imported", heads[:1], heads, is_essential=False
             )
@@ -148,17 +158,16 @@ def _may_call(catalog: Catalog, own: File, symbol: Symbol) -> list[File]:
         record = records.get(name)
         return record is None or folder_of(name) == folder or any(map(record.mentions, signs))
 
+    def imports_it(name: str) -> bool:
+        record = records.get(name)
+        return record is not None and stem_of(own.name) in record.imported.split()
+
     names = [
         each for each in catalog.mentioning(symbol.name) if each != own.name and may_know_it(each)
     ]
-    nearest = sorted(names, key=lambda each: distance(own.name, each))
     # Of many namesakes' callers, those that import this very module are the likeliest.
-    nearest.sort(
-        key=lambda each: (
-            each not in records or stem_of(own.name) not in records[each].imported.split()
-        )
-    )
-    wanted = (each for each in nearest if not is_test_file(each) and _is_kin(each, own))
+    names.sort(key=lambda each: (not imports_it(each), distance(own.name, each)))
+    wanted = (each for each in names if not is_test_file(each) and _is_kin(each, own))
     return [*filter(None, map(catalog.file, islice(wanted, _FILES_TRIED)))]
 
 
@@ -167,7 +176,7 @@ def _call_in(resolver: Resolver, file: File, subject: Found) -> tuple[File, int]
     spellings = {name, *(each.alias for each in file.facts.links if each.name == name)}
     calls = re.finditer("|".join(rf"{re.escape(each)}[(<{{]" for each in spellings), document.text)
     for call in islice(calls, _CALLS_TRIED):
-        line = document.text.count("\n", 0, call.start())
+        line = file.line_at(call.start())
         for reference, scope in references_in(file, Span(line, line + 1)):
             if (
                 reference.chain[-1] in spellings
@@ -178,34 +187,32 @@ def _call_in(resolver: Resolver, file: File, subject: Found) -> tuple[File, int]
 
 
 def _test(catalog: Catalog, own: File, subject: Symbol) -> Iterator[Passage]:
+    file, name = _test_file(catalog, own), re.escape(subject.name)
+    # The name comes before the look behind, so that the search can skip to it.
+    call = re.search(rf"{name}(?<!\w{name})[(<{{]", file.document.text) if file else None
+    if file is None or call is None:
+        return
+    line = file.line_at(call.start())
+    holders = file.facts.around(line)
+    span = holders[-1].span if holders else Span(line - 2, line + 6)
+    core = [*(each.start for each in holders), line]
+    rest = range(max(span.start, line - _TEST_LINES // 2), span.end)[:_TEST_LINES]
+    why = f"tests {subject.title}"
+    yield Passage(file.name, file.document, why, core, rest, is_essential=False, line=line)
+
+
+def _test_file(catalog: Catalog, own: File) -> File | None:
+    """Of those that are named after this one, the one that shares the most folders with it."""
     stem, by_stem = stem_of(own.name), catalog.listing.by_stem
     named = [name for each in _TEST_STEMS for name in by_stem.get(each.format(stem), ())]
     mirrored = (each for each in by_stem.get(stem, ()) if each != own.name and is_test_file(each))
     folders = {*own.name.split("/")[:-1]}
-    tests = sorted(
+    nearest = min(
         (each for each in (*named, *islice(mirrored, _FILES_TRIED)) if _is_kin(each, own)),
         key=lambda each: (-len(folders & {*each.split("/")[:-1]}), distance(own.name, each)),
+        default=None,
     )
-    for file in filter(None, map(catalog.file, tests[:1])):
-        text = file.document.text
-        if use := re.search(
-            rf"{re.escape(subject.name)}(?<!\w{re.escape(subject.name)})[(<{{]", text
-        ):
-            line = text.count("\n", 0, use.start())
-            holders = file.facts.around(line)
-            span = holders[-1].span if holders else Span(line - 2, line + 6)
-            rest: Sequence[int] = [*range(max(span.start, line - _TEST_LINES // 2), span.end)]
-            core = [*(each.start for each in holders), line]
-            why = f"tests {subject.title}"
-            yield Passage(
-                file.name,
-                file.document,
-                why,
-                core,
-                rest[:_TEST_LINES],
-                is_essential=False,
-                line=line,
-            )
+    return catalog.file(nearest) if nearest else None
 
 
 def _is_kin(name: str, own: File) -> bool:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from tacit_ls.context.index.catalog import Catalog
+from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.index.index import Index
 from tacit_ls.context.index.listing import distance, folder_of, stem_of
 from tacit_ls.context.test_layout import is_test_file
+from tacit_ls.syntax.symbols import Symbol
 
 _MOST_FILES = 60
 _CANDIDATES = 300
@@ -24,19 +25,20 @@ def repository_map(catalog: Catalog, first: Sequence[str]) -> Iterator[str]:
         steps = min((sum(distance(each, name)) for each in first[:3]), default=0)
         return weights[name] / (1 + steps)
 
-    for name in [*dict.fromkeys([*first, *sorted(weights, key=weight, reverse=True)])][
-        :_MOST_FILES
-    ]:
-        if (file := catalog.file(name)) and not index.workspace.is_private(
-            (index.workspace.root / name).as_uri()
-        ):
-            symbols = {each.name: each for each in reversed(file.facts.symbols) if not each.owner}
-            main = sorted(
-                (each for each in symbols.values() if each.role != "value" or imports[each.name]),
-                key=lambda each: (-imports[each.name], each.name[0] == "_", each.start - each.end),
-            )
-            named = ", ".join(f"{each.name}:{each.start + 1}" for each in main[:_MOST_NAMES])
+    ranked = [*dict.fromkeys([*first, *sorted(weights, key=weight, reverse=True)])]
+    for name in ranked[:_MOST_FILES]:
+        file = catalog.file(name)
+        if file and not index.workspace.is_private((index.workspace.root / name).as_uri()):
+            named = ", ".join(f"{each.name}:{each.start + 1}" for each in _main(file, imports))
             yield f"{name}: {named}" if named else name
+
+
+def _main(file: File, imports: Counter[str]) -> list[Symbol]:
+    """The most imported first, then the public ones, then the longest."""
+    symbols = {each.name: each for each in reversed(file.facts.symbols) if not each.owner}
+    main = [each for each in symbols.values() if each.role != "value" or imports[each.name]]
+    main.sort(key=lambda each: (-imports[each.name], each.name.startswith("_"), -len(each.span)))
+    return main[:_MOST_NAMES]
 
 
 @lru_cache(maxsize=4)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tacit_ls.context.index.catalog import Catalog, File
 from tacit_ls.context.passages import Passage
 from tacit_ls.context.test_layout import is_test_file
-from tacit_ls.text.document import Span
+from tacit_ls.text.document import Span, split_lines
 from tacit_ls.text.terms import parts, terms
 
 _MOST_WORDS = 10
@@ -46,15 +46,7 @@ class Hit:
 def search(catalog: Catalog, question: str) -> list[Hit]:
     """The index tells which files have the words, and only the best of those are read."""
     words = [*dict.fromkeys(each for each in parts(question) if each not in _FILLER)][:_MOST_WORDS]
-    records, scores, weights = catalog.index.records, Counter[str](), {}
-    for word in words:
-        [term], stem = terms(word), _stem(word)
-        holders = {name for each in {term, stem[: len(term)]} for name in catalog.mentioning(each)}
-        if holders:
-            weight = weights[stem] = math.log(1.5 + len(records) / len(holders))
-            for name in holders:
-                defines = name in records and stem in records[name].defined.lower()
-                scores[name] += round(100 * weight * (1 + 0.6 * defines + (stem in name.lower())))
+    weights, scores = _weigh(catalog, words)
     is_about_tests = "test" in weights
 
     def damping(name: str) -> float:
@@ -98,25 +90,45 @@ def blend(*rankings: Sequence[Hit]) -> list[Hit]:
     return [hits[key] for key in sorted(scores, key=lambda key: -scores[key])][:_MOST_HITS]
 
 
+def _weigh(catalog: Catalog, words: Sequence[str]) -> tuple[dict[str, float], Counter[str]]:
+    """The weight of each word's stem, which is more if it is rare, and each file's score."""
+    records = catalog.index.records
+    weights, scores = dict[str, float](), Counter[str]()
+    for word in words:
+        [term], stem = terms(word), _stem(word)
+        holders = {name for each in {term, stem[: len(term)]} for name in catalog.mentioning(each)}
+        if not holders:
+            continue
+        weight = weights[stem] = math.log(1.5 + len(records) / len(holders))
+        for name in holders:
+            boost = 1.0
+            if name in records and stem in records[name].defined.lower():
+                boost += 0.6
+            if stem in name.lower():
+                boost += 1
+            scores[name] += round(100 * weight * boost)
+    return weights, scores
+
+
 def _hits(file: File, weights: dict[str, float]) -> Iterator[tuple[float, Hit]]:
-    lowered, path = file.document.text.lower().split("\n"), file.name.lower()
+    lowered, path = split_lines(file.document.text.lower()), file.name.lower()
+
+    def weight_of(line: str) -> float:
+        return sum(weight for stem, weight in weights.items() if stem in line)
+
     for span in pieces(file):
-        text = "\n".join(span.of(lowered))
+        lines = span.of(lowered)
+        text = "\n".join(lines)
         counts = {stem: count for stem in weights if (count := text.count(stem))}
         known = sum(weight for stem, weight in weights.items() if stem in counts or stem in path)
-        if counts and known >= _LEAST_SHARE * sum(weights.values()):
-            head, length = lowered[span.start], 0.5 + len(text) / 2000
-            score = known + sum(
-                weights[stem] * (count / (count + length) + (stem in head))
-                for stem, count in counts.items()
-            )
-            line = max(
-                span,
-                key=lambda at: sum(
-                    weights[each] for each in counts if each in "".join(lowered[at : at + 1])
-                ),
-            )
-            yield score, Hit(file, span, line)
+        if not counts or known < _LEAST_SHARE * sum(weights.values()):
+            continue
+        score, length = known, 0.5 + len(text) / 2000
+        for stem, count in counts.items():
+            is_in_the_head = stem in lines[0]
+            score += weights[stem] * (count / (count + length) + is_in_the_head)
+        best = max(lines, key=weight_of)
+        yield score, Hit(file, span, span.start + lines.index(best))
 
 
 def _stem(word: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from tacit_ls.context.passages import Passage
 from tacit_ls.syntax.focus import Focus
@@ -39,7 +38,7 @@ def surroundings(
             if number in shown or not 0 <= number < count:
                 continue
             stands_alone = number - 1 not in shown and number + 1 not in shown
-            cost = count_tokens(lines[number]) + 1 + gap_cost * stands_alone
+            cost = count_tokens(lines[number]) + 1 + (gap_cost if stands_alone else 0)
             if cost <= allowance:
                 shown.add(number)
                 allowance, budget = allowance - cost, budget - cost
@@ -78,14 +77,20 @@ def _nearby(target: Span, distance: int) -> list[int]:
 
 
 def with_gaps(lines: Sequence[str], span: Span, shown: Iterable[int]) -> list[str]:
+    """The shown lines of `span`, with a GAP wherever code is left out."""
+    numbers = sorted(each for each in shown if each in span)
+    if not numbers:
+        return []
     result: list[str] = []
     done = span.start
-    numbers = sorted(each for each in shown if span.start <= each < span.end)
-    for number in [*numbers, span.end] if numbers else ():
-        if done < number:
-            left_out = (line for each in range(done, number) if (line := lines[each]).strip())
-            result += [indent_of(first)[:16] + GAP for first in islice(left_out, 1)]
-        if number < span.end:
-            result.append(lines[number])
+    for number in numbers:
+        result += [*_gap_for(lines, range(done, number)), lines[number]]
         done = number + 1
-    return without_blank_edges(result)
+    return without_blank_edges([*result, *_gap_for(lines, range(done, span.end))])
+
+
+def _gap_for(lines: Sequence[str], left_out: range) -> list[str]:
+    for number in left_out:
+        if (line := lines[number]).strip():
+            return [indent_of(line)[:16] + GAP]
+    return []

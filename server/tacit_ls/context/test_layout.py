@@ -8,10 +8,10 @@ from pathlib import PurePosixPath as Name
 from tacit_ls.syntax.languages import Language, language_of
 from tacit_ls.text.edits import common_edges
 
-_TEST_STEM = re.compile(
-    r"(tests?_)(.+)()|()(.+?)([._-](?:test|spec)s?|(?<=[a-z\d])(?:Tests?|Spec))"
-)
+_TEST_STEM = re.compile(r"tests?_(.+)|(.+?)(?:[._-](?:test|spec)s?|(?<=[a-z\d])(?:Tests?|Spec))")
 _TEST_FOLDER = re.compile(r"(?i)_*(?:.*\.)?(?:tests?|specs?)_*")
+
+_SUFFIX_OF_TESTS = {".h": ".cpp", ".hpp": ".cpp", ".hh": ".cc", ".pyi": ".py"}
 
 
 @lru_cache(maxsize=4096)
@@ -67,7 +67,7 @@ def _family(name: str) -> str:
 
 def _subject_stem(test: Name) -> str | None:
     match = _TEST_STEM.fullmatch(test.stem)
-    return match and (match[2] or match[5])
+    return match and (match[1] or match[2])
 
 
 def _subjects(test: Name, sources: dict[str, list[Name]]) -> list[Name]:
@@ -88,9 +88,7 @@ def _name_like(model: Name, source: Name) -> str:
 
 
 def _suffix(source: Name) -> str:
-    return {".h": ".cpp", ".hpp": ".cpp", ".hh": ".cc", ".pyi": ".py"}.get(
-        source.suffix, source.suffix
-    )
+    return _SUFFIX_OF_TESTS.get(source.suffix, source.suffix)
 
 
 def _folder_like(model: Name, subjects: list[Name], source: Name) -> Name:

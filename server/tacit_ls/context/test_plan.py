@@ -1,11 +1,12 @@
 """What a model needs to know to write tests the way this project does."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from posixpath import relpath
 
+from tacit_ls.context.index.listing import folder_of, folders_above
 from tacit_ls.context.test_layout import test_file_for, tests_near
 from tacit_ls.errors import TacitError
 from tacit_ls.syntax.languages import Language
@@ -40,19 +41,23 @@ def plan_tests(workspace: Workspace, source: Source, names: Sequence[str]) -> Te
     package = _package_of(source.name, files)
     inside = [each.removeprefix(package) for each in files if each.startswith(package)]
     name = package + test_file_for(source.name.removeprefix(package), inside)
-    candidates = [name, *map(str, tests_near(source.name, files)[:3])]
-    example = next(
-        filter(None, (workspace.for_context(workspace.root / n) for n in candidates)), None
-    )
-    manifests = sorted(
-        (each for each in files if _MANIFEST.fullmatch(PurePosixPath(each).name)),
-        key=lambda each: (not source.name.startswith(each.rpartition("/")[0]), -each.count("/")),
-    )
-    evidence = [example, *(workspace.for_context(workspace.root / each) for each in manifests[:5])]
-    framework = _framework(source.language, [each.document.text for each in evidence if each])
-    return TestPlan(
-        workspace.root / name, framework, example, _opening(source, package, name, names)
-    )
+    similar = [name, *map(str, tests_near(source.name, files)[:3])]
+    example = next(_readable(workspace, similar), None)
+    manifests = _readable(workspace, _manifests_near(source.name, files)[:5])
+    texts = [each.document.text for each in (example, *manifests) if each]
+    opening = _opening(source, package, name, names)
+    return TestPlan(workspace.root / name, _framework(source.language, texts), example, opening)
+
+
+def _readable(workspace: Workspace, names: Sequence[str]) -> Iterator[Source]:
+    return filter(None, (workspace.for_context(workspace.root / each) for each in names))
+
+
+def _manifests_near(name: str, files: Sequence[str]) -> list[str]:
+    """Those in the folders above the file first, and of those the nearest."""
+    above = folders_above(name)
+    manifests = (each for each in files if _MANIFEST.fullmatch(PurePosixPath(each).name))
+    return sorted(manifests, key=lambda each: (folder_of(each) not in above, -each.count("/")))
 
 
 def _package_of(name: str, files: Sequence[str]) -> str:

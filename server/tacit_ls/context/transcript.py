@@ -28,8 +28,7 @@ class Block:
 
 
 def is_transcript(uri: str) -> bool:
-    name = last_segment(uri).lower()
-    return name.endswith(".tacit.md")
+    return last_segment(uri).lower().endswith(".tacit.md")
 
 
 def speeches(document: Document) -> list[Speech]:
@@ -69,8 +68,11 @@ def reply_below(document: Document, message: Span, reply: str) -> LineEdit:
         for number, line in enumerate(lines)
     ]
     below = document.lines[message.end :]
-    room = [""] * (not below or bool(below[0].strip()))
-    said = ("", "## Tacit", "", *lines, *left_open[:1], "", "## You", *room, *[""] * (not below))
+    said = ("", "## Tacit", "", *lines, *left_open[:1], "", "## You")
+    if not below:
+        said += ("", "")
+    elif below[0].strip():
+        said += ("",)
     return LineEdit(Span(message.end, message.end), said)
 
 

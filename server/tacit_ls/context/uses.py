@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from tacit_ls.context.index.catalog import File
 from tacit_ls.context.index.listing import folder_of
@@ -31,6 +32,13 @@ _EVERYONES = frozenset(
     then to_string tostring trim unlock unwrap update upper values write
     """.split()  # noqa: SIM905
 )
+
+
+class Use(NamedTuple):
+    reference: Reference
+    found: Found
+    is_certain: bool
+    """A method of an unknown object can only be guessed."""
 
 
 def scope_at(file: File, line: int, to: int | None = None) -> Scope:
@@ -68,10 +76,7 @@ def references_in(file: File, span: Span) -> Iterator[tuple[Reference, Scope]]:
         yield Reference(each.chain, each.is_called, line), scope
 
 
-def used_in(
-    resolver: Resolver, file: File, span: Span, *, may_guess: bool = True
-) -> Iterator[tuple[Reference, Found, bool]]:
-    """Each with whether it is certain. A method of an unknown object can only be guessed."""
+def used_in(resolver: Resolver, file: File, span: Span, *, may_guess: bool = True) -> Iterator[Use]:
     guesses: dict[tuple[Chain, Scope], list[Found]] = {}
     variables: dict[Scope, set[str]] = {}
     for reference, scope in references_in(file, span):
@@ -88,11 +93,11 @@ def used_in(
         if isinstance(found, Found):
             is_local = len(chain) == 1 and chain[0] in variables[scope] and not reference.is_called
             if not (is_local and found.symbol.name == chain[0] and chain[0].islower()):
-                yield reference, found, True
+                yield Use(reference, found, is_certain=True)
         elif may_guess and found is None and reference.is_called and len(chain) > 1:
             if (chain, scope) not in guesses:
                 guesses[chain, scope] = _guesses(resolver, reference, scope)
-            yield from ((reference, each, False) for each in guesses[chain, scope])
+            yield from (Use(reference, each, is_certain=False) for each in guesses[chain, scope])
 
 
 def named_in(resolver: Resolver, words: str, file: File | None) -> Iterator[Found]:
@@ -104,12 +109,11 @@ def named_in(resolver: Resolver, words: str, file: File | None) -> Iterator[Foun
         chain = tuple(re.findall(r"\w+", quoted or bare))
         if not is_code or not chain:
             continue
+        starts_a_sentence = bare.isalpha() and bare.istitle() and words.startswith(bare)
         found = resolver.meaning(chain, Scope(file)) if file else None
         if isinstance(found, Found):
             yield found
-        elif found is not FOREIGN and not (
-            bare.isalpha() and words.startswith(bare) and bare.istitle()
-        ):
+        elif found is not FOREIGN and not starts_a_sentence:
             yield from islice(by_name(resolver, chain, file.name if file else ""), 1 if file else 2)
 
 
@@ -151,12 +155,15 @@ def _guesses(resolver: Resolver, reference: Reference, scope: Scope) -> list[Fou
     def evidence(method: Found) -> int:
         owner, facts = method.symbol.owner, method.file.facts
         words = parts(owner)
-        is_named_so = any(each.startswith(hint) for each in (words if hint[1:] else words[-1:]))
+        is_one_letter = len(hint) == 1  # As Go's `c` for a Cart.
+        is_named_so = any(
+            each.startswith(hint) for each in (words[-1:] if is_one_letter else words)
+        )
         has_too = sum(
             any(each.owner == owner for each in facts.named(other)) for other in used - {name}
         )
         return (
-            (3 if hint[1:] else 2) * is_named_so
+            (2 if is_one_letter else 3) * is_named_so
             + 2 * min(has_too, 2)
             + 2 * (owner in scope.code[:_NEAR_CHARACTERS])
             + (owner in imported or method.file is file)
@@ -167,5 +174,9 @@ def _guesses(resolver: Resolver, reference: Reference, scope: Scope) -> list[Fou
     weighed = sorted(
         ((evidence(each), each) for each in methods.values()), key=lambda each: -each[0]
     )
-    least = 2 if name.lower() in _EVERYONES else int(len(methods) > 4)
-    return [each for weight, each in weighed[:3] if weight >= max(least, weighed[0][0] - 1)]
+    least = max(weighed[0][0] - 1, 0)
+    if name.lower() in _EVERYONES:
+        least = max(least, 2)
+    elif len(methods) > 4:
+        least = max(least, 1)
+    return [each for weight, each in weighed[:3] if weight >= least]

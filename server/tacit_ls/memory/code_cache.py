@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 from tacit_ls.errors import TacitError
@@ -30,8 +31,14 @@ CREATE TABLE IF NOT EXISTS vectors (
 """
 _SPARE_CONTENTS = 20_000
 
-Row = tuple[str, str, bytes, bytes]
-"""A file's name, its stamp, the digest of its content, and its packed Record."""
+
+class Row(NamedTuple):
+    name: str
+    stamp: str
+    digest: bytes
+    """Of the file's content."""
+    packed: bytes
+    """Its Record."""
 
 
 class CodeCache:
@@ -53,7 +60,7 @@ class CodeCache:
         query = f"SELECT {columns} FROM files JOIN contents USING (digest) WHERE root = ?"
         with self._open() as database:
             return [
-                (name.decode("utf-8", "surrogatepass"), stamp, digest, _sound(record, crc))
+                Row(name.decode("utf-8", "surrogatepass"), stamp, digest, _sound(record, crc))
                 for name, stamp, digest, record, crc in database.execute(query, (self._root,))
             ]
         return []
@@ -88,8 +95,9 @@ class CodeCache:
                 if not Path(root.decode("utf-8", "surrogatepass")).is_dir():
                     database.execute("DELETE FROM files WHERE root = ?", (root,))
             [[spare]] = database.execute(f"SELECT count(*) {unused.format('contents')}")
-            for table in ("contents", "vectors") if spare > _SPARE_CONTENTS else ():
-                database.execute(f"DELETE {unused.format(table)}")
+            if spare > _SPARE_CONTENTS:
+                for table in ("contents", "vectors"):
+                    database.execute(f"DELETE {unused.format(table)}")
 
     def vectors(self, model: str) -> dict[bytes, bytes]:
         ours = "digest IN (SELECT digest FROM files WHERE root = ?)"

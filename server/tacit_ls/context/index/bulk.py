@@ -2,6 +2,7 @@
 
 import asyncio
 import marshal
+import math
 import os
 import subprocess
 import sys
@@ -23,7 +24,7 @@ OnRows = Callable[[Sequence[Row]], None]
 
 
 async def read_in_bulk(root: Path, names: Sequence[str], cache: CodeCache, on_rows: OnRows) -> None:
-    count = min(-(-len(names) // _FILES_FOR_A_PROCESS), os.cpu_count() or 1, _MOST_PROCESSES)
+    count = min(math.ceil(len(names) / _FILES_FOR_A_PROCESS), os.cpu_count() or 1, _MOST_PROCESSES)
     await asyncio.gather(*(_share(root, names[at::count], cache, on_rows) for at in range(count)))
 
 
@@ -35,7 +36,9 @@ async def _share(root: Path, names: Sequence[str], cache: CodeCache, on_rows: On
         if not names:
             return
         log("index.reader_failed", left=len(names))
-        names, size = names[size == 1 :], 1
+        if size == 1:
+            names = names[1:]
+        size = 1
 
 
 async def _run(
@@ -61,7 +64,7 @@ async def _run(
                 async with asyncio.timeout(_BATCH_SECONDS):
                     length = int.from_bytes(await process.stdout.readexactly(reader.LENGTH_BYTES))
                     rows = marshal.loads(await process.stdout.readexactly(length))
-                on_rows(rows)
+                on_rows([Row(*each) for each in rows])
                 done += len(rows)
     finally:
         process.stdin.close()

@@ -1,5 +1,6 @@
 """The workspace's files as one request sees them: a buffer's text wins over the disk's."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -31,6 +32,9 @@ class File:
     def lines(self) -> list[str]:
         return self.document.lines
 
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.document.line_starts, offset) - 1
+
 
 class Catalog:
     """Every method blocks."""
@@ -50,34 +54,24 @@ class Catalog:
     def file(self, name: str) -> File | None:
         if name not in self._files:
             record, language = self._record(name), language_of(name)
-            self._files[name] = (
-                File(name, language, record.facts, lambda: self.document(name))
-                if record and language
-                else None
-            )
+            file = None
+            if record and language:
+                file = File(name, language, record.facts, lambda: self.document(name))
+            self._files[name] = file
         return self._files[name]
 
     def in_folder(self, folder: str) -> list[str]:
         unsaved = (each for each in self.open if folder_of(each) == folder)
         return [*dict.fromkeys([*self.listing.by_folder.get(folder, ()), *unsaved])]
 
-    def defining(self, word: str, among: Iterable[str] | None = None) -> list[str]:
-        """The files that may define it. Those `among` are looked at afresh."""
-        fresh = [*(self.open if among is None else among)]
-        own = self.own.name if self.own else None
-        found = [
-            name
-            for name in fresh
-            if name != own and (record := self._record(name)) and word in record.defined
-        ]
-        found += (
-            [own]
-            if self.own and own and self.own.facts.named(word) and (among is None or own in fresh)
-            else []
-        )
-        return (
-            found if among is not None else [*dict.fromkeys([*found, *self.index.defining(word)])]
-        )
+    def defining(self, word: str) -> list[str]:
+        """The open files that define it, and those that did when the index last read them."""
+        names = [*self.open, self.own.name] if self.own else [*self.open]
+        return [*dict.fromkeys([*self.defining_among(word, names), *self.index.defining(word)])]
+
+    def defining_among(self, word: str, names: Iterable[str]) -> list[str]:
+        """These are read as they are now, so it works while the index is being built."""
+        return [name for name in names if self._defines(name, word)]
 
     def mentioning(self, word: str) -> list[str]:
         """The files that may have this name or search term in them."""
@@ -91,6 +85,12 @@ class Catalog:
         if name in self.open:
             return self.open[name]
         return _from_disk(self._root, name, stamp_of(f"{self._root}/{name}"))
+
+    def _defines(self, name: str, word: str) -> bool:
+        if self.own and name == self.own.name:
+            return bool(self.own.facts.named(word))
+        record = self._record(name)
+        return record is not None and record.defines(word)
 
     def _record(self, name: str) -> Record | None:
         if name not in self._records:
@@ -116,11 +116,10 @@ class Catalog:
 @lru_cache(maxsize=64)
 def _of_buffer(name: str, text: str) -> Record | None:
     language = language_of(name)
-    is_readable = language and len(text) <= LARGEST_FILE
-    packed = (
-        pack(text.encode("utf-8", "replace"), language) if language and is_readable else SKIPPED
-    )
-    return Record(packed) if packed else None
+    if language is None or len(text) > LARGEST_FILE:
+        return None
+    packed = pack(text.encode("utf-8", "replace"), language)
+    return None if packed == SKIPPED else Record(packed)
 
 
 @lru_cache(maxsize=96)

@@ -15,6 +15,7 @@ from pathlib import Path
 from tacit_ls.background import Background
 from tacit_ls.context.index.bulk import read_in_bulk
 from tacit_ls.context.index.listing import Listing, list_sources
+from tacit_ls.context.index.looks import Looks
 from tacit_ls.context.index.reader import read_rows
 from tacit_ls.context.index.record import SKIPPED, Record
 from tacit_ls.errors import TacitError
@@ -23,10 +24,8 @@ from tacit_ls.memory.code_cache import CodeCache, Row
 from tacit_ls.workspace.files import stamp_of
 from tacit_ls.workspace.workspace import Workspace
 
+# Up to this many are read in a thread. More go to child processes.
 _FEW_FILES = 12
-_AFTERWARDS_SECONDS = 0.4
-# Looks that nothing called for take at most this share of the time.
-_SPARE_SHARE = 0.05
 
 
 class Index:
@@ -42,75 +41,57 @@ class Index:
         self.on_ready: Callable[[], None] = lambda: None
         self._definers: dict[str, list[str]] = {}
         self._skipped: dict[str, str] = {}
+        """The stamps of files that have no Record: they are binary, minified or unreadable."""
         self._changing = threading.RLock()
         self._tasks = Background("index.failed")
-        self._listing: asyncio.Task[None] | None = None
-        self._idle_look: asyncio.Task[None] | None = None
+        self._looks = Looks(self._look, self._tasks)
         self._reading: asyncio.Task[None] | None = None
-        self._is_look_due = False
-        self._next_spare_look = 0.0
-        self._timer: asyncio.TimerHandle | None = None
+        """The latest read in child processes. It goes on after the look that started it."""
 
     def defining(self, word: str) -> tuple[str, ...]:
         return tuple(self._definers.get(word, ()))
 
     def record(self, name: str) -> Record | None:
         """As the file is now, even while the index is being built. This blocks."""
-        stamp = stamp_of(f"{self.workspace.root}/{name}") if name in self.listing.stamps else None
-        if stamp is not None and not self._knows(name, stamp):
-            self._take(read_rows(self.workspace.root, [name], self.cache))
-        return self.records.get(name) if stamp else None
+        if name not in self.listing.stamps:
+            return None
+        stamp = stamp_of(f"{self.workspace.root}/{name}")
+        if stamp is None:
+            return None
+        if not self._knows(name, stamp):
+            self._read_here([name])
+        return self.records.get(name)
 
     def look(self) -> "asyncio.Task[None]":
         """Lists the files afresh, and starts to read those that have changed."""
-        if self._listing is None or not self._is_look_due:
-            self._is_look_due = True
-            self._listing = self._tasks.start(self._look(self._listing))
-        return self._listing
+        return self._looks.ask()
 
     async def catch_up(self, seconds: float) -> None:
         """Until the list of files is right, or for so long."""
-        is_settled = self._listing and (self._listing.done() or self._listing is self._idle_look)
-        if self._listing is None or (is_settled and self.listing.is_outdated()):
-            self._idle_look = None
-            self.look()
-        elif time.monotonic() > self._next_spare_look:
-            if self._timer:
-                self._timer.cancel()
-            self._timer = asyncio.get_running_loop().call_later(
-                _AFTERWARDS_SECONDS, self._look_idly
-            )
-        if self._listing and not self._listing.done() and self._listing is not self._idle_look:
-            await asyncio.wait([self._listing], timeout=seconds)
+        looks = self._looks
+        if looks.latest is None or (not looks.awaited and self.listing.is_outdated()):
+            looks.ask()
+        else:
+            looks.plan_spare()
+        if looks.awaited:
+            await asyncio.wait([looks.awaited], timeout=seconds)
 
     async def settle(self, seconds: float | None) -> None:
         """Until every file is read as it is now, or for so long."""
+        look = self._looks.under_way if self.is_ready else self._looks.latest
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                is_under_way = self._listing and not (self._listing.done() and self.is_ready)
-                await asyncio.wait(
-                    [self._listing if self._listing and is_under_way else self.look()]
-                )
+                await asyncio.wait([look or self.look()])
                 if self._reading:
                     await asyncio.wait([self._reading])
 
     async def close(self) -> None:
-        for each in (self._timer, self._listing, self._reading):
-            if each:
-                each.cancel()
+        self._looks.cancel()
+        if self._reading:
+            self._reading.cancel()
         await self._tasks.finish(1)
 
-    def _look_idly(self) -> None:
-        """For files changed in place, of which no folder tells. No request waits for it."""
-        self._timer = None
-        if self._listing and self._listing.done():
-            self._idle_look = self.look()
-
-    async def _look(self, earlier: "asyncio.Task[None] | None") -> None:
-        if earlier:
-            await asyncio.wait([earlier])
-        self._is_look_due = False
-        started = time.monotonic()
+    async def _look(self) -> None:
         try:
             unread = await asyncio.to_thread(self._list)
         except TacitError as error:
@@ -118,36 +99,37 @@ class Index:
             log("index.unlisted", code=error.code)
             self.listing, unread = Listing(), []
             self._drop([*self.records])
-        self._next_spare_look = started + (time.monotonic() - started) / _SPARE_SHARE
         if self._reading and not self._reading.done():
-            return
+            return  # It goes on to whatever this look has found.
         if len(unread) > _FEW_FILES:
             self.is_ready = False
-            self._reading = self._tasks.start(self._read(unread))
+            self._reading = self._tasks.start(self._read_in_children(len(unread)))
             return
         if unread:
             await asyncio.to_thread(self._read_here, unread)
         self._become_ready()
 
     def _list(self) -> list[str]:
+        """Returns the files that are new or have changed. This blocks."""
         is_first = not self.listing.landmarks
         listing = list_sources(self.workspace, self.listing)
         cached = self.cache.rows() if is_first else []
-        self._take(row for row in cached if listing.stamps.get(row[0]) == row[1])
+        self._take(row for row in cached if listing.stamps.get(row.name) == row.stamp)
         self.listing = listing
-        if gone := {*self.records, *(row[0] for row in cached)} - listing.stamps.keys():
+        known = {*self.records, *self._skipped, *(row.name for row in cached)}
+        if gone := known - listing.stamps.keys():
             self._drop(gone)
             self.cache.drop(gone)
         return self._unread()
 
-    async def _read(self, names: list[str]) -> None:
+    async def _read_in_children(self, count: int) -> None:
         started, done = time.monotonic(), 0
 
         def on_rows(rows: Sequence[Row]) -> None:
             nonlocal done
-            self._take(row for row in rows if row[0] in self.listing.stamps)
+            self._take(row for row in rows if row.name in self.listing.stamps)
             done += len(rows)
-            self.on_progress(min(done / len(names), 1))
+            self.on_progress(min(done / count, 1))
 
         self.on_progress(0)
         try:
@@ -155,6 +137,7 @@ class Index:
             while more := [each for each in self._unread() if each not in tried]:
                 tried.update(more)
                 await read_in_bulk(self.workspace.root, more, self.cache, on_rows)
+            # What is still unread has crashed or hung its grammar.
             self._skipped |= {
                 each: self.listing.stamps[each]
                 for each in self._unread()
@@ -182,22 +165,26 @@ class Index:
         return stamp == (record.stamp if record else self._skipped.get(name))
 
     def _take(self, rows: Iterable[Row]) -> None:
-        definers = self._definers
         for name, stamp, digest, packed in rows:
-            record = Record(packed, stamp, digest) if packed != SKIPPED else None
             with self._changing:
                 self._drop([name])
-                if record is None:
+                if packed == SKIPPED:
                     self._skipped[name] = stamp
                     continue
-                self.records[name] = record
+                record = self.records[name] = Record(packed, stamp, digest)
                 for word in record.defined.split():
-                    definers.setdefault(word, []).append(name)
+                    self._definers.setdefault(word, []).append(name)
 
     def _drop(self, names: Iterable[str]) -> None:
         with self._changing:
             for name in names:
-                record = self.records.pop(name, None)
-                for word in record.defined.split() if record else ():
-                    self._definers[word].remove(name)
+                self._skipped.pop(name, None)
+                if record := self.records.pop(name, None):
+                    self._drop_definer(name, record)
             self.generation += 1
+
+    def _drop_definer(self, name: str, record: Record) -> None:
+        for word in record.defined.split():
+            self._definers[word].remove(name)
+            if not self._definers[word]:
+                del self._definers[word]

@@ -30,7 +30,7 @@ def read_rows(root: Path, names: Sequence[str], cache: CodeCache) -> list[Row]:
         if digest not in known:
             language = language_of(name)
             known[digest] = pack(content, language) if language else SKIPPED
-        rows.append((name, stamp, digest, known[digest]))
+        rows.append(Row(name, stamp, digest, known[digest]))
     cache.keep(rows)
     return rows
 
@@ -63,7 +63,8 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     cache = CodeCache(Path(folder), Path(root))
     for start in range(0, len(names), size):
-        output.write(framed(read_rows(Path(root), names[start : start + size], cache)))
+        rows = read_rows(Path(root), names[start : start + size], cache)
+        output.write(framed([tuple(row) for row in rows]))  # `marshal` takes only plain tuples.
         output.flush()
 
 

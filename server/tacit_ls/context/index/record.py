@@ -43,6 +43,9 @@ class Record:
     def size(self) -> int:
         return len(self._words)
 
+    def defines(self, word: str) -> bool:
+        return f" {word} " in f" {self.defined} "
+
     def mentions(self, key: int) -> bool:
         at = bisect_left(self._words, key)
         return at < len(self._words) and self._words[at] == key

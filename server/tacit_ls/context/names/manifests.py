@@ -52,10 +52,9 @@ class Manifests:
             base = joined(folder_of(file), str(options.get("baseUrl", "")))
             for pattern, targets in _table(options.get("paths")).items():
                 found = re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), module)
-                for target in targets if found and isinstance(targets, list) else ():
-                    yield joined(
-                        base, str(target).replace("*", "".join(found.groups() if found else ""))
-                    )
+                if found and isinstance(targets, list):
+                    starred = "".join(found.groups())
+                    yield from (joined(base, str(each).replace("*", starred)) for each in targets)
             if "baseUrl" in options:
                 yield joined(base, module)
             if not isinstance(parent := settings.get("extends"), str):

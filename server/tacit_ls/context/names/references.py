@@ -32,12 +32,16 @@ def only_code(text: str, language: Language) -> str:
     """Without comments, and of strings only what they interpolate. Lines keep their numbers."""
 
     def blank(found: re.Match[str]) -> str:
-        is_string = found[0][0] in "\"'`"
-        inside = re.findall(r"\{([^{}\n]*)\}", found[0]) if is_string else []
-        return f'{" ".join(inside)} ""' * is_string + "\n" * found[0].count("\n")
+        line_breaks = "\n" * found[0].count("\n")
+        if found[0][0] not in "\"'`":
+            return line_breaks
+        interpolated = " ".join(re.findall(r"\{([^{}\n]*)\}", found[0]))
+        return f'{interpolated} ""{line_breaks}'
 
     strings = _RUST_STRING if language.name == "rust" else _STRING
-    comments = f"{re.escape(language.comment)}.*" + r"|/\*[\s\S]*?\*/" * (language.comment == "//")
+    comments = f"{re.escape(language.comment)}.*"
+    if language.comment == "//":
+        comments += r"|/\*[\s\S]*?\*/"
     return re.sub(f"{strings}|{comments}", blank, text)
 
 

@@ -225,7 +225,7 @@ class Resolver:
         if module.family in _PACKAGED:
             return self._in_package(module.path, name, self.catalog.own)
         if module.family == "go":
-            found = self._defined_in(self.catalog.defining(name, module.files), name)
+            found = self._defined_in(self.catalog.defining_among(name, module.files), name)
             return next((each for each in found if not each.symbol.owner), None)
         for file in filter(None, map(self.catalog.file, module.files)):
             own = self._own(file, name, "")
@@ -249,7 +249,7 @@ class Resolver:
             *catalog.in_folder(folder_of(here)),
         ]
         records = catalog.index.records
-        names = {*catalog.defining(name, likely), *catalog.defining(name)}
+        names = {*catalog.defining_among(name, likely), *catalog.defining(name)}
         names = {
             each
             for each in names
@@ -301,7 +301,7 @@ class Resolver:
             # Methods may be in other files than their type.
             siblings = self.catalog.in_folder(folder_of(file.name))
             elsewhere = (
-                self._defined_in(self.catalog.defining(name, siblings), name)
+                self._defined_in(self.catalog.defining_among(name, siblings), name)
                 if family == "go"
                 else self.named(name, file.name, family)
             )
