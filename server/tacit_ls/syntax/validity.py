@@ -5,7 +5,8 @@ import json
 import re
 import tomllib
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from tacit_ls.syntax.languages import PYTHON
 from tacit_ls.syntax.outline import Outline
@@ -20,6 +21,8 @@ _NEWER_PYTHON = re.compile(
     r"^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except\*? [\w.]+,|lazy )|\bt[\"']"
     r"|\bf([\"']).*\{[^{}]*(?:\1|\\)[^{}]*\}.*\1"
 )
+_PIECE_LINES = 1000
+_DEFINITION = ("def ", "async def ", "class ", "@")
 _JSON_WITH_COMMENTS = re.compile(r"(?:[jt]sconfig.*|\.vscode/.*|devcontainer|eslintrc)\.json$")
 
 
@@ -68,15 +71,36 @@ def _python_error(lines: Sequence[str]) -> tuple[int, str] | None:
     """The grammar accepts any indentation and Python 2's `print`, so we ask Python as well."""
     # `0,` can stand for a statement, and for items between brackets.
     lines = [f"{indent_of(each)}0," if is_dense_data(each) else each for each in lines]
+    for start, end in pairwise([0, *_cuts(lines), len(lines)]):
+        if _compile_error(lines[start:end]):
+            # The cut may be inside a string, so all the rest decides, at its own line numbers.
+            return _compile_error([*[""] * start, *lines[start:]])
+    return None
+
+
+def _cuts(lines: Sequence[str]) -> Iterator[int]:
+    """Compiling takes a hundred times the text's size, so a long file is done in pieces."""
+    last = 0
+    for number, line in enumerate(lines):
+        if number - last >= _PIECE_LINES and line.startswith(_DEFINITION) and not lines[number - 1]:
+            last = number
+            yield number
+
+
+def _compile_error(lines: Sequence[str]) -> tuple[int, str] | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            text = join_lines(lines).removeprefix("\ufeff")
-            compile(text, "<edit>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+            flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+            compile(_text_of(lines), "<edit>", "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         return (error.lineno or 1) - 1, error.msg
     except (ValueError, RecursionError, MemoryError):
         return 0, "it cannot be compiled"
     return None
+
+
+def _text_of(lines: Sequence[str]) -> str:
+    return join_lines(lines).removeprefix("\ufeff")
 
 
 def _may_be_newer_python(source: Source, after: Sequence[str], line: int) -> bool:
@@ -86,7 +110,7 @@ def _may_be_newer_python(source: Source, after: Sequence[str], line: int) -> boo
 def _data_error(load: Callable[[str], object]) -> Callable[[Sequence[str]], tuple[int, str] | None]:
     def check(lines: Sequence[str]) -> tuple[int, str] | None:
         try:
-            load(join_lines(lines))
+            load(_text_of(lines))
         except (ValueError, RecursionError) as error:
             line = re.search(r"line (\d+)", str(error))
             return int(line[1]) - 1 if line else 0, re.split(r":| \(at ", str(error))[0]
