@@ -135,7 +135,9 @@ def _may_be_defined(resolver: Resolver, file: File, name: str, scope: Scope) -> 
     facts, catalog = file.facts, resolver.catalog
     if facts.links_to(name) or facts.named(name) or scope.links or name in ("Self", "super"):
         return True
-    if file.language.family in ("python", "javascript", "rust") and not facts.links_to(EVERYTHING):
+    language = file.language
+    shares_a_package = language.has_packages or language.name == "go"
+    if language.needs_imports and not shares_a_package and not facts.links_to(EVERYTHING):
         return False
     return not catalog.index.is_ready or bool(catalog.defining(name))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tacit_ls.learning.episode import Episode
 from tacit_ls.learning.ids import short_id
+from tacit_ls.syntax.languages import language_called
 from tacit_ls.syntax.trees import Branch, Tree
 from tacit_ls.text.document import Span, split_lines
 
@@ -48,7 +49,8 @@ class _Topic:
     """None counts comments, which are no Branches."""
     is_second: Callable[[Branch], object] | None = None
     """None where the other way is to have none."""
-    languages: str = ""
+    is_universal: bool = False
+    """Or else it holds for the languages whose `conventions` name it."""
 
 
 def _quoted(mark: str) -> Callable[[Branch], object]:
@@ -72,36 +74,29 @@ _TOPICS = {
         "Put strings in single quotes.",
         _quoted('"'),
         _quoted("'"),
-        "python javascript typescript ruby php",
     ),
     "interpolation": _Topic(
         "Build strings with {interpolation}, not with format calls, % or +.",
         "Build strings without {interpolation}.",
         lambda each: each.is_string and _INTERPOLATED.match(each.text),
         _is_built_from_pieces,
-        "python javascript typescript ruby php kotlin csharp",
     ),
     "naming": _Topic(
         "Name things in snake_case.",
         "Name things in camelCase.",
         lambda each: each.is_name and re.fullmatch(r"\$?[a-z]+(?:_[a-z\d]+)+", each.text),
         lambda each: each.is_name and re.fullmatch(r"\$?[a-z]+(?:[A-Z][a-z\d]*)+", each.text),
+        is_universal=True,
     ),
     "types": _Topic(
         "Write type annotations.",
         "Write no type annotations.",
         lambda each: each.field in ("type", "return_type"),
-        languages="python typescript php",
     ),
-    "docstrings": _Topic(
-        "Write docstrings.", "Write no docstrings.", _is_docstring, languages="python"
+    "docstrings": _Topic("Write docstrings.", "Write no docstrings.", _is_docstring),
+    "comments": _Topic(
+        "Explain code with comments.", "Write no comments in code.", None, is_universal=True
     ),
-    "comments": _Topic("Explain code with comments.", "Write no comments in code.", None),
-}
-_INTERPOLATION = {
-    "python": "f-strings",
-    "javascript": "template literals",
-    "typescript": "template literals",
 }
 
 
@@ -114,9 +109,9 @@ def votes(episode: Episode) -> dict[str, bool]:
         _Code.of(tree, Span(start, start + len(split_lines(text))))
         for tree, text in zip(episode.trees[1:], (episode.shown, episode.final), strict=True)
     )
-    found = {}
+    found, choices = {}, episode.trees[0].language.conventions.split()
     for name, topic in _TOPICS.items():
-        if topic.languages and episode.family not in topic.languages.split():
+        if not topic.is_universal and name not in choices:
             continue
         first = new.comments - old.comments
         if topic.is_first:
@@ -137,7 +132,8 @@ def convention(language: str, topic: str, cast: Sequence[tuple[str, bool]]) -> C
     if tally[way] < max(_LEAST_VOTES, _MAJORITY * tally[not way]):
         return None
     text = _TOPICS[topic].first if way else _TOPICS[topic].second
-    text = text.format(interpolation=_INTERPOLATION.get(language, "interpolation"))
+    row = language_called(language)
+    text = text.format(interpolation=(row and row.interpolation) or "interpolation")
     evidence = tuple(key for key, vote in cast if vote == way)
     return Convention(id_of(language, topic, way), language, topic, text, evidence, tally[not way])
 

@@ -17,7 +17,7 @@ from tacit_ls.home import make_private_file
 from tacit_ls.memory.damage import Damaged, damaged_cache, give_up_cache, inode_of, is_damage
 
 # Raise it when a Record would come out differently.
-_VERSION = 2
+_VERSION = 3
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;

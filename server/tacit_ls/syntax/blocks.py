@@ -11,6 +11,7 @@ from tacit_ls.syntax.nodes import is_comment, span_of
 
 _WORTH_SPLITTING = 40
 _DEEPEST = 4
+_MOST_ABOVE_A_HEADER = 10
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def blocks_of(nodes: Sequence[Node], language: Language, depth: int = 0) -> list
         start = span.start if start is None else start
         if found and span.start < found[-1].end:
             found[-1], start = Block(found[-1].start, max(found[-1].end, span.end)), None
-        elif node.type in language.headers.split() and body_of(node) is None and len(found) < 10:
+        elif _is_a_header(node, language) and len(found) < _MOST_ABOVE_A_HEADER:
             found, start = [], None  # What stands above the imports is always needed.
         elif not is_comment(node) and node.type not in DECORATORS:
             is_split = len(span) > _WORTH_SPLITTING and depth < _DEEPEST
@@ -39,6 +40,10 @@ def blocks_of(nodes: Sequence[Node], language: Language, depth: int = 0) -> list
             )
             start = None
     return found
+
+
+def _is_a_header(node: Node, language: Language) -> bool:
+    return node.type in language.headers.split() and body_of(node) is None
 
 
 def _members(node: Node, language: Language, depth: int) -> list[Block]:

@@ -50,15 +50,13 @@ class Focus:
         if self.layout is None:
             return near
         far = (each for each in self.layout.facts.links if self.is_skipped(each.line))
-        return _Facts(near.package, near.symbols, (*near.links, *far), self)
+        links = (*near.links, *far)
+        return _Facts(near.package, near.symbols, links, earlier=self.layout.facts, focus=self)
 
     @cached_property
     def imports(self) -> list[Span]:
-        far = (
-            (each for each in self.layout.imports if self.is_skipped(each.start))
-            if self.layout
-            else ()
-        )
+        earlier = self.layout.imports if self.layout else ()
+        far = (each for each in earlier if self.is_skipped(each.start))
         moved = (each.moved(self.shift_at(each.start)) for each in far)
         return sorted([*self.source.outline.imports, *moved], key=lambda each: each.start)
 
@@ -88,25 +86,23 @@ class Focus:
         return [line for each in self.skipped for line in (each.start, each.end)]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _Facts(Facts):
-    """`symbols` are the near ones. The far ones are looked up in the layout when asked for."""
+    """`symbols` are the near ones. The far ones are looked up in `earlier` when asked for."""
 
-    focus: Focus | None = None
+    earlier: Facts
+    focus: Focus
 
     def named(self, name: str) -> list[Symbol]:
-        assert self.focus and self.focus.layout  # noqa: PT018
-        return [*super().named(name), *self._far(self.focus.layout.facts.named(name))]
+        return [*super().named(name), *self._far(self.earlier.named(name))]
 
     def members(self, type: Symbol) -> list[Symbol]:
-        assert self.focus and self.focus.layout  # noqa: PT018
-        earlier = self.focus.layout.facts
+        earlier = self.earlier
         far = (member for each in earlier.named(type.name) for member in earlier.members(each))
         inside = (each for each in self._far(far) if each.start in type.span)
         return sorted([*super().members(type), *inside], key=lambda each: each.start)
 
     def _far(self, symbols: Iterable[Symbol]) -> Iterator[Symbol]:
-        assert self.focus
         for each in symbols:
             if self.focus.is_skipped(each.start):
                 yield each.moved(self.focus.shift_at(each.start))

@@ -7,6 +7,7 @@ from tacit_ls.syntax.source import Source
 from tacit_ls.text.likeness import words
 
 _KEYWORDS = {"import", "as", "type", "const", "let", "var", "use", "pub", "self", "static"}
+_RELATIVE = re.compile(r"^from \.|[\"']\.\.?/|require_relative|use (?:super|self)::")
 
 
 def imports_of(source: Source) -> list[str]:
@@ -38,11 +39,10 @@ def bound_by(statement: str) -> set[str]:
         return set()
     names = re.findall(r"\w+", text)
     # Python's `import a.b` binds `a`. Everywhere else a path binds its last part.
-    return {*names[-1:], *names[1:2] * (re.fullmatch(r"import [a-z_.]+", text) is not None)}
+    if re.fullmatch(r"import [a-z_.]+", text):
+        return {*names[1:2], *names[-1:]}
+    return {*names[-1:]}
 
 
 def is_relative(statement: str) -> bool:
-    return (
-        re.search(r"^from \.|[\"']\.\.?/|require_relative|use (?:super|self)::", statement)
-        is not None
-    )
+    return _RELATIVE.search(statement) is not None

@@ -21,6 +21,8 @@ class Language:
     imports: str = ""
     import_calls: str = ""
     """A pattern for imports that the grammar sees as ordinary statements."""
+    link_starts: str = ""
+    """How the index knows such an import or export, where `import_calls` would miss some."""
     headers: str = ""
     """What must stay above the imports."""
     comment: str = "//"
@@ -34,11 +36,31 @@ class Language:
     """The lines around a fragment that parses only inside a class."""
     body_shell: tuple[str, str] | None = None
     """The lines around one that parses only inside a function."""
+    bare_values: bool = False
+    """Whether a string may stand without quotes."""
+    bare_conditions: bool = False
+    """Whether `if` and `while` need no parentheses."""
+    interpolation: str = ""
+    """What it calls strings with code in them, if it has a word of its own."""
+    conventions: str = ""
+    """The topics of `learning/conventions.py` in which it leaves a choice that not all do."""
+    needs_imports: bool = False
+    """Whether a name from another file is out of reach unless it is imported."""
+    has_packages: bool = False
+    """Whether a file says which package it is in, and imports name packages and not files."""
+    implicit_this: bool = False
+    """Whether a method reaches its object's members by their bare names."""
+    methods_apart: bool = False
+    """Whether a type's methods may be in other files than the type."""
+    types_first: bool = False
+    """Whether a type stands in front of the name that it declares."""
     overloads: bool = False
     optional_types: bool = False
     doc_style: str = "a doc comment"
     kin: str = ""
     """Shared by languages whose files import each other."""
+    dialect_of: str = ""
+    """The language whose lessons it shares."""
     test_file: str = "{}_test"
     """Its usual name around the source's own, and its folder unless it lies beside the source."""
     test_frameworks: Mapping[str, str] = field(default_factory=dict, compare=False)
@@ -58,6 +80,7 @@ _JS_FUNCTIONS = (
     "arrow_function function_expression"
 )
 _REQUIRE = r"(?:const|let|var)\s[^=;()]+=\s*require\([^()]+\)[\w.]*;?$"
+_JS_LINKS = r"export (?:type )?[{*]|export default|module\.exports|.{0,200}?require"
 _REGEX = r"(?:(?<=[(,=:!&|?])|(?<=[(,=:&|?] ))/(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\[\\\n])+/"
 _WITH_BACKTICKS = "\" ' `"
 _WITH_TRIPLES = '""" " \''
@@ -76,7 +99,7 @@ _C_TESTS = {
 }
 
 
-def _typescript(name: str, extensions: str, aliases: str) -> Language:
+def _typescript(name: str, extensions: str, aliases: str, dialect_of: str = "") -> Language:
     return Language(
         name,
         f"tree_sitter_typescript:language_{name}",
@@ -89,7 +112,12 @@ def _typescript(name: str, extensions: str, aliases: str) -> Language:
         import_calls=_REQUIRE,
         headers="hash_bang_line",
         member_shell=_CLASS,
+        link_starts=_JS_LINKS,
+        interpolation="template literals",
+        conventions="quotes interpolation types",
+        needs_imports=True,
         optional_types=True,
+        dialect_of=dialect_of,
         doc_style="a TSDoc comment",
         kin="javascript",
         quotes=_WITH_BACKTICKS,
@@ -108,6 +136,10 @@ PYTHON = Language(
     containers="class_definition",
     imports="import_statement import_from_statement future_import_statement",
     comment="#",
+    bare_conditions=True,
+    interpolation="f-strings",
+    conventions="quotes interpolation types docstrings",
+    needs_imports=True,
     optional_types=True,
     doc_style="a docstring",
     quotes=f"''' {_WITH_TRIPLES}",
@@ -128,6 +160,10 @@ LANGUAGES = (
         import_calls=_REQUIRE,
         headers="hash_bang_line",
         member_shell=_CLASS,
+        link_starts=_JS_LINKS,
+        interpolation="template literals",
+        conventions="quotes interpolation",
+        needs_imports=True,
         doc_style="a JSDoc comment",
         quotes=_WITH_BACKTICKS,
         literals=_REGEX,
@@ -135,7 +171,7 @@ LANGUAGES = (
         test_frameworks=_JS_TESTS,
     ),
     _typescript("typescript", "ts mts cts", "deno"),
-    _typescript("tsx", "tsx", "typescriptreact"),
+    _typescript("tsx", "tsx", "typescriptreact", dialect_of="typescript"),
     Language(
         "go",
         "tree_sitter_go",
@@ -146,6 +182,9 @@ LANGUAGES = (
         imports="import_declaration",
         headers="package_clause",
         body_shell=("func _() {", "}"),
+        bare_conditions=True,
+        needs_imports=True,
+        methods_apart=True,
         quotes=_WITH_BACKTICKS,
         test_frameworks={"testify": "testify", "the testing package": '"testing"'},
     ),
@@ -159,6 +198,9 @@ LANGUAGES = (
         imports="use_declaration extern_crate_declaration",
         headers="inner_attribute_item",
         body_shell=("fn _f() {", "}"),
+        bare_conditions=True,
+        needs_imports=True,
+        methods_apart=True,
         doc_style="a /// doc comment",
         quotes='"',
         # A quote that starts no character starts a lifetime.
@@ -177,6 +219,10 @@ LANGUAGES = (
         body_shell=("class _C { void _f() {", "}}"),
         member_shell=_CLASS,
         overloads=True,
+        needs_imports=True,
+        has_packages=True,
+        implicit_this=True,
+        types_first=True,
         doc_style="a Javadoc comment",
         quotes=_WITH_TRIPLES,
         kin="jvm",
@@ -194,6 +240,10 @@ LANGUAGES = (
         body_shell=("fun _f() {", "}"),
         member_shell=_CLASS,
         overloads=True,
+        conventions="interpolation",
+        needs_imports=True,
+        has_packages=True,
+        implicit_this=True,
         doc_style="a KDoc comment",
         quotes=_WITH_TRIPLES,
         kin="jvm",
@@ -209,6 +259,9 @@ LANGUAGES = (
         imports="preproc_include",
         headers="preproc_call",
         body_shell=("void _f() {", "}"),
+        implicit_this=True,
+        methods_apart=True,
+        types_first=True,
         test_file="tests/{}_test",
         test_frameworks=_C_TESTS,
     ),
@@ -226,6 +279,9 @@ LANGUAGES = (
         body_shell=("void _f() {", "}"),
         member_shell=("class _ {", "};"),
         overloads=True,
+        implicit_this=True,
+        methods_apart=True,
+        types_first=True,
         kin="c",
         test_file="tests/{}_test",
         test_frameworks=_C_TESTS,
@@ -246,6 +302,11 @@ LANGUAGES = (
         body_shell=("class _C { void _f() {", "}}"),
         member_shell=_CLASS,
         overloads=True,
+        conventions="interpolation",
+        has_packages=True,
+        implicit_this=True,
+        methods_apart=True,
+        types_first=True,
         doc_style="an XML documentation comment",
         quotes=_WITH_TRIPLES,
         test_file="tests/{}Tests",
@@ -258,7 +319,12 @@ LANGUAGES = (
         functions="method singleton_method",
         containers="class module",
         import_calls=r"require(?:_relative)?[ (]+['\"].*$",
+        link_starts=r"require\w*[ (]",
         comment="#",
+        bare_conditions=True,
+        conventions="quotes interpolation",
+        implicit_this=True,
+        methods_apart=True,
         literals=_REGEX,
         test_file="test/{}_test",
         test_frameworks={"RSpec": "(?i)rspec|spec_helper", "Minitest": "(?i)minitest"},
@@ -272,9 +338,13 @@ LANGUAGES = (
         types="enum_declaration",
         imports="namespace_use_declaration",
         import_calls=r"(?:require|include)(?:_once)?\b.*;$",
+        link_starts=r"(?:require|include)\w*[ (]",
         headers="php_tag namespace_definition declare_statement",
         prelude="<?php",
         member_shell=_CLASS,
+        conventions="quotes interpolation types",
+        has_packages=True,
+        types_first=True,
         optional_types=True,
         doc_style="a PHPDoc comment",
         test_file="tests/{}Test",
@@ -287,18 +357,21 @@ LANGUAGES = (
         "shell shellscript",
         functions="function_definition",
         import_calls=r"(?:source|\.) \S+$",
+        link_starts=r"(?:source|\.) ",
         comment="#",
+        bare_values=True,
         test_file="tests/test_{}",
         test_frameworks={"shUnit2": "shunit", "plain shell functions": "test"},
     ),
 )
 
 EXTENSIONS = {each: language for language in LANGUAGES for each in language.extensions.split()}
+DIALECTS = {language.name: language.dialect_of for language in LANGUAGES if language.dialect_of}
 
 
 def is_code(language: Language | None) -> bool:
     """False where a value may stand without quotes, as in configuration and shell scripts."""
-    return language is not None and language.name != "bash"
+    return language is not None and not language.bare_values
 
 
 def language_called(name: str) -> Language | None:
@@ -311,4 +384,4 @@ def language_of(name: str, language_id: str = "", first_line: str = "") -> Langu
     if stem and extension.lower() in EXTENSIONS:
         return EXTENSIONS[extension.lower()]
     interpreter = re.match(r"#!\S*?/(?:env (?:-\S+ )?)?([a-z]+)[\d.]*(?:\s|$)", first_line)
-    return language_called(language_id) or (interpreter and language_called(interpreter[1])) or None
+    return language_called(language_id) or language_called(interpreter[1] if interpreter else "")

@@ -40,7 +40,8 @@ def parse_parts(lines: Sequence[str], parts: Sequence[Span], language: Language)
     texts = {each: join_lines(each.of(lines)).encode("utf-8", "replace") for each in parts if each}
     ranges, at = [], 0
     for part, text in texts.items():
-        ranges.append(Range((part.start, 0), (part.end, 0), at, at := at + len(text)))
+        ranges.append(Range((part.start, 0), (part.end, 0), at, at + len(text)))
+        at += len(text)
     parser = Parser(_grammar(language), included_ranges=ranges)
     return parser.parse(_without_dense_data(b"".join(texts.values())))
 
@@ -55,7 +56,8 @@ def _without_dense_data(content: bytes) -> bytes:
     while len(content) - start > LINE_CHARACTERS:
         end = content.rfind(b"\n", start, start + LINE_CHARACTERS + 1)
         if end < 0:
-            end = (content.find(b"\n", start) + 1 or len(content) + 1) - 1
+            line_break = content.find(b"\n", start)
+            end = line_break if line_break >= 0 else len(content)
             if is_dense_data(content[start:end].decode("utf-8", "replace")):
                 content = b"".join((content[:start], b" " * (end - start), content[end:]))
         start = end + 1
@@ -72,8 +74,10 @@ def find_all(root: Node, language: Language, kinds: str) -> list[Node]:
     while waiting:
         node, depth = waiting.pop()
         if node.has_error:
-            found += [node] * (node.type in wanted)
-            waiting += [(each, depth - 1) for each in reversed(node.named_children) if depth]
+            if node.type in wanted:
+                found.append(node)
+            if depth:
+                waiting += [(each, depth - 1) for each in reversed(node.named_children)]
         else:
             cursor.set_max_start_depth(depth)
             found += cursor.captures(node).get("found", [])

@@ -80,8 +80,9 @@ class Outline:
         if self._in_class and found and found[0].name == "_":
             for member in found.pop(0).children:
                 member.parent = None
-        for definition in found if self.language is PYTHON else []:
-            self._take_comment_body(definition)
+        if self.language is PYTHON:
+            for definition in found:
+                self._take_comment_body(definition)
         return found
 
     @cached_property

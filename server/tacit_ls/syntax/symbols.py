@@ -26,8 +26,7 @@ _SHELLS = frozenset(
     template_declaration linkage_specification declaration_list preproc_if preproc_ifdef
     preproc_else preproc_elif import_list enum_body_declarations field_declaration_list
     namespace_definition namespace_declaration file_scoped_namespace_declaration compound_statement
-     singleton_class body_statement
-    companion_object class_body foreign_mod_item global_statement
+    singleton_class body_statement companion_object class_body foreign_mod_item global_statement
     """.split()  # noqa: SIM905
 )
 _SIGNATURES = """function_signature method_signature abstract_method_signature method_elem
@@ -45,9 +44,8 @@ _PACKAGES = {
     "file_scoped_namespace_declaration",
 }
 _LAST_NAME = re.compile(r"(?:([\w$]+)(?:\.prototype\.|\.|::))?(~?[\w$]+[?!]?)$")
-_MAY_IMPORT = re.compile(rb"export (?:type )?[{*]|export default|module\.exports|.{0,200}?require")
 _AT_THE_MARGIN = re.compile(rb"\n(?=[A-Za-z])")
-_MAY_INCLUDE = re.compile(rb"(?:require|include)\w*[ (]|(?:source|\.) ")
+_LONGEST_IMPORT = 20_000
 
 
 class Symbol(NamedTuple):
@@ -125,14 +123,16 @@ def read_facts(content: bytes, language: Language) -> Facts:
     """`content` is UTF-8, with no lone `\\r`."""
     root = parse_bytes(content, language).root_node
     facts = facts_in(root, language)
-    errors = (each.start_byte for each in (root, *root.children) if each.is_error)
-    if not root.has_error or (first := next(errors, None)) is None:
+    if not root.has_error:
+        return facts
+    first_error = next((each.start_byte for each in (root, *root.children) if each.is_error), None)
+    if first_error is None:
         return facts
     # One line that the grammar cannot read may hide all below it, so that is read in pieces.
     cuts = [0, *(each.start() + 1 for each in _AT_THE_MARGIN.finditer(content)), len(content)]
     symbols, line = {(each.start, each.name): each for each in facts.symbols}, 0
     for start, end in pairwise(cuts):
-        if end > first:
+        if end > first_error:
             piece = facts_in(parse_bytes(content[start:end], language).root_node, language)
             for each in piece.symbols:
                 symbols.setdefault((each.start + line, each.name), each.moved(line))
@@ -147,10 +147,9 @@ def facts_in(root: Node, language: Language) -> Facts:
     while waiting:
         node, owner = waiting.pop()
         kind = node.type
-        if kind in imports or (language.import_calls and not owner and _may_import(node, language)):
-            links += (
-                found := links_in(text_of(node)[:20_000], language.family, node.start_point[0])
-            )
+        if kind in imports or (not owner and _may_import(node, language)):
+            found = links_in(text_of(node)[:_LONGEST_IMPORT], language.family, node.start_point[0])
+            links += found
             if kind in imports or any(each.module for each in found):
                 continue
         if kind in _PACKAGES and not package:
@@ -180,11 +179,10 @@ def _roles(language: Language) -> dict[str, Role]:
 
 def _may_import(node: Node, language: Language) -> bool:
     """Where the grammar takes an import for an ordinary statement."""
-    if node.parent is None or node.parent.parent is not None:
+    pattern = language.link_starts or language.import_calls
+    if not pattern or node.parent is None or node.parent.parent is not None:
         return False
-    if language.family == "javascript":
-        return _MAY_IMPORT.match(node.text or b"") is not None
-    return _MAY_INCLUDE.match(node.text or b"") is not None
+    return re.match(pattern.encode(), node.text or b"") is not None
 
 
 def _read(node: Node, role: Role, owner: str) -> tuple[Symbol | None, Node | None]:
@@ -196,7 +194,8 @@ def _read(node: Node, role: Role, owner: str) -> tuple[Symbol | None, Node | Non
         found = _LAST_NAME.search(re.sub(r"<.*>", "", written))
         if found is None or (node.type == "assignment" and found[1]):
             return None, None
-        owner, written = "" if found[1] in ("exports", "module") else found[1] or owner, found[2]
+        holder, written = found.groups()
+        owner = "" if holder in ("exports", "module") else holder or owner
     if node.type.endswith("_specifier") and body is None:
         return None, None
     if role == "value":
@@ -206,21 +205,27 @@ def _read(node: Node, role: Role, owner: str) -> tuple[Symbol | None, Node | Non
     elif receiver := node.child_by_field_name("receiver"):
         owner = "".join(re.findall(r"(\w+)(?:\[.*\])?\s*\)$", text_of(receiver)))
     start, (last, column) = (name or node).start_point[0], node.end_point
-    end = max(last + bool(column), start + 1)
-    head_end = end if role == "function" else start + 1
+    end = max(last + 1 if column else last, start + 1)
     if body is not None:
-        is_indented = body.type in ("block", "body_statement") and body.end_byte == node.end_byte
-        before = body.prev_sibling if is_indented else None
-        is_open = before is not None and (before.type == ":" or before.type == "comment")
-        head_end = max(body.start_point[0] + (not is_open), start + 1)
+        head_end = max(_head_end(node, body), start + 1)
+    else:
+        head_end = end if role == "function" else start + 1
     members = body if role == "type" or (body and body.type == "object") else None
     return Symbol(written, owner, role, start, min(head_end, end), end), members
+
+
+def _head_end(node: Node, body: Node) -> int:
+    """A body in braces starts on the signature's last line, and an indented one below that."""
+    is_indented = body.type in ("block", "body_statement") and body.end_byte == node.end_byte
+    before = body.prev_sibling if is_indented else None
+    starts_below = before is not None and before.type in (":", "comment")
+    return body.start_point[0] if starts_below else body.start_point[0] + 1
 
 
 def _written_name(node: Node, role: Role) -> str:
     if role != "value":
         is_default = node.parent is not None and node.parent.type == "export_statement"
-        return name_of(node) or "default" * is_default
+        return name_of(node) or ("default" if is_default else "")
     for field in ("left", "property", "key"):
         if found := node.child_by_field_name(field):
             return text_of(found) if found.type not in ("string", "subscript") else ""

@@ -140,11 +140,8 @@ class Branch:
             node = inner
         self._node = node
         # Python's grammar has two names for `a | b` in an annotation, by what `a` is.
-        self.kind = (
-            "binary_operator"
-            if tree.language is PYTHON and node.type == "union_type"
-            else node.type
-        )
+        is_a_union = tree.language is PYTHON and node.type == "union_type"
+        self.kind = "binary_operator" if is_a_union else node.type
         self.start, self.end = tree.offsets(node)
 
     @property
@@ -296,8 +293,6 @@ def _only_content(node: Node, language: Language) -> Node | None:
     if node.type in _GROUPS:
         before = node.prev_sibling
         is_required = before is not None and before.type in _NEEDS_PARENTHESES
-        return (
-            None if is_required and language.name not in ("python", "go", "rust", "ruby") else inner
-        )
+        return None if is_required and not language.bare_conditions else inner
     is_wrapper = node.child_count == 1 and not _ARGUMENTS.fullmatch(node.type)
     return inner if is_wrapper and not is_comment(inner) else None

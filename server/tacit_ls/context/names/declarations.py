@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tacit_ls.context.names.references import Chain, references
+from tacit_ls.syntax.languages import PYTHON, Language
 
-_TYPE_FIRST = ("jvm", "c", "csharp", "php")
 _TYPE = (
     r"[&*'\"(]*(?:(?:mut|dyn|impl|readonly|'\w+) )?[\w.:\\]+"
     r"(?:[\[<][^=;(){}\n]*[\]>])?(?: ?\| ?[\w.]+)*"
@@ -20,7 +20,7 @@ _BEFORE_THE_NAME = re.compile(r"([\w.:\\]+(?:<[^;()]*>)?)(?:\[\])?[ \t*&?]+$")
 _MOST_PLACES = 16
 
 
-def clues_to(name: str, code: str, family: str) -> Iterator[Chain]:
+def clues_to(name: str, code: str, language: Language) -> Iterator[Chain]:
     """What may tell the type of a variable or field: types named with it, and what it is set to."""
     at, seen = code.find(name), 0
     while at >= 0 and seen < _MOST_PLACES:
@@ -28,16 +28,16 @@ def clues_to(name: str, code: str, family: str) -> Iterator[Chain]:
         after = code[end : end + 1]
         if not _is_word(code[at - 1 : at]) and not _is_word(after) and after not in (".", "("):
             seen += 1
-            yield from _clues_at(code, at, end, family)
+            yield from _clues_at(code, at, end, language)
         at = code.find(name, end)
 
 
-def returned_by(name: str, head: str, family: str) -> Iterator[Chain]:
+def returned_by(name: str, head: str, language: Language) -> Iterator[Chain]:
     """The types that a function's signature says it returns."""
     found = re.search(rf"{re.escape(name)}\b[^(]*\(", head)
     if found is None:
         return
-    if family in _TYPE_FIRST:
+    if language.types_first:
         yield from _types_in(head[: found.start()])
     depth = 1
     for bracket in re.finditer(r"[()]", head[found.end() :]):
@@ -47,10 +47,10 @@ def returned_by(name: str, head: str, family: str) -> Iterator[Chain]:
             return
 
 
-def bases_in(name: str, head: str, family: str) -> Iterator[Chain]:
+def bases_in(name: str, head: str, language: Language) -> Iterator[Chain]:
     listed = head.partition(name)[2].partition("{")[0]
     # Only Python has its bases in parentheses. Elsewhere those hold a constructor's parameters.
-    return _types_in(listed if family == "python" else re.sub(r"(?s)\(.*?\)", "", listed))
+    return _types_in(listed if language is PYTHON else re.sub(r"(?s)\(.*?\)", "", listed))
 
 
 def mixed_into(body: str) -> Iterator[Chain]:
@@ -66,11 +66,11 @@ def embedded_in(body: str) -> Iterator[Chain]:
         yield tuple(each.split("."))
 
 
-def _clues_at(code: str, start: int, end: int, family: str) -> Iterator[Chain]:
+def _clues_at(code: str, start: int, end: int, language: Language) -> Iterator[Chain]:
     before = code[code.rfind("\n", 0, start) + 1 : start][-120:]
-    if family in _TYPE_FIRST and (typed := _BEFORE_THE_NAME.search(before.removesuffix("$"))):
+    if language.types_first and (typed := _BEFORE_THE_NAME.search(before.removesuffix("$"))):
         yield from _types_in(typed[1])
-    if family == "go" and (typed := _IN_GO.match(code, end)):
+    if language.name == "go" and (typed := _IN_GO.match(code, end)):
         yield from _types_in(typed[1])
     if within := re.search(r"with ([\w.]+)\(.*\) as $", before):
         yield tuple(within[1].split("."))

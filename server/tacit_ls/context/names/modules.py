@@ -18,7 +18,8 @@ class Module:
     path: str
     """A file without its extension, a folder, or in Java and its like a package's name."""
     files: tuple[str, ...] = ()
-    """Empty for a package, whose files say that they are in it."""
+    is_a_package: bool = False
+    """One that has no list of files, since each says that it is in it."""
 
 
 class Modules:
@@ -35,8 +36,8 @@ class Modules:
             "rust": self._rust,
         }
         family, key = importer.language.family, (module, importer.name)
-        if family in ("jvm", "csharp") or (family == "php" and not module.endswith(".php")):
-            return Module(family, module)
+        if importer.language.has_packages and not module.endswith(".php"):
+            return Module(family, module, is_a_package=True)
         if key not in self._found:
             self._found[key] = finders.get(family, self._included)(module, importer.name)
         return self._found[key]
@@ -48,7 +49,7 @@ class Modules:
             return self._rust_at(
                 folder_of(module.path) if name == "super" else joined(module.path, name)
             )
-        return None if module.files else Module(module.family, f"{module.path}.{name}")
+        return None
 
     def _first(self, family: str, path: str, names: Iterable[str]) -> Module | None:
         name = next((each for each in names if self._catalog.exists(each)), None)
@@ -152,7 +153,8 @@ class Modules:
 
     def _included(self, path: str, importer: str) -> Module | None:
         """C's `#include`, Ruby's `require` and the like, whose search path we do not know."""
-        path += ".rb" * (importer.endswith(".rb") and not path.endswith(".rb"))
+        if importer.endswith(".rb") and not path.endswith(".rb"):
+            path += ".rb"
         ending = "/" + re.sub(r"^(?:\.\.?/)+", "", path)
         named = self._catalog.listing.by_stem.get(stem_of(path), ())
         others = (each for each in named if f"/{each}".endswith(ending))

@@ -22,12 +22,10 @@ from tacit_ls.syntax.symbols import Symbol
 
 _SELF = {"self", "this", "cls", "Self", "$this", "static"}
 _PARENT = {"super", "parent", "base"}
-# In any other, a name needs no import of its own.
-_IMPORTING = {"python", "javascript", "go", "rust", "jvm"}
-_IMPLICIT_THIS = {"jvm", "c", "csharp", "ruby"}
-_PACKAGED = {"jvm", "csharp", "php"}
 _MOST_CANDIDATES = 40
 _DEEPEST = 30
+# Following a value to its type branches more than following a name does.
+_DEPTH_OF_A_TYPE = 5
 
 
 @dataclass(frozen=True)
@@ -71,13 +69,10 @@ class Resolver:
         if key not in self._meanings and self._depth < _DEEPEST:
             self._meanings[key] = None  # While it is being worked out, for `a = a.next`.
             self._depth += 1
-            self._meanings[key] = (
-                self._first_name(chain[0], scope)
-                if len(chain) == 1
-                else self._member(self.meaning(chain[:-1], scope), chain[-1])
-                or self._by_full_name(chain, scope)
-                or self._extension(chain[-1], scope.file)
-            )
+            if len(chain) == 1:
+                self._meanings[key] = self._first_name(chain[0], scope)
+            else:
+                self._meanings[key] = self._last_name(chain, scope)
             self._depth -= 1
         return self._meanings.get(key)
 
@@ -99,58 +94,64 @@ class Resolver:
     def bases(self, type: Found) -> list[Found]:
         if type not in self._bases:
             self._bases[type] = []
-            head = type.text(type.symbol.head_end)
-            is_go = type.file.language.family == "go"
-            chains = [*bases_in(type.symbol.name, head, type.file.language.family)]
-            chains = [*embedded_in(type.text())] if is_go else [*chains, *mixed_into(type.text())]
+            symbol, language = type.symbol, type.file.language
+            if language.name == "go":
+                chains = [*embedded_in(type.text())]
+            else:
+                head = type.text(symbol.head_end)
+                chains = [*bases_in(symbol.name, head, language), *mixed_into(type.text())]
             self._bases[type] = [
                 each for each in self._types(chains, Scope(type.file)) if each != type
             ]
         return self._bases[type]
 
     def _first_name(self, name: str, scope: Scope) -> Meaning:
-        file, family = scope.file, scope.file.language.family
-        if family == "rust" and name in ("crate", "super"):
+        file, language = scope.file, scope.file.language
+        if language.name == "rust" and name in ("crate", "super"):
             return self.modules.find(name, file)
         if scope.owner and name in _SELF | _PARENT:
             own = self.meaning((scope.owner,), Scope(file)) or self._own(file, scope.owner, None)
-            return (
-                next(iter(self.bases(own)), FOREIGN)
-                if name in _PARENT and isinstance(own, Found)
-                else own
-            )
+            if name in _PARENT and isinstance(own, Found):
+                return next(iter(self.bases(own)), FOREIGN)
+            return own
         if found := self._linked(scope.links, name, file):
             return found
-        if typed := next(self._types(clues_to(name, scope.code, family), scope, name), None):
+        if typed := next(self._types(clues_to(name, scope.code, language), scope, name), None):
             return typed
-        is_implicit = scope.owner and family in _IMPLICIT_THIS
+        is_implicit = scope.owner and language.implicit_this
         if is_implicit and (found := self._member(self.meaning(("this",), scope), name)):
             return found if found is not FOREIGN else self._visible(name, file)
-        return self._visible(name, file) if not scope.code else self.meaning((name,), Scope(file))
+        return self.meaning((name,), Scope(file)) if scope.code else self._visible(name, file)
+
+    def _last_name(self, chain: Chain, scope: Scope) -> Meaning:
+        return (
+            self._member(self.meaning(chain[:-1], scope), chain[-1])
+            or self._by_full_name(chain, scope)
+            or self._extension(chain[-1], scope.file)
+        )
 
     def _visible(self, name: str, file: File) -> Meaning:
-        """At the top of a file."""
-        family, facts = file.language.family, file.facts
+        """What a name means at the top of a file."""
+        language, facts = file.language, file.facts
         own = self._own(file, name, "")
-        if family == "rust" and own and own.text().rstrip().endswith(f"mod {name};"):
+        if language.name == "rust" and own and own.text().rstrip().endswith(f"mod {name};"):
             return self.modules.find(name, file)
         linked = self._linked(facts.links_to(name), name, file)
         # `try: from fast import parse` may have a stand-in below it, and Rust an `impl`.
-        if found := (linked if isinstance(linked, Found) else own or linked):
-            return found
-        if family == "go":
+        if isinstance(linked, Found):
+            return linked
+        if own or linked:
+            return own or linked
+        if language.name == "go":
             siblings = self.catalog.in_folder(folder_of(file.name))
             return self._export(Module("go", facts.package, tuple(siblings)), name)
-        if family in _PACKAGED and (
-            found := self._own(file, name, None) or self._in_package(facts.package, name, file)
-        ):
-            return found
-        found = self._starred(file, name) or (
-            self.modules.find(name, file) if family == "rust" else None
-        )
-        if found or family in _IMPORTING:
-            return found
-        return self._anywhere(name, file)
+        found: Meaning = None
+        if language.has_packages:
+            found = self._own(file, name, None) or self._in_package(facts.package, name, file)
+        found = found or self._starred(file, name)
+        if language.name == "rust":
+            found = found or self.modules.find(name, file)
+        return found if found or language.needs_imports else self._anywhere(name, file)
 
     def _anywhere(self, name: str, file: File) -> Found | None:
         """One that is inside the same module or class as this file's code comes first."""
@@ -192,12 +193,11 @@ class Resolver:
 
     def _module(self, module: str, file: File) -> Meaning:
         """An import may go through a type, as Java's static ones do, or through a re-export."""
-        family = file.language.family
         found = self.modules.find(module, file)
-        if family == "rust" and found is None and "::" in module:
+        if file.language.name == "rust" and found is None and "::" in module:
             return self.meaning(tuple(module.split("::")), Scope(file))
         package, _, last = module.rpartition(".")
-        is_a_type = family in _PACKAGED and last[:1].isupper()
+        is_a_type = file.language.has_packages and last[:1].isupper()
         return (self._in_package(package, last, file) if is_a_type else None) or found
 
     def _starred(self, file: File, name: str) -> Meaning:
@@ -222,7 +222,7 @@ class Resolver:
         return self._exports.get(key)
 
     def _look_in(self, module: Module, name: str) -> Meaning:
-        if module.family in _PACKAGED:
+        if module.is_a_package:
             return self._in_package(module.path, name, self.catalog.own)
         if module.family == "go":
             found = self._defined_in(self.catalog.defining_among(name, module.files), name)
@@ -233,11 +233,9 @@ class Resolver:
             if own and not (inner and len(own.symbol.span) == 1):  # `mod name;` is no definition.
                 return own
             linked = self._linked(file.facts.links_to(name), name, file)
-            if (
-                meaning := (None if linked is FOREIGN else linked)
-                or inner
-                or self._starred(file, name)
-            ):
+            if linked and linked is not FOREIGN:
+                return linked
+            if meaning := inner or self._starred(file, name):
                 return meaning
         return None
 
@@ -266,15 +264,16 @@ class Resolver:
         if scope.file.language.family == "c":  # A namespace is in no file of its own.
             is_qualified = "::".join(chain[-2:]) in scope.file.document.text
             return self._visible(chain[-1], scope.file) if is_qualified else None
-        if scope.file.language.family not in _PACKAGED or not chain[-1][:1].isupper():
+        if not scope.file.language.has_packages or not chain[-1][:1].isupper():
             return None
         return self._in_package(".".join(chain[:-1]).removeprefix("?."), chain[-1], scope.file)
 
     def _extension(self, name: str, file: File) -> Found | None:
         """Kotlin's `fun String.slug()`, which is imported by name and called as a member."""
         found = self._visible(name, file) if file.language.name == "kotlin" else None
-        is_one = isinstance(found, Found) and f".{name}(" in found.text(found.symbol.head_end)
-        return found if isinstance(found, Found) and is_one else None
+        if isinstance(found, Found) and f".{name}(" in found.text(found.symbol.head_end):
+            return found
+        return None
 
     def _member(self, holder: Meaning, name: str) -> Meaning:
         if isinstance(holder, Module):
@@ -282,8 +281,7 @@ class Resolver:
             if found is None and holder.family == "javascript":  # CommonJS has one export.
                 default = self._export(holder, "default") if name != "default" else holder
                 found = self._member(default, name) if isinstance(default, Found) else default
-            is_dotted = holder.family not in _PACKAGED
-            return found or (self.modules.inside(holder, name) if is_dotted else None)
+            return found or self.modules.inside(holder, name)
         if not isinstance(holder, Found):
             return holder
         types = [holder] if holder.symbol.role == "type" else [holder, *self._types_of(holder)]
@@ -295,50 +293,46 @@ class Resolver:
         return None
 
     def _declared_in(self, type: Found, name: str) -> Found | None:
-        file, owner, family = type.file, type.symbol.name, type.file.language.family
+        file, owner, language = type.file, type.symbol.name, type.file.language
         own = self._own(file, name, owner)
-        if own is None and family in ("go", "rust", "c", "ruby", "csharp"):
-            # Methods may be in other files than their type.
-            siblings = self.catalog.in_folder(folder_of(file.name))
-            elsewhere = (
-                self._defined_in(self.catalog.defining_among(name, siblings), name)
-                if family == "go"
-                else self.named(name, file.name, family)
-            )
+        if own is None and language.methods_apart:
+            if language.name == "go":
+                siblings = self.catalog.in_folder(folder_of(file.name))
+                elsewhere = self._defined_in(self.catalog.defining_among(name, siblings), name)
+            else:
+                elsewhere = self.named(name, file.name, language.family)
             own = next((each for each in elsewhere if each.symbol.owner == owner), None)
         if own or type.symbol.role != "type":
             return own
         if name == "new":
             return type
         code = type.text()
-        return next(self._types(clues_to(name, code, family), Scope(file, owner, code), name), None)
+        clues = clues_to(name, code, language)
+        return next(self._types(clues, Scope(file, owner, code), name), None)
 
     def _types_of(self, found: Found) -> list[Found]:
         """What a function returns, or a variable holds."""
-        symbol, family = found.symbol, found.file.language.family
+        symbol, language = found.symbol, found.file.language
         scope = Scope(found.file, symbol.owner)
         if symbol.role == "value":
-            return [
-                *islice(
-                    self._types(clues_to(symbol.name, found.text(), family), scope, symbol.name), 1
-                )
-            ]
-        head = found.text(symbol.head_end)
-        chains = [*returned_by(symbol.name, head, family)]
+            clues = clues_to(symbol.name, found.text(), language)
+            return [*islice(self._types(clues, scope, symbol.name), 1)]
+        chains = [*returned_by(symbol.name, found.text(symbol.head_end), language)]
         if not chains:
             made = re.findall(r"return (?:new )?([\w.]+)\(", found.text())
             chains = [tuple(each.split(".")) for each in made[:3]]
         return [*islice(self._types(chains, scope, symbol.name), 2)]
 
     def _types(self, chains: Iterable[Chain], scope: Scope, but: str = "") -> Iterator[Found]:
+        """The types that these chains name, return or hold. `but` is the name in question."""
         for chain in chains:
             found = self.meaning(chain, scope) if chain != (but,) else None
             if isinstance(found, Found) and found.symbol.role == "type":
                 yield found
             elif isinstance(found, Found) and self._depth < _DEEPEST:
-                self._depth += 5
+                self._depth += _DEPTH_OF_A_TYPE
                 types = self._types_of(found)
-                self._depth -= 5
+                self._depth -= _DEPTH_OF_A_TYPE
                 yield from types
 
     def _defined_in(self, names: Iterable[str], word: str) -> Iterator[Found]:

@@ -9,6 +9,7 @@ from tacit_ls.learning.rewrites import circumstances
 from tacit_ls.learning.rewrites.conditions import condition, locals_added
 from tacit_ls.learning.rewrites.pattern import Match, Pattern, match
 from tacit_ls.syntax.imports import bound_by
+from tacit_ls.syntax.languages import DIALECTS
 from tacit_ls.syntax.trees import Branch
 
 
@@ -109,4 +110,4 @@ class Rewrite:
 
 def family_of(language: str) -> str:
     """Languages whose lessons are the same."""
-    return "typescript" if language == "tsx" else language
+    return DIALECTS.get(language, language)
