@@ -92,6 +92,21 @@ def test_a_store_too_large_to_check_is_left_alone_from_when_the_damage_is_met(st
     assert bytes_of(store) == damaged
 
 
+@pytest.mark.parametrize("harm", [damage.one_page, damage.one_page_under_a_wal])
+def test_a_large_store_is_inspected_in_the_background(harm, store, monkeypatch):
+    monkeypatch.setattr(checks, "_MOST_CHECKED_BYTES", 0)
+    harm(store)
+    damaged = bytes_of(store)
+
+    with closing(Store(store)) as window:
+        assert window.identify(KEYS) is None  # Reading this meets no damaged page.
+        window._database._inspection.wait()
+
+        with pytest.raises(TacitError, match="is damaged"):
+            window.enrol(KEYS)
+    assert bytes_of(store) == damaged
+
+
 @pytest.mark.parametrize("change", ["details = '{'", "time = 'x'", "target = CAST(x'ff' AS TEXT)"])
 def test_damage_within_a_row_is_named_too(change, store, observations):
     with closing(sqlite3.connect(store)) as database, database:

@@ -105,9 +105,16 @@ def test_an_import_keeps_what_it_does_not_know_and_masks_secrets(project, observ
         ('{"format": 1}', "no `id`"),
         (GOOD.replace("1,", "2,"), "format 2"),
         (GOOD.replace("2020", "x"), "`time`"),
+        (GOOD.replace("2020", "0001").replace("Z", "+02:00"), "`time`"),
     ],
 )
 def test_one_bad_line_imports_nothing(project, observations, bad, reason):
     with pytest.raises(TacitError, match=f"Line 2 .*{reason}"):
         import_lines(project, f"{GOOD}\n{bad}\n".encode())
     assert observations() == []
+
+
+def test_a_path_that_is_not_utf_8_is_stored_as_nearly_as_it_can_be(project, observations):
+    import_lines(project, GOOD.replace('"mood"', '"path": "caf\\udce9.py", "mood"').encode())
+
+    assert [each["path"] for each in observations()] == ["caf?.py"]

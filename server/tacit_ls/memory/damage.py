@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import threading
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,7 @@ from tacit_ls.text.uris import without_host
 
 PATIENCE_SECONDS = 30
 
-# Reading every page of a larger file would keep a request waiting.
+# Reading every page of a larger file would keep a request waiting, so an Inspection does that.
 _MOST_CHECKED_BYTES = 32_000_000
 _WAL_STARTS = (b"", b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83", bytes(4))
 # A damaged header, table definition or text comes as a plain error, with no code of its own.
@@ -23,6 +24,32 @@ _MOST_CACHES_KEPT = 3
 
 class Damaged(sqlite3.DatabaseError):
     """What SQLite itself would pass over."""
+
+
+class Inspection:
+    """Reads every page of a file that is too large to check as it is opened, in a thread."""
+
+    def __init__(self, file: Path) -> None:
+        self.has_found_damage = False
+        self._reader = open_read_only(file)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def wait(self) -> None:
+        self._thread.join()
+
+    def close(self) -> None:
+        """Stops it, and lets go of the file."""
+        while self._thread.is_alive():  # An interruption before the check has begun is lost.
+            self._reader.interrupt()
+            self._thread.join(0.01)
+        self._reader.close()
+
+    def _run(self) -> None:
+        try:
+            check_pages(self._reader)
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            self.has_found_damage = is_damage(error)
 
 
 def is_damage(error: BaseException) -> bool:
@@ -40,9 +67,8 @@ def is_busy(error: BaseException) -> bool:
 
 def open_checked(file: Path, *, in_full: bool = False) -> sqlite3.Connection:
     """Read-only, since closing any other connection would write the WAL into the file."""
-    size = file.stat().st_size
     # SQLite would start afresh in an empty file, and write over a WAL that it cannot read.
-    if not size:
+    if not file.stat().st_size:
         raise Damaged("it is empty")
     with suppress(FileNotFoundError), wal_of(file).open("rb") as wal:
         if wal.read(4) not in _WAL_STARTS:
@@ -50,12 +76,16 @@ def open_checked(file: Path, *, in_full: bool = False) -> sqlite3.Connection:
     reader = open_read_only(file)
     try:
         reader.execute("SELECT count(*) FROM sqlite_master").fetchall()
-        if in_full or size <= _MOST_CHECKED_BYTES:
+        if in_full or not is_large(file):
             check_pages(reader)
     except BaseException:
         reader.close()
         raise
     return reader
+
+
+def is_large(file: Path) -> bool:
+    return file.stat().st_size > _MOST_CHECKED_BYTES
 
 
 def open_read_only(file: Path, *, is_frozen: bool = False) -> sqlite3.Connection:

@@ -44,7 +44,12 @@ class DatabaseFile:
         self._guard: sqlite3.Connection | None = None
         """While this is open, no other connection writes the WAL into the file as it closes."""
         self._checked: Stamp = None
+        """The file as it was when it was last found sound."""
         self._refused: tuple[Stamp, Stamp] | None = None
+        """The file and its WAL as they were when found damaged."""
+        self._inspection: damage.Inspection | None = None
+        self._is_suspect = False
+        """Once damage was seen, every page is checked before it is used, whatever its size."""
 
     def exists(self) -> bool:
         return _stamp(self.file) is not None
@@ -67,20 +72,31 @@ class DatabaseFile:
                 with engine.execution_options(writes=writes).begin() as connection:
                     yield connection
 
-    def open(self) -> sql.Engine:
-        """The file itself changes only at a checkpoint, or when something else has written it."""
+    def open(self, *, in_full: bool = False) -> sql.Engine:
+        """Checks the file whenever it has changed, which Tacit does only at a checkpoint.
+
+        A large one is inspected once, in the background, unless the caller can wait for it
+        to be checked `in_full`.
+        """
         with self._opening:
+            if self._inspection and self._inspection.has_found_damage:
+                self._end_inspection()
             if self._checked and self._checked == _stamp(self.file):
                 return self._engine
             if self._refused == self.stamp():
                 raise damage.Damaged("it is as it was")
+            in_full = in_full or self._is_suspect
             with self._lock():
                 if not self.file.exists():
                     self._create()
                 stamp = _stamp(self.file)
-                self._let_go(damage.open_checked(self.file))
+                self._let_go(damage.open_checked(self.file, in_full=in_full))
                 self._prepare(self._engine)
-            self._checked = stamp
+            self._checked, self._is_suspect = stamp, False
+            # A cache loses nothing by being written, and is made again when damage is met.
+            is_unchecked = not (in_full or self._is_a_cache) and damage.is_large(self.file)
+            if is_unchecked and self._inspection is None:
+                self._inspection = damage.Inspection(self.file)
             return self._engine
 
     def scrub(self) -> None:
@@ -100,11 +116,12 @@ class DatabaseFile:
 
     def close(self) -> None:
         with self._opening:
+            self._end_inspection()
             if self._guard is None:
                 return
             with suppress(*_FAILURES):
                 if self._checked != _stamp(self.file):
-                    damage.open_checked(self.file).close()
+                    damage.open_checked(self.file, in_full=self._is_suspect).close()
                 self._guard.close()  # It is sound, so the last one out may fold the WAL into it.
             self._let_go()
 
@@ -133,6 +150,13 @@ class DatabaseFile:
             # Fetched, or a failure to commit would go unseen.
             connection.execute("PRAGMA journal_mode = WAL").fetchall()
         draft.replace(file)
+
+    def _end_inspection(self) -> None:
+        if inspection := self._inspection:
+            inspection.close()
+            self._inspection = None
+            if inspection.has_found_damage:
+                self._checked, self._is_suspect = None, True
 
     def _let_go(self, next_guard: sqlite3.Connection | None = None) -> None:
         """Closes the connections, and writes nothing."""
@@ -170,7 +194,9 @@ class DatabaseFile:
 
     def _found_damaged(self, inode: int | None) -> TacitError:
         with self._opening:
+            self._end_inspection()
             self._let_go()
+            self._is_suspect = True
             try:
                 if self._is_a_cache:
                     with self._lock():

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import MAXYEAR, MINYEAR
 
 from pydantic import ValidationError
 
@@ -39,6 +40,8 @@ def _read(fields: object) -> Observation:
     if (version := fields.pop("format")) not in (FORMAT, str(FORMAT)):
         raise ValueError(f"it is in format {version!r}, and this release reads only {FORMAT}")
     observation = Observation.model_validate(fields)
+    if observation.time.year in (MINYEAR, MAXYEAR):  # It may not exist in another time zone.
+        raise ValueError("its `time` is out of range")
     unknown = {name: fields[name] for name in fields.keys() - Observation.model_fields.keys()}
     return observation.model_copy(update={"details": observation.details | unknown})
 

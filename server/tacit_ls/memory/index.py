@@ -146,6 +146,9 @@ class Entries:
     def with_key(self, kind: str, key: str) -> list[Entry]:
         return self._select("kind = ? AND key = ?", kind, key)
 
+    def with_key_starting(self, kind: str, start: str) -> list[Entry]:
+        return self._select("kind = ? AND key BETWEEN ? AND ?", kind, start, f"{start}\U0010ffff")
+
     def numbered(self, numbers: Sequence[int]) -> list[Entry]:
         return self._select(f"number IN ({', '.join('?' * len(numbers))})", *numbers)
 

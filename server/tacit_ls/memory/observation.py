@@ -66,12 +66,12 @@ class Observation(BaseModel):
 
     def listed(self, name: str) -> tuple[str, ...]:
         values = self.details.get(name)
-        return (
-            tuple(each for each in values if isinstance(each, str))
-            if isinstance(values, list)
-            else ()
-        )
+        if not isinstance(values, list):
+            return ()
+        return tuple(each for each in values if isinstance(each, str))
 
     def masked(self, hide: Callable[[str], str]) -> "Observation":
+        """Fit to be stored. The other fields keep their words, but a path need not be UTF-8."""
+        plain = {name: hidden_within(each, str) for name, each in self if name not in _FREE_TEXT}
         hidden = {name: hidden_within(getattr(self, name), hide) for name in _FREE_TEXT}
-        return self.model_copy(update=hidden)
+        return self.model_copy(update=plain | hidden)

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sql
 
@@ -23,13 +24,14 @@ class Store:
     """Opens on first use. Every method blocks, and any thread may call it.
 
     A repository is named by its `keys`, surest first: `remote:...`, `root:...`, `path:...`.
+    A cursor is an Observation's number in the order of arrival, a space, and its id.
     """
 
     def __init__(self, file: Path, tell: Callable[[TacitError], None] = lambda _: None) -> None:
         """`tell` hears of the faults that no request fails for, each time."""
         self.file, self.tell, self.backups = file, tell, file.with_name("backups")
         self._database = DatabaseFile(file, self._prepare, self.damaged, self.backups)
-        self._is_a_later_releases = False
+        self._has_told_of_upgrade = False
 
     def record(self, keys: Sequence[str], new: Sequence[Observation]) -> bool:
         """`append`, for work that must go on if the store fails. False if it did."""
@@ -71,27 +73,12 @@ class Store:
     def outcomes(self, keys: Sequence[str], intent: str, most: int) -> list[Observation]:
         """The latest with this intent, oldest first, without their code."""
         names = ("id", "kind", "time", "intent", "language", "details")
-        with self.transaction(writes=False) as connection:
-            query = (
-                sql.select(*(observations.c[name] for name in names))
-                .where(observations.c.repository == _recognise(connection, keys))
-                .where(observations.c.intent == intent)
-                .order_by(observations.c.time.desc(), observations.c.sequence.desc())
-            )
-            rows = connection.execute(query.limit(most)).mappings().all()
-            return [Observation.model_validate(dict(row)) for row in reversed(rows)]
+        query = sql.select(*(observations.c[name] for name in names))
+        return self._latest(keys, query.where(observations.c.intent == intent), most)
 
     def latest(self, keys: Sequence[str], kinds: Sequence[str], most: int) -> list[Observation]:
         """Of these kinds, oldest first."""
-        with self.transaction(writes=False) as connection:
-            query = (
-                observations.select()
-                .where(observations.c.repository == _recognise(connection, keys))
-                .where(observations.c.kind.in_(kinds))
-                .order_by(observations.c.time.desc(), observations.c.sequence.desc())
-            )
-            rows = connection.execute(query.limit(most)).mappings().all()
-            return [Observation.model_validate(dict(row)) for row in reversed(rows)]
+        return self._latest(keys, observations.select().where(observations.c.kind.in_(kinds)), most)
 
     def exists(self) -> bool:
         return self._database.exists()
@@ -135,6 +122,7 @@ class Store:
             return f"{connection.scalar(found) or 0} {id}"
 
     def has(self, cursor: str) -> bool:
+        """False once its Observation was forgotten, or a backup was restored."""
         sequence, _, id = cursor.partition(" ")
         with self.transaction(writes=False) as connection:
             return _exists(
@@ -156,6 +144,7 @@ class Store:
             on_progress((first - start) / (end - start))
             query = observations.select().where(
                 observations.c.sequence.between(first + 1, min(first + _PAGE, end)),
+                # `concat` keeps SQLite from going by the index of all the repository's rows.
                 observations.c.repository.concat("") == repository,
                 observations.c.kind.in_(kinds),
             )
@@ -188,12 +177,19 @@ class Store:
             "with `tacit memory restore FILE`, or move the file aside to start a new one.",
         )
 
+    def _latest(self, keys: Sequence[str], query: sql.Select[Any], most: int) -> list[Observation]:
+        newest_first = query.order_by(observations.c.time.desc(), observations.c.sequence.desc())
+        with self.transaction(writes=False) as connection:
+            ours = observations.c.repository == _recognise(connection, keys)
+            rows = connection.execute(newest_first.where(ours).limit(most)).mappings().all()
+            return [Observation.model_validate(dict(row)) for row in reversed(rows)]
+
     def _prepare(self, engine: sql.Engine) -> None:
         MIGRATIONS.upgrade_file(engine, self.backups)
         with engine.begin() as connection:
-            is_news = not self._is_a_later_releases and MIGRATIONS.are_outdated(connection)
+            is_news = not self._has_told_of_upgrade and MIGRATIONS.are_outdated(connection)
         if is_news:
-            self._is_a_later_releases = True
+            self._has_told_of_upgrade = True
             message = (
                 f"A newer version of Tacit has upgraded the memory at {self.file}. This one goes "
                 "on using it, but passes over what it does not know. Upgrade this one too."

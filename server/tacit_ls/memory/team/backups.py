@@ -21,6 +21,15 @@ from tacit_ls.memory.team.meanings import drop_strays
 _FORMAT = "tacit team backup"
 _END = ["end", {}]
 _PAGE = 1000
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    ValueError,
+    LookupError,
+    TypeError,
+    sql.exc.StatementError,
+)
 # `facts` holds the secret that signs tokens, and the other two are derived.
 _TABLES = {
     name: table
@@ -63,10 +72,7 @@ def restore(database: Database, file: Path) -> int:
                 count = _load(connection, map(json.loads, lines))
         except sql.exc.OperationalError:
             raise
-        except (
-            *(OSError, EOFError, zlib.error, ValueError, LookupError, TypeError),
-            sql.exc.StatementError,
-        ) as error:
+        except _UNREADABLE as error:
             reason = getattr(error, "strerror", None) or "it is damaged, or no backup"
             raise TacitError(
                 "bad_backup",

@@ -127,7 +127,7 @@ class Database:
 
     def _open(self) -> sql.Engine:
         if self.file:
-            return self.file.open()
+            return self.file.open(in_full=True)
         engine = self._postgres(pool_pre_ping=True, pool_size=10)
         with engine.begin() as connection:
             connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))

@@ -3,6 +3,7 @@
 import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import sqlalchemy as sql
 
@@ -29,10 +30,8 @@ def expire(database: Database, before: float) -> int:
         stale = _delete_lessons(connection, is_stale)
         for id in stale:
             audit.record(connection, None, "lesson.expired", id)
-    for each in database.file.kept.glob("*") if database.file else ():
-        with suppress(OSError):
-            if each.stat().st_mtime < max(before, time.time() - _BACKUP_SECONDS):
-                each.unlink()
+    if database.file:
+        _delete_older(database.file.kept, max(before, time.time() - _BACKUP_SECONDS))
     return len(stale)
 
 
@@ -73,6 +72,13 @@ def leave_no_trace(database: Database) -> None:
             "It is deleted, but the database file may still hold traces, since it is in use or the "
             "disk is full. Stop the server, and run VACUUM on the file with sqlite3.",
         ) from error
+
+
+def _delete_older(folder: Path, before: float) -> None:
+    for each in folder.glob("*"):
+        with suppress(OSError):
+            if each.stat().st_mtime < before:
+                each.unlink()
 
 
 def _delete_lessons(connection: sql.Connection, condition: sql.ColumnElement[bool]) -> list[str]:

@@ -32,8 +32,10 @@ class Meanings:
         with self._database.transaction(writes=True) as connection:
             if self._database.is_postgres and not self._has_pgvector(connection):
                 return False
-            kind = f"vector({self.size})" if self._database.is_postgres else "BLOB"
-            cascade = "REFERENCES recall (lesson) ON DELETE CASCADE" * self._database.is_postgres
+            kind, cascade = "BLOB", ""
+            if self._database.is_postgres:
+                kind = f"vector({self.size})"
+                cascade = "REFERENCES recall (lesson) ON DELETE CASCADE"
             connection.exec_driver_sql(
                 f"CREATE TABLE IF NOT EXISTS {self.table} (lesson TEXT PRIMARY KEY {cascade},"
                 f" repository TEXT NOT NULL, embedding {kind} NOT NULL)"

@@ -29,11 +29,8 @@ _PAGE = 2000
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W_][^\W_A-Z]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 _EMPTY = frozenset(
-    re.findall(
-        r"\w+",
-        "an and are as at be by do for from how if in is it me of on or our "
-        "that the this to we what with you",
-    )
+    """an and are as at be by do for from how if in is it me of on or our that the this to we what
+    with you""".split()  # noqa: SIM905
 )
 _MATCHING = {
     "postgresql": "SELECT text, array_to_string(tsvector_to_array(words), ' ') AS words"
@@ -94,7 +91,7 @@ def rebuild(database: Database, connection: sql.Connection) -> None:
 def search(
     database: Database, repository: str, question: str, most: int
 ) -> tuple[list[str], list[str]]:
-    """Those found by words, and the latest. One has over `most`, if the repository has."""
+    """The texts found by words, and the latest. If there are over `most`, one list shows that."""
 
     def read(connection: sql.Connection) -> tuple[list[str], list[str]]:
         if len(found := by_words(connection, repository, question, 2 * most)) > most:

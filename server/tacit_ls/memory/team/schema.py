@@ -31,10 +31,13 @@ keys = sql.Table(
     sql.Column("id", sql.Text, primary_key=True),
     sql.Column("digest", sql.Text, nullable=False, unique=True),
     sql.Column("user", sql.Text, nullable=False, index=True),
-    *(sql.Column(name, sql.Text, nullable=False) for name in ("label", "tier")),
-    *(sql.Column(name, sql.JSON, nullable=False) for name in ("scopes", "repositories")),
+    sql.Column("label", sql.Text, nullable=False),
+    sql.Column("tier", sql.Text, nullable=False),
+    sql.Column("scopes", sql.JSON, nullable=False),
+    sql.Column("repositories", sql.JSON, nullable=False),
     sql.Column("created", sql.Double, nullable=False),
-    *(sql.Column(name, sql.Double) for name in ("expires", "revoked")),
+    sql.Column("expires", sql.Double),
+    sql.Column("revoked", sql.Double),
     # The key with which a member made this one. They are revoked together.
     sql.Column("parent", sql.Text),
 )
@@ -43,19 +46,16 @@ usage = sql.Table(
     "usage",
     metadata,
     sql.Column("hour", sql.BigInteger, primary_key=True),
-    *(sql.Column(name, sql.Text, primary_key=True) for name in ("user", "route")),
-    *(
-        sql.Column(name, sql.BigInteger, nullable=False)
-        for name in (
-            "requests",
-            "errors",
-            "cached",
-            "prompt_tokens",
-            "completion_tokens",
-            "streams",
-        )
-    ),
-    *(sql.Column(name, sql.Double, nullable=False) for name in ("seconds", "first_token_seconds")),
+    sql.Column("user", sql.Text, primary_key=True),
+    sql.Column("route", sql.Text, primary_key=True),
+    sql.Column("requests", sql.BigInteger, nullable=False),
+    sql.Column("errors", sql.BigInteger, nullable=False),
+    sql.Column("cached", sql.BigInteger, nullable=False),
+    sql.Column("prompt_tokens", sql.BigInteger, nullable=False),
+    sql.Column("completion_tokens", sql.BigInteger, nullable=False),
+    sql.Column("streams", sql.BigInteger, nullable=False),
+    sql.Column("seconds", sql.Double, nullable=False),
+    sql.Column("first_token_seconds", sql.Double, nullable=False),
 )
 
 audit = sql.Table(
@@ -65,7 +65,8 @@ audit = sql.Table(
     sql.Column("time", sql.Double, nullable=False, index=True),
     # None for the command line, and for the server itself.
     sql.Column("user", sql.Text),
-    *(sql.Column(name, sql.Text, nullable=False) for name in ("action", "subject")),
+    sql.Column("action", sql.Text, nullable=False),
+    sql.Column("subject", sql.Text, nullable=False),
 )
 
 # A row's content never changes, so a decision is about exactly what was shown.
@@ -73,19 +74,26 @@ lessons = sql.Table(
     "lessons",
     metadata,
     sql.Column("id", sql.Text, primary_key=True),
-    *(sql.Column(name, sql.Text, nullable=False) for name in ("repository", "state", "text")),
+    sql.Column("repository", sql.Text, nullable=False),
+    sql.Column("state", sql.Text, nullable=False),
+    sql.Column("text", sql.Text, nullable=False),
     sql.Column("content", sql.JSON, nullable=False),
     # Marks that its variants share, and that all rules for the same code share.
-    *(sql.Column(name, sql.Text, nullable=False, index=True) for name in ("habit", "pattern")),
-    *(sql.Column(name, sql.Double, nullable=False) for name in ("created", "changed")),
-    *(sql.Column(name, sql.Text) for name in ("decided_by", "replaces", "replaced_by")),
+    sql.Column("habit", sql.Text, nullable=False, index=True),
+    sql.Column("pattern", sql.Text, nullable=False, index=True),
+    sql.Column("created", sql.Double, nullable=False),
+    sql.Column("changed", sql.Double, nullable=False),
+    sql.Column("decided_by", sql.Text),
+    sql.Column("replaces", sql.Text),
+    sql.Column("replaced_by", sql.Text),
     sql.Index("ix_lessons_shelf", "repository", "state", "changed"),
 )
 
 votes = sql.Table(
     "votes",
     metadata,
-    *(sql.Column(name, sql.Text, primary_key=True) for name in ("lesson", "user")),
+    sql.Column("lesson", sql.Text, primary_key=True),
+    sql.Column("user", sql.Text, primary_key=True),
     sql.Column("time", sql.Double, nullable=False),
     sql.Column("evidence", sql.JSON, nullable=False),
 )
@@ -94,14 +102,16 @@ votes = sql.Table(
 conflicts = sql.Table(
     "conflicts",
     metadata,
-    *(sql.Column(name, sql.Text, primary_key=True) for name in ("lesson", "other")),
+    sql.Column("lesson", sql.Text, primary_key=True),
+    sql.Column("other", sql.Text, primary_key=True),
     sql.Column("reason", sql.Text, nullable=False),
 )
 
 observations = sql.Table(
     "observations",
     metadata,
-    *(sql.Column(name, sql.Text, primary_key=True) for name in ("user", "id")),
+    sql.Column("user", sql.Text, primary_key=True),
+    sql.Column("id", sql.Text, primary_key=True),
     sql.Column("repository", sql.Text, nullable=False),
     sql.Column("time", sql.Double, nullable=False, index=True),
     # None where it does not count towards acceptance.
@@ -116,7 +126,8 @@ recall = sql.Table(
     metadata,
     sql.Column("number", sql.Integer, primary_key=True),
     sql.Column("lesson", sql.Text, nullable=False, unique=True),
-    *(sql.Column(name, sql.Text, nullable=False) for name in ("repository", "text")),
+    sql.Column("repository", sql.Text, nullable=False),
+    sql.Column("text", sql.Text, nullable=False),
     sql.Column("words", sql.Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
     sql.Index("ix_recall_latest", "repository", "number"),
     sql.Index("ix_recall_words", "words", postgresql_using="gin"),

@@ -1,1 +1,1 @@
-"""Alembic migrations. They only add: two editors may run different releases on one store."""
+"""Alembic migrations. They only add: two nodes may run different releases on one database."""

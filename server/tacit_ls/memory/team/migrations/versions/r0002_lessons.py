@@ -69,5 +69,6 @@ def upgrade() -> None:
         sql.Column("word", sql.Text, primary_key=True),
         sql.Column("lessons", sql.Integer, nullable=False),
     )
-    for statement in _FULL_TEXT if op.get_bind().dialect.name == "sqlite" else ():
-        op.execute(statement)
+    if op.get_bind().dialect.name == "sqlite":
+        for statement in _FULL_TEXT:
+            op.execute(statement)
