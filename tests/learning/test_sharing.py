@@ -2,7 +2,7 @@ import pytest
 
 from tacit_ls.errors import TacitError
 from tacit_ls.learning.given import Given
-from tacit_ls.learning.shared import add_shared, read_shared
+from tacit_ls.learning.shared import add_shared, read_shared, remove_shared
 from tests.learning.test_rewrites import learn
 
 RULE = '# ours\n[[lesson]]\nlanguage = "python"\nbefore = "print($A)"\nafter = "log.info($A)"\n'
@@ -53,3 +53,30 @@ def test_a_mistake_is_named(write, old, new, said):
     with pytest.raises(TacitError) as raised:
         read_shared(write("lessons.toml", RULE.replace(old, new)))
     assert said in raised.value.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[[lessons]]\nnote = "One"\n',
+        '[[Lesson]]\nnote = "One"',
+        'lesson = [{note = "One"}]\n',
+        'lessons = [{note = "One"}]\n',
+    ],
+)
+def test_sharing_keeps_the_lessons_that_are_there_however_they_are_written(write, text):
+    file = write("lessons.toml", text)
+
+    add_shared(file, [Given(note="Two")])
+    assert [each.note for each in read_shared(file)] == ["One", "Two"]
+
+    remove_shared(file, Given(note="Two").id)
+    assert [each.note for each in read_shared(file)] == ["One"]
+
+
+def test_a_lesson_that_stands_twice_is_removed_twice(write):
+    file = write("lessons.toml", f'{RULE}[[lesson]]\nnote = "One"\n{RULE}')
+
+    remove_shared(file, read_shared(file)[0].id)
+
+    assert [each.note for each in read_shared(file)] == ["One"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import hypot
 
 from tacit_ls.learning.intervals import wilson
+from tacit_ls.learning.progress import outcome_after
 from tacit_ls.memory.adapters import Split
 from tacit_ls.memory.observation import Observation
 
@@ -70,10 +71,8 @@ def compare(split: Split, observations: Iterable[Observation]) -> Comparison:
             continue
         request = seen.detail("task") or seen.detail("first") or seen.suggestion
         outcomes = requests.setdefault((seen.detail("arm"), request), {})
-        if seen.details.get("undone"):
-            outcomes[seen.suggestion] = "rejected"
-        elif seen.kind in ("accepted", "rejected") and outcomes.get(seen.suggestion) != "accepted":
-            outcomes[seen.suggestion] = seen.kind
+        if outcome := outcome_after(outcomes.get(seen.suggestion, ""), seen):
+            outcomes[seen.suggestion] = outcome
 
     def arm(name: str) -> Arm:
         own = [{*outcomes.values()} for (its, _), outcomes in requests.items() if its == name]

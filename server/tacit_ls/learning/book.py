@@ -36,10 +36,7 @@ class Essence:
     @classmethod
     def of(cls, rewrite: Rewrite) -> "Essence":
         went = rewrite.removes if rewrite.removes or rewrite.adds else rewrite.before.fixed
-        return cls(
-            rewrite.language,
-            *(frozenset(map(mark, each - set(".()"))) for each in (went, rewrite.adds)),
-        )
+        return cls(rewrite.language, _marks(went), _marks(rewrite.adds))
 
     @classmethod
     def read(cls, decision: Decision) -> "Essence | None":
@@ -54,6 +51,10 @@ class Essence:
     def is_shown_by(self, example: Recallable) -> bool:
         has_any = bool(self.went or self.came) and self.language == example.language
         return has_any and self.went <= example.went and self.came <= example.came
+
+
+def _marks(tokens: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(mark, tokens - set(".()")))
 
 
 @dataclass(frozen=True)
@@ -109,21 +110,14 @@ class Book:
     def rewrites(self) -> list[Rewrite]:
         """A given rule that the user's own corrections also made is left out."""
         own = without_repeats(each for each in self.learned if each.evidence)
-        known = {(each.language, each.before.key, each.after.key) for each in own}
+        known = {each.key for each in own}
         judged = {each.id: each for each in self.learned if not each.evidence}
         given = (
             judged.get(id) or each.rewrite()
             for id, (each, _) in self.given.items()
             if not each.note
         )
-        return [
-            *own,
-            *(
-                each
-                for each in given
-                if (each.language, each.before.key, each.after.key) not in known
-            ),
-        ]
+        return [*own, *(each for each in given if each.key not in known)]
 
     @cached_property
     def rulebook(self) -> Rulebook:

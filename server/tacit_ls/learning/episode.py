@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from tacit_ls.learning.rewrites.finding import families_of
 from tacit_ls.learning.rewrites.rewrite import family_of
 from tacit_ls.learning.rewrites.swaps import Swap, find_swaps
 from tacit_ls.memory.observation import Observation
@@ -97,6 +98,15 @@ class Episode:
             if self.is_by_the_model(each.old) and (each.old.outer, each.new.key) not in ours
         ]
 
+    def swaps_in(self, family: str) -> list[tuple[str, Swap]]:
+        """Each with this Episode's key, as `find_rewrites` takes them."""
+        return [(self.key, each) for each in self.swaps if family in families_of(each, self.family)]
+
+    @property
+    def families(self) -> set[str]:
+        """Of its Swaps."""
+        return {each for swap in self.swaps for each in families_of(swap, self.family)}
+
     def is_by_the_model(self, branch: Branch) -> bool:
         return any(line - self.span.start in self._by_the_model for line in branch.lines)
 
@@ -106,7 +116,7 @@ class Episode:
 
     @cached_property
     def _context(self) -> tuple[str, str]:
-        """None, if it is cut so that it does not parse while the text alone does."""
+        """Above and below. Both are left out if the text parses only without them."""
         language, lines = language_called(self.language), split_lines(self.written)
         if language and (self.above or self.below):
             whole = [*split_lines(self.above), *lines, *split_lines(self.below)]

@@ -87,9 +87,13 @@ def example_of(episode: Episode, conventions: tuple[str, ...]) -> Recallable | N
     for was, now in differences(shown, final):
         is_ours = any(line in ours for line in was) or {was.start - 1, was.end} <= ours
         old, new = was.of(shown), now.of(final)
-        if not (old and new):  # Lines that only came or went mean nothing without a neighbour.
-            near = shown[was.end : was.end + 1] if old else shown[max(was.start - 1, 0) : was.start]
-            old, new = ([*old, *near], near) if old else (near, [*near, *new])
+        # Lines that only went or came mean nothing without a neighbour.
+        if not new:
+            new = shown[was.end : was.end + 1]
+            old = [*old, *new]
+        elif not old:
+            old = shown[max(was.start - 1, 0) : was.start]
+            new = [*old, *new]
         fits = max(len(before) + len(old), len(after) + len(new)) <= _MOST_LINES
         if is_ours and fits and (old != new and (conventions or gist(old) != gist(new))):
             before, after = before + old, after + new

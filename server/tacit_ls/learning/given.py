@@ -50,11 +50,8 @@ class Given(BaseModel):
         except ValueError:
             return None
         read = given.rewrite()
-        return (
-            given
-            if (read.before.key, read.after.key) == (rewrite.before.key, rewrite.after.key)
-            else None
-        )
+        is_the_same = (read.before.key, read.after.key) == (rewrite.before.key, rewrite.after.key)
+        return given if is_the_same else None
 
     @property
     def id(self) -> str:
@@ -76,12 +73,9 @@ class Given(BaseModel):
             raise ValueError("`before` and `after` are the same")
         if not before.fixed:
             raise ValueError("`before` needs some code besides its holes")
-        if strays := [
-            name
-            for name, hole in after.holes().items()
-            if str(hole) != str(before.holes().get(name))
-        ]:
-            raise ValueError(f"`after` has the hole ${strays[0]}, and `before` has not")
+        for name, hole in after.holes().items():
+            if str(hole) != str(before.holes().get(name)):
+                raise ValueError(f"`after` has the hole ${name}, and `before` has not")
         rule = Rewrite(
             self.id, family_of(language.name), before, after, self.imports, self.import_folders
         )

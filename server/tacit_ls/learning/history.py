@@ -1,6 +1,6 @@
 """Rewrites that a repository's own history made again and again."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.learning.episode import Episode
 from tacit_ls.learning.given import Given
 from tacit_ls.learning.rewrites.applying import sites
-from tacit_ls.learning.rewrites.finding import families_of, find_rewrites, without_repeats
+from tacit_ls.learning.rewrites.finding import find_rewrites, without_repeats
 from tacit_ls.learning.rewrites.judging import Fate, judge, sightings
 from tacit_ls.learning.rewrites.pattern import covers
 from tacit_ls.learning.rewrites.rewrite import Rewrite, family_of
@@ -28,7 +28,8 @@ _LONGEST_HUNK = 12
 _LINES_AROUND = 20
 # A rule is proposed only if, where it could apply, history mostly went its way.
 _LEAST_AGREEMENT = 0.8
-_FOLLOWED = 4
+# And only if history made this many such changes for each site that is left today.
+_CHANGES_FOR_A_SITE_LEFT = 4
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,7 @@ def find_in_history(
     for number, commit in enumerate(listed):
         on_progress("Reading commits", number / len(listed))
         for episode in _episodes(workspace, commit, f"{len(listed) - number:09}"):
-            for family in {
-                each for swap in episode.swaps for each in families_of(swap, episode.family)
-            }:
+            for family in episode.families:
                 if len(kin := families[episode.family, family]) < _MOST_PLACES:
                     kin.append(replace(episode))  # Without its trees, which are large.
     found: list[Rewrite] = []
@@ -97,12 +96,7 @@ def _episodes(workspace: Workspace, commit: str, time: str) -> Iterator[Episode]
 
 
 def _rules(language: str, family: str, episodes: list[Episode]) -> Iterator[Rewrite]:
-    swaps = [
-        (each.key, swap)
-        for each in episodes
-        for swap in each.swaps
-        if family in families_of(swap, language)
-    ]
+    swaps = [swap for each in episodes for swap in each.swaps_in(family)]
     for rewrite in find_rewrites(language, swaps):
         files = {key.rpartition(":")[0] for key in rewrite.evidence}
         if len(rewrite.evidence) < _LEAST_PLACES or len(files) < 2:
@@ -116,25 +110,25 @@ def _rules(language: str, family: str, episodes: list[Episode]) -> Iterator[Rewr
 
 def _still_followed(workspace: Workspace, rewrites: list[Rewrite]) -> list[Rewrite]:
     """Today's code must have what a rule writes, and little left that it would change."""
-    old, new = defaultdict[str, int](int), defaultdict[str, int](int)
-    for name in workspace.files() if rewrites else ():
-        source = workspace.for_context(workspace.root / name) if language_of(name) else None
+    if not rewrites:
+        return []
+    old, new = Counter[str](), Counter[str]()
+    for name in filter(language_of, workspace.files()):
+        source = workspace.for_context(workspace.root / name)
         if source is None or source.language is None:
             continue
         text, branches = source.document.text.replace("'", '"'), None
-        for rewrite in (
-            each for each in rewrites if each.language == family_of(source.language_name)
-        ):
-            inverse = replace(rewrite, before=rewrite.after, after=rewrite.before)
-            for rule, tally in ((rewrite, old), (inverse, new)):
+        ours = (each for each in rewrites if each.language == family_of(source.language_name))
+        for rewrite in ours:
+            for rule, tally in ((rewrite, old), (rewrite.inverse, new)):
                 if rule.before.fixed and all(token in text for token in rule.before.fixed):
                     branches = branches or [*Tree.of(source.lines, source.language).root.walk()]
-                    matches = (found for each in branches for found in sites(each, rule))
-                    tally[rewrite.id] += sum(1 for _ in matches)
+                    tally[rewrite.id] += sum(1 for each in branches for _ in sites(each, rule))
     return [
         each
         for each in rewrites
-        if old[each.id] * _FOLLOWED <= len(each.evidence) and (new[each.id] or not each.after.fixed)
+        if old[each.id] * _CHANGES_FOR_A_SITE_LEFT <= len(each.evidence)
+        and (new[each.id] or not each.after.fixed)
     ]
 
 

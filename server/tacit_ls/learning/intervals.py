@@ -12,4 +12,6 @@ def wilson(successes: int, total: int) -> tuple[float, float]:
         return 0.0, 1.0
     middle = (successes + _Z**2 / 2) / (total + _Z**2)
     reach = _Z * sqrt(successes * (total - successes) / total + _Z**2 / 4) / (total + _Z**2)
-    return middle - reach if successes else 0.0, middle + reach if successes < total else 1.0
+    low = middle - reach if successes else 0.0
+    high = middle + reach if successes < total else 1.0
+    return low, high

@@ -34,7 +34,7 @@ from tacit_ls.learning.episode import Episode
 from tacit_ls.learning.examples import Likeness, Recallable, example_of
 from tacit_ls.learning.given import Given
 from tacit_ls.learning.ids import mark, short_id
-from tacit_ls.learning.rewrites.finding import families_of, find_rewrites
+from tacit_ls.learning.rewrites.finding import find_rewrites
 from tacit_ls.learning.rewrites.judging import Sighting, judge, sightings
 from tacit_ls.learning.rewrites.pattern import Pattern
 from tacit_ls.learning.rewrites.rewrite import Rewrite, family_of
@@ -55,10 +55,14 @@ _MOST_SIGHTINGS = 20_000
 
 @dataclass
 class _Stale:
+    """What the new Observations bear on, and so must be worked out again."""
+
     marks: set[str] = field(default_factory=set)
     """All that the changed Episodes have or had."""
     families: dict[str, str] = field(default_factory=dict)
+    """Of Swaps, each with its language."""
     topics: set[tuple[str, str]] = field(default_factory=set)
+    """Of conventions, each after its language."""
     has_news: bool = False
 
 
@@ -111,8 +115,10 @@ class Learner:
 
     def _touched(self, entries: Entries, stale: _Stale) -> dict[str, list[Rewrite]]:
         """Rules whose evidence is as it was, and whose record may not be."""
+        if not stale.marks:
+            return {}
         by_source: dict[str, list[Rewrite]] = {}
-        for entry in entries.of_kind(REWRITE) if stale.marks else ():
+        for entry in entries.of_kind(REWRITE):
             if entry.source not in stale.families:
                 by_source.setdefault(entry.source, []).append(rewrite_in(entry.body))
         return {
@@ -133,9 +139,10 @@ class Learner:
             found += (each for key in rewrite.evidence for each in entries.with_key(EPISODE, key))
             found += entries.marked(_marks(rewrite, rewrite.before), _LATEST)
             found += entries.marked([*_marks(rewrite, rewrite.after), CORRECTED], _REVERSALS)
-        in_order = sorted({*found}, key=lambda each: (each.time, each.key))
+        in_order = _oldest_first(found)
         history = [(_episode(each.body), self._sighted(rewrite, each)) for each in in_order]
-        judged = judge(rewrite, history, used[-1].time if len(used) == _LATEST else "")
+        horizon = used[-1].time if len(used) == _LATEST else ""
+        judged = judge(rewrite, history, horizon)
         entries.add(REWRITE, judged.id, source, judged.since, encode(judged))
 
     def _sighted(self, rewrite: Rewrite, entry: Entry) -> list[Sighting]:
@@ -195,7 +202,7 @@ def _note_what_it_bears_on(episode: Episode, stale: _Stale) -> set[str]:
     if not episode.is_corrected:
         return set()
     language, votes = episode.family, conventions.votes(episode)
-    families = {each for swap in episode.swaps for each in families_of(swap, language)}
+    families = episode.families
     stale.families |= dict.fromkeys(sorted(families), language)
     stale.topics |= {(language, topic) for topic in votes}
     return {
@@ -209,16 +216,12 @@ def _found_in(entries: Entries, family: str, language: str) -> Iterator[Rewrite]
     found = {*entries.marked([family], _FIRST, newest=False), *entries.marked([family], _LATEST)}
     if len(found) < 2:
         return iter(())
-    episodes = [
-        _episode(each.body) for each in sorted(found, key=lambda each: (each.time, each.key))
-    ]
-    swaps = [
-        (episode.key, swap)
-        for episode in episodes
-        for swap in episode.swaps
-        if family in families_of(swap, language)
-    ]
-    return find_rewrites(language, swaps)
+    episodes = [_episode(each.body) for each in _oldest_first(found)]
+    return find_rewrites(language, [swap for each in episodes for swap in each.swaps_in(family)])
+
+
+def _oldest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted({*entries}, key=lambda each: (each.time, each.key))
 
 
 def _count_votes(entries: Entries, language: str, topic: str) -> None:

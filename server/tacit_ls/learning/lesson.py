@@ -59,20 +59,17 @@ def describe(lesson: Rewrite | Convention | Recallable) -> Lesson:
     if isinstance(lesson, Recallable):
         text = lesson.text or f"{lesson.before} -> {lesson.after}"
         return Lesson(lesson.id, lesson.kind, text, lesson.language, sources=(lesson.source,))
-    holes = lesson.before.holes().values()
-    limits = (
-        *(
-            f"only where {hole} is {' or '.join(hole.only or hole.kinds)}"
-            for hole in holes
-            if hole.only or hole.kinds
-        ),
-        *([f"only {' or '.join(lesson.conditions)}"] if all(lesson.conditions or [""]) else []),
-        *(f"only where the function has `{each}`" for each in lesson.needs),
-        *(f"not {each}" for each in lesson.exceptions),
-        *(f"adds {each}" for each in lesson.imports),
+    return Lesson(
+        lesson.id,
+        "rewrite",
+        str(lesson),
+        lesson.language,
+        lesson.state,
+        sources=lesson.evidence,
+        limits=tuple(_limits(lesson)),
+        kept=lesson.kept,
+        changed=lesson.reversed,
     )
-    shown = Lesson(lesson.id, "rewrite", str(lesson), lesson.language, lesson.state, limits=limits)
-    return replace(shown, sources=lesson.evidence, kept=lesson.kept, changed=lesson.reversed)
 
 
 def listing(book: Book, entries: Entries | None, id: str | None = None) -> list[Lesson]:
@@ -80,6 +77,17 @@ def listing(book: Book, entries: Entries | None, id: str | None = None) -> list[
     found = [each for each in _all(book, entries, id) if id is None or each.id.startswith(id)]
     filled = (_filled(each, book, entries) for each in {each.id: each for each in found}.values())
     return [each for each in filled if each.state != "withdrawn"]
+
+
+def _limits(rewrite: Rewrite) -> Iterator[str]:
+    for hole in rewrite.before.holes().values():
+        if allowed := hole.only or hole.kinds:
+            yield f"only where {hole} is {' or '.join(allowed)}"
+    if rewrite.conditions and "" not in rewrite.conditions:  # An empty one is any ordinary site.
+        yield f"only {' or '.join(rewrite.conditions)}"
+    yield from (f"only where the function has `{each}`" for each in rewrite.needs)
+    yield from (f"not {each}" for each in rewrite.exceptions)
+    yield from (f"adds {each}" for each in rewrite.imports)
 
 
 def _all(book: Book, entries: Entries | None, id: str | None) -> Iterator[Lesson]:
@@ -94,9 +102,10 @@ def _all(book: Book, entries: Entries | None, id: str | None) -> Iterator[Lesson
     )
     if entries:
         explained = {key for each in book.rewrites for key in each.evidence}
-        recent = (
-            entries.with_key(RECALLABLE, id) if id else entries.of_kind(RECALLABLE, _MOST_LISTED)
-        )
+        if id:
+            recent = entries.with_key_starting(RECALLABLE, id)
+        else:
+            recent = entries.of_kind(RECALLABLE, _MOST_LISTED)
         found = (recallable_in(entry.body) for entry in recent)
         for each in {(each.text, each.before, each.after): each for each in found}.values():
             if each.id not in book.given and (id or each.source not in explained):

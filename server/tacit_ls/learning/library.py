@@ -91,7 +91,8 @@ class Library:
     def keep_vectors(self, vectors: Mapping[int, Sequence[float]]) -> None:
         from tacit_ls.memory.vectors import packed
 
-        assert self._index is not None
+        if self._index is None:  # All was forgotten while they were being made.
+            return
         with self._index.open(writes=True) as entries:
             for number, vector in vectors.items():
                 entries.set_vector(number, packed(vector))
@@ -116,24 +117,28 @@ class Library:
 
     def _catch_up(self, on_progress: Progress) -> Book:
         files = self._files()
-        last = self._store.last(self._id) if self._id else None
-        if last == "":  # A restore may give it another id.
+        last = self._last()
+        if self._id and not last:  # All its Observations have gone. A restore may change its id.
             self.close()
             self._index = None
-        with self._entries() as entries:
+        with self._entries() as entries:  # This finds the id, if it is not known.
             facts = entries.facts() if entries else {}
-        last = last or (self._store.last(self._id) if self._id else "")
+        last = last or self._last()
         try:
             if self._index and self._id and facts.get("cursor", "") != last:
                 with self._index.open(writes=True) as entries:
                     self._learn(entries, self._id, on_progress)
                     facts = entries.facts()
         finally:  # On a disk that cannot be written, what was learned earlier still acts.
-            if self._read_from != (read_from := (facts.get("stamp"), files)):
+            read_from = facts.get("stamp"), files
+            if read_from != self._read_from:
                 with self._entries() as entries:
                     self.book, self._read_from = Book.read(entries, *files), read_from
                 self.book.rulebook  # noqa: B018 - filed now, so that no request waits for it
         return self.book
+
+    def _last(self) -> str:
+        return self._store.last(self._id) if self._id else ""
 
     def _learn(self, entries: Entries, id: str, on_progress: Progress) -> None:
         cursor, last = entries.facts().get("cursor", ""), self._store.last(id)
@@ -160,6 +165,7 @@ class Library:
             yield entries
 
     def _files(self) -> tuple[tuple[Given, ...], tuple[Given, ...], tuple[Given, ...]]:
+        """The repository's lessons, the user's for everywhere, and the team's."""
         self.problems = []
 
         def read(file: Path, root: Path | None = None) -> tuple[Given, ...]:

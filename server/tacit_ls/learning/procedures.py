@@ -37,9 +37,11 @@ class Procedure:
 def take(entries: Entries, seen: Observation) -> bool:
     """Whether a task's end had any command to tell of."""
     exits, task = seen.details.get("commands"), seen.detail("task") or seen.id
+    if not isinstance(exits, dict):
+        return False
     attempts = {
         " ".join(command.split()): Attempt(task, code)
-        for command, code in (exits.items() if isinstance(exits, dict) else ())
+        for command, code in exits.items()
         if (code is None or isinstance(code, int)) and _is_worth_learning(command)
     }
     for command, attempt in attempts.items():

@@ -1,6 +1,5 @@
 """Whether it is getting better: acceptance, and how much is left to correct, over time."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -40,7 +39,7 @@ class Period:
 
 @dataclass
 class _Life:
-    day: date | None = None
+    day: date
     outcome: str = ""
     is_rewritten: bool = False
     change: int | None = None
@@ -51,26 +50,12 @@ def periods(observations: Iterable[Observation]) -> list[Period]:
 
     Completions are left out: nobody asks for them, and they would outnumber all else.
     """
-    lives: dict[str, _Life] = defaultdict(_Life)
-    for seen in (
-        each for each in observations if each.suggestion and each.intent not in (INTENT, REPEAT)
-    ):
-        life = lives[seen.suggestion or ""]
-        life.day = life.day or seen.time.astimezone().date()
-        life.is_rewritten |= seen.kind == "suggested" and bool(seen.detail("written"))
-        if seen.details.get("undone"):
-            life.outcome, life.change = "rejected", None
-        elif seen.kind in ("accepted", "rejected") and life.outcome != "accepted":
-            life.outcome = seen.kind
-        elif seen.kind in ("corrected", "survived"):
-            life.change = distance(seen.shown_text or "", seen.final_text or "") * (
-                seen.kind == "corrected"
-            )
-    days = [life.day for life in lives.values() if life.day]
+    lives = _lives(observations)
+    days = [life.day for life in lives]
     is_weekly = bool(days) and max(days) - min(days) > _LONGEST_BY_DAY
     found: dict[date, Period] = {}
-    for life, day in zip(lives.values(), days, strict=True):
-        start = day - timedelta(days=day.weekday() * is_weekly)
+    for life in lives:
+        start = life.day - timedelta(days=life.day.weekday()) if is_weekly else life.day
         period = found.setdefault(start, Period(start))
         period.suggested += 1
         period.accepted += life.outcome == "accepted"
@@ -81,3 +66,29 @@ def periods(observations: Iterable[Observation]) -> list[Period]:
             period.corrected += life.change > 0
             period.tokens_changed += life.change
     return [found[start] for start in sorted(found)]
+
+
+def outcome_after(earlier: str, seen: Observation) -> str:
+    """One accepted hunk makes a Suggestion accepted, until it is undone."""
+    if seen.details.get("undone"):
+        return "rejected"
+    is_a_decision = seen.kind in ("accepted", "rejected")
+    return seen.kind if is_a_decision and earlier != "accepted" else earlier
+
+
+def _lives(observations: Iterable[Observation]) -> list[_Life]:
+    lives: dict[str, _Life] = {}
+    for seen in observations:
+        if not seen.suggestion or seen.intent in (INTENT, REPEAT):
+            continue
+        life = lives.setdefault(seen.suggestion, _Life(seen.time.astimezone().date()))
+        life.outcome = outcome_after(life.outcome, seen)
+        if seen.details.get("undone"):
+            life.change = None
+        elif seen.kind == "suggested" and seen.detail("written"):
+            life.is_rewritten = True
+        elif seen.kind == "corrected":
+            life.change = distance(seen.shown_text or "", seen.final_text or "")
+        elif seen.kind == "survived":
+            life.change = 0
+    return [*lives.values()]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -37,27 +38,53 @@ def read_shared(file: Path, root: Path | None = None) -> tuple[Given, ...]:
 
 
 def add_shared(file: Path, lessons: Iterable[Given], root: Path | None = None) -> int:
-    """Appends those that it lacks, so the file's comments stay. Returns how many."""
-    import tomlkit
-
+    """Adds those that it lacks, and keeps the file's comments. Returns how many."""
     known = {each.id for each in read_shared(file, root)}
     new = {each.id: each for each in lessons if each.id not in known}
-    tables = [each.model_dump(mode="json", exclude_defaults=True) for each in new.values()]
-    if tables:
+    if new:
         text = read_file(file)[0] if file.exists() else _HEADER
-        added = "\n" * (1 + (not text.endswith("\n"))) + tomlkit.dumps({"lesson": tables})
-        write_file(file, text + (added.replace("\n", "\r\n") if "\r\n" in text else added))
+        tables = [each.model_dump(mode="json", exclude_defaults=True) for each in new.values()]
+        write_file(file, _with_tables(text, tables))
     return len(new)
 
 
 def remove_shared(file: Path, id: str) -> None:
     import tomlkit
 
-    if id in (ids := [each.id for each in read_shared(file)]):
-        document = tomlkit.parse(read_file(file)[0])
-        tables = document[next(name for name in document if name.lower().startswith("lesson"))]
-        del tables[ids.index(id)]
-        write_file(file, tomlkit.dumps(document))
+    if all(each.id != id for each in read_shared(file)):
+        return
+    document = tomlkit.parse(read_file(file)[0])
+    for tables in [document[name] for name in document if _is_for_lessons(name)]:
+        for at, table in reversed([*enumerate(tables.unwrap())]):
+            if _given(table).id == id:
+                del tables[at]
+    write_file(file, tomlkit.dumps(document))
+
+
+def _with_tables(text: str, tables: list[dict[str, Any]]) -> str:
+    import tomlkit
+
+    added = ("\n" if text.endswith("\n") else "\n\n") + tomlkit.dumps({"lesson": tables})
+    appended = text + (added.replace("\n", "\r\n") if "\r\n" in text else added)
+    try:
+        parse_toml(appended)
+    except ValueError:  # No `[[lesson]]` may follow `lesson = [...]`.
+        document = tomlkit.parse(text)
+        document["lesson"].extend(tables)
+        return tomlkit.dumps(document)
+    return appended
+
+
+def _is_for_lessons(name: str) -> bool:
+    return name.lower() in ("lesson", "lessons")
+
+
+def _are_tables(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, dict) for each in value)
+
+
+def _given(table: dict[str, Any]) -> Given:
+    return Given.model_validate({canonical(name): each for name, each in table.items()})
 
 
 @lru_cache(maxsize=16)
@@ -69,24 +96,21 @@ def _read(file: Path, _modified: int, _size: int) -> tuple[Given, ...]:
         content = parse_toml(read_file(file)[0])
     except ValueError as error:
         raise refuse(f"it is not TOML: {error}") from None
-    content = {name.lower().removesuffix("s"): value for name, value in content.items()}
-    if (version := content.pop("format", FORMAT)) not in (FORMAT, str(FORMAT)):
-        raise refuse(f"it is in format {version!r}, and this release reads only {FORMAT}")
-    tables = content.pop("lesson", [])
-    if (
-        content
-        or not isinstance(tables, list)
-        or not all(isinstance(each, dict) for each in tables)
-    ):
-        raise refuse("each lesson must stand under a line `[[lesson]]`")
+    tables = []
+    for name, value in content.items():
+        if name.lower() == "format":
+            if value not in (FORMAT, str(FORMAT)):
+                raise refuse(f"it is in format {value!r}, and this release reads only {FORMAT}")
+        elif _is_for_lessons(name) and _are_tables(value):
+            tables += value
+        else:
+            raise refuse("each lesson must stand under a line `[[lesson]]`")
     if len(tables) > _MOST_LESSONS:
         raise refuse(f"it has more than {_MOST_LESSONS} lessons")
     lessons = []
     for number, table in enumerate(tables, start=1):
         try:
-            lessons.append(
-                Given.model_validate({canonical(name): each for name, each in table.items()})
-            )
+            lessons.append(_given(table))
         except ValidationError as invalid:
             raise refuse(f"in lesson {number}, {explain(invalid)}") from None
     return tuple(lessons)

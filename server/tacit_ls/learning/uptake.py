@@ -1,6 +1,5 @@
 """Where the user takes completions, and where they never do."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -34,18 +33,20 @@ class Uptake:
 
 def uptakes(observations: Iterable[Observation]) -> list[Uptake]:
     """`observations` are oldest first."""
-    found: dict[tuple[str, str], Uptake] = defaultdict(lambda: Uptake("", ""))
+    found: dict[tuple[str, str], Uptake] = {}
     for seen in observations:
         if seen.intent != INTENT or seen.kind not in ("accepted", "ignored"):
             continue
         place = family_of(seen.language or ""), seen.detail("situation")
-        uptake = found[place]
-        uptake.language, uptake.situation = place
+        uptake = found.setdefault(place, Uptake(*place))
         if seen.kind == "ignored":
             uptake.ignored += 1
-            uptake.passed_over += bool(seen.details.get("passed_over"))
+            if seen.details.get("passed_over"):
+                uptake.passed_over += 1
+        elif seen.details.get("partly"):
+            uptake.partly_taken += 1
+            uptake.passed_over = 0
         else:
-            uptake.partly_taken += bool(seen.details.get("partly"))
-            uptake.taken += not seen.details.get("partly")
+            uptake.taken += 1
             uptake.passed_over = 0
     return [found[place] for place in sorted(found)]

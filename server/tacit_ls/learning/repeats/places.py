@@ -26,14 +26,16 @@ class Places:
 
     def in_text(self, now: Document) -> list[Spot]:
         """Those whose lines are still as they were."""
-        if now is not self._last[0]:
-            difference = Difference.exact(self.then, now)
-            self._last = (
-                now,
-                [
-                    Spot(now, each.moved(difference.forwards(each.span.start) - each.span.start))
-                    for each in self._edits
-                    if not any(was.overlaps(each.span) for was, _ in difference.places)
-                ],
-            )
-        return self._last[1]
+        document, spots = self._last
+        if now is not document:
+            spots = self._followed_to(now)
+            self._last = now, spots
+        return spots
+
+    def _followed_to(self, now: Document) -> list[Spot]:
+        difference = Difference.exact(self.then, now)
+        return [
+            Spot(now, each.moved(difference.forwards(each.span.start) - each.span.start))
+            for each in self._edits
+            if not any(was.overlaps(each.span) for was, _ in difference.places)
+        ]

@@ -34,15 +34,11 @@ class Repeat:
     def clue(self) -> str:
         """A word that each of its places has, if there is one."""
         rule = self.rule
-        fixed = (
-            (*rule.left, *rule.old, *rule.right)
-            if isinstance(rule, Spelling)
-            else rule.before.fixed
-        )
-        telling = rule.old if isinstance(rule, Spelling) else rule.removes
-        words = [each for each in telling if each.isidentifier()] or [
-            each for each in fixed if each.isidentifier()
-        ]
+        if isinstance(rule, Spelling):
+            changed, fixed = {*rule.old}, {*rule.left, *rule.old, *rule.right}
+        else:
+            changed, fixed = {*rule.removes}, {*rule.before.fixed}
+        words = [*filter(str.isidentifier, changed)] or [*filter(str.isidentifier, fixed)]
         return max(sorted(words), key=len, default="")
 
     def edits_in(self, source: Source) -> list[LineEdit]:
@@ -67,11 +63,9 @@ def find_repeat(one: HandEdit, other: HandEdit) -> Repeat | None:
     spelling, language = common_spelling(one, other), family_of(other.source.language_name)
     if family_of(one.source.language_name) != language or any(map(_is_unfinished, (one, other))):
         return None
-    rule = (
-        spelling
-        if spelling and (spelling.is_one_word or spelling.roles & {"comment", "string"})
-        else _rewrite(one, other, language) or spelling
-    )
+    rule: Spelling | Rewrite | None = spelling
+    if not (spelling and (spelling.is_one_word or spelling.roles & {"comment", "string"})):
+        rule = _rewrite(one, other, language) or spelling
     if rule is None:
         return None
     added = {token for token, _ in other.gist[1]}
@@ -89,14 +83,14 @@ def _rewrite(one: HandEdit, other: HandEdit, language: str) -> Rewrite | None:
         (str(number), swap) for number, edit in enumerate((one, other)) for swap in _swaps(edit)
     ]
     for rewrite in find_rewrites(language, swaps):
-        made = (_rewritten(rewrite, _undone(each), each.line) for each in (one, other))
-        results = [[TOKEN.findall(line) for edit in each for line in edit.lines] for each in made]
-        if all(
-            TOKEN.findall(edit.new) in result
-            for edit, result in zip((one, other), results, strict=True)
-        ):
+        if _makes(rewrite, one) and _makes(rewrite, other):
             return rewrite
     return None
+
+
+def _makes(rewrite: Rewrite, edit: HandEdit) -> bool:
+    made = (line for each in _rewritten(rewrite, _undone(edit), edit.line) for line in each.lines)
+    return TOKEN.findall(edit.new) in map(TOKEN.findall, made)
 
 
 def _swaps(edit: HandEdit) -> list[Swap]:
@@ -115,21 +109,28 @@ def _rewritten(rewrite: Rewrite, source: Source, line: int) -> list[LineEdit]:
     tree, applied = apply_rewrites(Tree.of(old, source.language), [], [rewrite], source.name)
     if not applied or tree.lines == old:
         return []
-    if len(span) <= _SIMPLE_STATEMENT and not any(
-        source.outline.statements_at(each)[:1] not in ([span], []) for each in span
-    ):
+    if _is_simple(source, span):
         head, tail = common_edges(old, tree.lines)
         new = tree.lines[head : len(tree.lines) - tail]
         return [LineEdit(Span(span.start + head, span.end - tail), tuple(new))]
     # The statements inside this one are places of their own.
     edits = (each.moved(span.start) for each in diff_lines(old, tree.lines))
-    return [
-        replace(each, span=Span(line, line + 1), lines=each.lines[line - each.span.start :][:1])
-        if len(each.span) == len(each.lines)
-        else each
-        for each in edits
-        if line in each.span
-    ]
+    return [_only_at(line, each) for each in edits if line in each.span]
+
+
+def _is_simple(source: Source, statement: Span) -> bool:
+    """Short, and with no statement inside it."""
+    innermost = (source.outline.statements_at(line)[:1] for line in statement)
+    return len(statement) <= _SIMPLE_STATEMENT and all(
+        each in ([statement], []) for each in innermost
+    )
+
+
+def _only_at(line: int, edit: LineEdit) -> LineEdit:
+    """All of the edit, unless it goes line for line."""
+    if len(edit.span) != len(edit.lines):
+        return edit
+    return replace(edit, span=Span(line, line + 1), lines=(edit.lines[line - edit.span.start],))
 
 
 def _statement(source: Source, line: int) -> Span | None:

@@ -25,7 +25,8 @@ class Spelling:
     """What `old` must be doing where it stands. Without any, all but comments and strings do."""
 
     def __str__(self) -> str:
-        left, right = "." * (self.roles == {"member"}) + _written(self.left), _written(self.right)
+        dot = "." if self.roles == {"member"} else ""
+        left, right = dot + _written(self.left), _written(self.right)
         return f"{left}{_written(self.old)}{right} -> {left}{self.new}{right}"
 
     @property
@@ -45,10 +46,10 @@ class Spelling:
             if role in self.roles or not (self.roles or role in ("comment", "string", "member")):
                 # `{ x }` is a key and a variable at once, and only the variable is renamed.
                 new = f"{line[start:end]}: {self.new}" if role == "shorthand" else self.new
-                is_spaced = (
-                    not new and line[start - 1 : start] in " (" and line[end : end + 1] == " "
-                )
-                line = line[:start] + new + line[end + is_spaced :]
+                front, back = line[:start], line[end:]
+                if not new and front[-1:] in ("", " ", "("):  # The word takes its space with it.
+                    back = back.removeprefix(" ")
+                line = front + new + back
         return line
 
     def _places(self, line: str) -> Iterator[tuple[int, int, int]]:
@@ -83,14 +84,14 @@ def common_spelling(one: HandEdit, other: HandEdit) -> Spelling | None:
     (first, here), (second, there) = _spelling(one), _spelling(other)
     if first.old != second.old or TOKEN.findall(first.new) != TOKEN.findall(second.new):
         return None
-    _, shared_left = common_edges(("", *first.left), (" ", *second.left))
+    shared_left, _ = common_edges(first.left[::-1], second.left[::-1])
     shared_right, _ = common_edges(first.right, second.right)
     left, right = first.left[len(first.left) - shared_left :], first.right[:shared_right]
     roles = {role_at(one.source, one.line, here), role_at(other.source, other.line, there)}
     if first.is_a_rename:
         return _rename(replace(second, left=(), right=right), roles, other)
     if any(map(_is_a_name, first.old)):
-        left, right = (), right[:1] * (right[:1] == ("(",))
+        left, right = (), ("(",) if right[:1] == ("(",) else ()
     elif first.old and (names := [at for at, each in enumerate(left) if _is_a_name(each)]):
         left, right = left[names[-1] :], ()  # A value is told by the name in front of it.
     if not any(map(_is_a_name, (*left, *first.old, *right))):
@@ -105,7 +106,7 @@ def _rename(found: Spelling, roles: set[WordRole], example: HandEdit) -> Spellin
     is_a_holder = found.right[:1] in ((".",), ("::",)) and len(found.right) > 1
     is_ours = facts.named(old) or facts.named(found.new)
     is_anothers = not is_ours and (facts.links_to(old) or old[0].isupper())
-    right = found.right[:2] * bool(is_a_holder and is_anothers)
+    right = found.right[:2] if is_a_holder and is_anothers else ()
     # A language's own type may be a function too, as `str` is.
     is_a_name = roles & {"name", "shorthand"} or (
         "type" in roles and (is_ours or facts.links_to(old))
@@ -129,7 +130,8 @@ def _spelling(edit: HandEdit) -> tuple[Spelling, int]:
         text = edit.new[now[start - 1].end() if start else now[0].start() : now[new_end - 1].end()]
         was_apart = 0 < start < len(was) and was[start - 1].end() < was[start].start()
         is_apart = new_end < len(now) and now[new_end - 1].end() < now[new_end].start()
-        text += " " * (is_apart and not was_apart)
+        if is_apart and not was_apart:
+            text += " "
     left, right = old[max(start - _MOST_CONTEXT, 0) : start], old[end : end + _MOST_CONTEXT]
     column = now[min(start, len(now) - 1)].start() if now else 0
     return Spelling((*left,), (*old[start:end],), (*right,), text), column

@@ -16,6 +16,7 @@ from tacit_ls.text.likeness import words
 
 _MOST_REWRITES = 200
 _MOST_GROUPINGS = 16
+_WHOLE = ""
 
 Path = tuple[int, ...]
 """The way from a tree's root to a Branch, which a rewrite elsewhere does not change."""
@@ -129,7 +130,7 @@ def _choose(branch: Branch, rewrites: Sequence[Rewrite], path: str) -> tuple[Rew
 
 
 def _beats(rewrite: Rewrite, found: Match, rival: Rewrite, theirs: Match) -> bool:
-    if rewrite.before.kind == STATEMENTS != rival.before.kind:
+    if rewrite.before.kind == STATEMENTS and rival.before.kind != STATEMENTS:
         return True
     if _text(rewrite, found, ()) == _text(rival, theirs, ()):
         return True
@@ -148,8 +149,9 @@ def _beats(rewrite: Rewrite, found: Match, rival: Rewrite, theirs: Match) -> boo
 
 
 def _text(rewrite: Rewrite, found: Match, grouped: Sequence[str]) -> str:
+    """`grouped` names the holes that get parentheses, and _WHOLE if all of it does."""
     text = Writer(found, grouped).write(rewrite.before, rewrite.after)
-    return f"({text})" if "" in grouped else text
+    return f"({text})" if _WHOLE in grouped else text
 
 
 def _rewritten(rewrite: Rewrite, found: Match) -> Match | None:
@@ -162,7 +164,7 @@ def _rewritten(rewrite: Rewrite, found: Match) -> Match | None:
         return None
     holes = rewrite.after.holes()
     loose = [
-        "",
+        _WHOLE,
         *(name for name in holes if holes[name].kind == HOLE and found.bound[name][0].children),
     ]
     groupings = (each for count in range(len(loose) + 1) for each in combinations(loose, count))
@@ -182,7 +184,8 @@ def _rewritten(rewrite: Rewrite, found: Match) -> Match | None:
 def _is_misread(branch: Branch) -> bool:
     """Where a grammar takes what the language forbids, or reads it another way."""
     pairs = [(branch, child) for child in branch.children]
-    pairs += [(branch.parent, branch)] if branch.parent else []
+    if branch.parent:
+        pairs.append((branch.parent, branch))
     return any(
         inner.outer == (inner.start, inner.end) and _needs_parentheses(outer, inner)
         for outer, inner in pairs
@@ -194,30 +197,22 @@ def _needs_parentheses(outer: Branch, inner: Branch) -> bool:
         is_binary = len(each.children) == 3 and each.children[1].is_token and not each.is_dotted
         return each.children[1].text if is_binary else ""
 
-    is_first = outer.children[0] is inner
-    return (
-        {operator(outer), operator(inner)} in ({"??", "&&"}, {"??", "||"})
-        or (
-            bool(operator(inner))
-            and len(outer.children) == 2
-            and outer.children[0].text in ("!", "-")
-        )
-        or (
-            operator(outer) == "**"
-            and is_first
-            and inner.kind in ("unary_expression", "await_expression")
-        )
-        or (
-            inner.kind == "object"
-            and (inner.field == "body" or outer.is_block or outer.kind == "expression_statement")
-        )
-    )
+    if {operator(outer), operator(inner)} in ({"??", "&&"}, {"??", "||"}):
+        return True
+    if operator(inner) and len(outer.children) == 2 and outer.children[0].text in ("!", "-"):
+        return True
+    if inner.kind in ("unary_expression", "await_expression"):
+        return operator(outer) == "**" and outer.children[0] is inner
+    may_be_a_block = inner.field == "body" or outer.is_block or outer.kind == "expression_statement"
+    return inner.kind == "object" and may_be_a_block
 
 
 def _moved(written: set[int], changed: Sequence[tuple[Span, Span]]) -> set[int]:
     for was, now in reversed(changed):
         growth = len(now) - len(was)
-        written = {line + growth * (line >= was.end) for line in written if line not in was}
+        written = {
+            line + growth if line >= was.end else line for line in written if line not in was
+        }
         written |= set(range(was.start, was.start + len(now)))
     return written
 

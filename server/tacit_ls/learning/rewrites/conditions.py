@@ -47,7 +47,8 @@ def locals_added(site: Branch, before: Pattern, after: Pattern) -> set[str]:
     for name in names - declared:
         word = re.escape(name)
         bound = rf"(?:\bas|\bcatch ?\([^)]*?|=>) ?{word}\b|^\s*(?:\w+,? )*{word}(?:, \w+)* :?= "
-        declared |= {name} if re.search(bound, above, re.MULTILINE) else set()
+        if re.search(bound, above, re.MULTILINE):
+            declared.add(name)
     return {each for each in names & declared if each not in ("self", "this")}
 
 

@@ -46,7 +46,8 @@ class _Group:
                 return False
             self.shaping.append(swap)
             self.rule = wider
-        self.sources += [source] * (source not in self.sources)
+        if source not in self.sources:
+            self.sources.append(source)
         return True
 
 
@@ -67,12 +68,13 @@ def find_rewrites(language: str, swaps: Iterable[tuple[str, Swap]]) -> Iterator[
 
 def without_repeats(rewrites: Iterable[Rewrite]) -> list[Rewrite]:
     """A rule is found in both of its families, in one perhaps from part of its evidence."""
-    kept: dict[object, Rewrite] = {}
+    kept: dict[str, Rewrite] = {}
+    keys = set()
     for each in sorted(rewrites, key=lambda each: (-len(each.evidence), each.since, each.id)):
-        marks = [each.id, (each.language, each.before.key, each.after.key)]
-        if not any(mark in kept for mark in marks):
-            kept |= dict.fromkeys(marks, each)
-    return list({each.id: each for each in kept.values()}.values())
+        if each.id not in kept and each.key not in keys:
+            kept[each.id] = each
+            keys.add(each.key)
+    return list(kept.values())
 
 
 def _makes(before: Pattern, after: Pattern, swap: Swap) -> bool:

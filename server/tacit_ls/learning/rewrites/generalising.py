@@ -183,12 +183,15 @@ class _Generaliser:
         """How many children of new code stand before a run, and how many after."""
         rows = [self._new_keys(each.children) for each in column]
         spare = {len(row) - len(items) for row, items in zip(rows, run, strict=True)}
-        for front in range(min(spare) + 1 if len(spare) == 1 else 0):
+        if len(spare) != 1:
+            return None
+        [others] = spare
+        for front in range(others + 1):
             if all(
                 row[front : front + len(items)] == items
                 for row, items in zip(rows, run, strict=True)
             ):
-                return front, min(spare) - front
+                return front, others - front
         return None
 
     def _run_hole(self, run: Run) -> Pattern:

@@ -18,6 +18,7 @@ from tacit_ls.syntax.imports import bound_by, is_relative
 from tacit_ls.syntax.trees import STATEMENTS, Tree
 
 _REVERSALS_TO_RETIRE = 2
+_CORRECTIONS_TO_RETURN = 2
 # What one place counts against a rule, where each correction counts 1 for it.
 _PASSED_OVER, _TOLERATED = 2, 0.5
 
@@ -54,8 +55,8 @@ def sightings(rewrite: Rewrite, episode: Episode) -> list[Sighting]:
 def _sightings(
     rewrite: Rewrite, episode: Episode, written: Tree, shown: Tree, final: Tree
 ) -> Iterator[Sighting]:
-    for branch in written.root.walk(episode.span):
-        for found in sites(branch, rewrite) if episode.is_by_the_model(branch) else ():
+    for branch in filter(episode.is_by_the_model, written.root.walk(episode.span)):
+        for found in sites(branch, rewrite):
             yield Sighting(
                 _fate(rewrite, found, final),
                 _fate(rewrite, found, shown) is Fate.FOLLOWED,
@@ -66,7 +67,9 @@ def _sightings(
                 tuple(circumstances.literal_side(found)),
                 frozenset(locals_added(found.site, rewrite.before, rewrite.after)),
             )
-    for swap in episode.swaps if rewrite.after.children else ():
+    if not rewrite.after.children:
+        return
+    for swap in episode.swaps:
         back, forth = match(rewrite.after, swap.old), match(rewrite.before, swap.new)
         if back and forth and back.contents == forth.contents and not rewrite.find(swap.old):
             yield Sighting(Fate.LEFT, was_rewritten=True)  # The model followed it, in vain.
@@ -82,8 +85,9 @@ def _fate(rewrite: Rewrite, found: Match, tree: Tree) -> Fate:
         return Fate.DELETED
     old, new = pair or (site, tree.root)
     region = (new.parent or new) if is_regrouped else new
-    inverse = replace(rewrite, before=rewrite.after, after=rewrite.before)
-    for branch in region.walk() if old is not site or is_regrouped else [region]:
+    inverse = rewrite.inverse
+    candidates = [region] if old is site and not is_regrouped else region.walk()
+    for branch in candidates:
         done = match(rewrite.after, branch) or next(sites(branch, inverse), None)
         if (
             done
@@ -127,25 +131,25 @@ def judge(rewrite: Rewrite, history: History, horizon: str = "") -> Rewrite:
     good = [each for _, seen in made for each in seen if each.fate is Fate.FOLLOWED]
     standing = support or [episode for episode, _ in made]
     exceptions, doubt = _narrowed(good, history, standing[0].time, standing[-1].time)
+    conditions = {each.condition for each in good}
+    needs = [
+        name for name in rewrite.adds if good and all(name in one.locals_added for one in good)
+    ]
+    contested = [
+        each
+        for _, seen in history
+        for each in seen
+        if each.fate is Fate.REPLACED
+        and each.condition in conditions
+        and exceptions.isdisjoint([*each.surroundings, *each.particulars])
+    ]
     return replace(
         _with_imports(rewrite, [episode for episode, _ in made]),
-        conditions=tuple(sorted({each.condition for each in good})),
+        conditions=tuple(sorted(conditions)),
         exceptions=tuple(sorted(exceptions | _already_swapped(rewrite, good))),
-        needs=tuple(
-            sorted(
-                each
-                for each in rewrite.adds
-                if good and all(each in one.locals_added for one in good)
-            )
-        ),
+        needs=tuple(sorted(needs)),
         state="silent" if doubt > len(support) and not is_retired else rewrite.state,
-        contested=sum(
-            each.fate is Fate.REPLACED
-            and each.condition in {one.condition for one in good}
-            and exceptions.isdisjoint([*each.surroundings, *each.particulars])
-            for _, seen in history
-            for each in seen
-        ),
+        contested=len(contested),
         since=standing[0].time,
         until=standing[-1].time,
     )
@@ -159,11 +163,14 @@ def _standing(rewrite: Rewrite, history: History, horizon: str) -> tuple[list[Ep
         ours = _fates_of_ours(seen)
         if episode.key in rewrite.evidence:
             support.append(episode)
-            is_retired &= len(support) < 2
+            if len(support) >= _CORRECTIONS_TO_RETURN:
+                is_retired = False
         if episode.key in rewrite.evidence or Fate.FOLLOWED in ours:
             streak = 0
-        elif ours and episode.time >= horizon and (streak := streak + 1) >= _REVERSALS_TO_RETIRE:
-            is_retired, support = True, []
+        elif ours and episode.time >= horizon:
+            streak += 1
+            if streak >= _REVERSALS_TO_RETIRE:
+                is_retired, support = True, []
     return support, is_retired
 
 
@@ -202,8 +209,10 @@ def _narrowed(
                 continue  # That was the habit before this one.
             elif each.code and each.code not in exceptions:
                 exceptions |= {each.code} - usual
-                is_tolerated = since < episode.time < until and not is_undone
-                weight = max(weight, _PASSED_OVER if is_chosen else _TOLERATED * is_tolerated)
+                if is_chosen:
+                    weight = max(weight, _PASSED_OVER)
+                elif since < episode.time < until and not is_undone:
+                    weight = max(weight, _TOLERATED)
         doubt += weight
     return exceptions, doubt
 
@@ -223,9 +232,9 @@ def _with_imports(rewrite: Rewrite, episodes: Sequence[Episode]) -> Rewrite:
     for episode in episodes:
         for statement in episode.imports:
             is_always_added = all(statement in each.added_imports for each in episodes)
-            if (needed := rewrite.names_from(statement)) or (
-                is_always_added and not bound_by(statement)
-            ):
+            needed = rewrite.names_from(statement)
+            if needed or (is_always_added and not bound_by(statement)):
                 chosen[frozenset(needed) or statement] = statement
-                folders |= {episode.path.rpartition("/")[0]} if is_relative(statement) else set()
+                if is_relative(statement):
+                    folders.add(episode.path.rpartition("/")[0])
     return replace(rewrite, imports=tuple(chosen.values()), folders=tuple(sorted(folders)))

@@ -1,7 +1,7 @@
 """A Rewrite: a rule, with the record that says whether it may act."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -35,12 +35,20 @@ class Rewrite:
     kept: int = 0
     reversed: int = 0
     """How often the user kept what it wrote, and how often not."""
-
     contested: int = 0
     """How often, at any time, the user made something else of code that it allows."""
 
     def __str__(self) -> str:
         return f"{self.before} -> {self.after}"
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """The same for all rules that make the same change, whatever their record."""
+        return self.language, self.before.key, self.after.key
+
+    @property
+    def inverse(self) -> "Rewrite":
+        return replace(self, before=self.after, after=self.before)
 
     @cached_property
     def removes(self) -> frozenset[str]:
@@ -62,23 +70,21 @@ class Rewrite:
         return None if self.is_done(found) or self._defines_what_it_adds(site) else found
 
     def allows(self, found: Match, path: str) -> bool:
-        needed = condition(found.site, self.before, self.after)
-        if self.conditions and needed not in self.conditions:
+        site, before, after = found.site, self.before, self.after
+        if self.conditions and condition(site, before, after) not in self.conditions:
             return False
-        if self.needs and not locals_added(found.site, self.before, self.after).issuperset(
-            self.needs
-        ):
+        if self.needs and not locals_added(site, before, after).issuperset(self.needs):
             return False
-        return not self.exceptions or circumstances.all_about(found, path).isdisjoint(
-            self.exceptions
-        )
+        if not self.exceptions:
+            return True
+        return circumstances.all_about(found, path).isdisjoint(self.exceptions)
 
     def is_done(self, found: Match) -> bool:
         """Code that a rule only adds to still matches it afterwards."""
         if self.removes:
             return False
         site = found.site
-        for around, _ in zip((site, *site.ancestors()), range(4), strict=False):
+        for around in (site, *site.ancestors())[:4]:
             again = match(self.after, around) if self.adds else None
             if again and (around is site or again.contents == found.contents):
                 return True

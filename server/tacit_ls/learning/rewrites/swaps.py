@@ -84,7 +84,8 @@ def find_swaps(old: Branch, new: Branch) -> list[Swap]:
     swaps = list(extents.values())
     found = [each for swap in swaps for each in _worth_keeping(_among(swap, swaps))]
     # Two changes may be worth keeping only as the one call that holds both.
-    return list({(each.old, each.new): each for each in reversed(found)}.values())[::-1]
+    distinct = {(each.old, each.new): each for each in reversed(found)}
+    return [*reversed(distinct.values())]
 
 
 def _differences(old: Branch, new: Branch) -> Iterator[Pair]:
@@ -182,20 +183,17 @@ def _among(swap: Swap, others: Sequence[Swap]) -> Swap:
     """With the changes around it and inside it."""
     around = list(takewhile(lambda each: not each.is_block, swap.old.ancestors()))
     statement = [swap.old, *around][-1]
-    holders = (each for each in others if each is not swap)
-    outer = next(
-        (
-            each
-            for each in holders
-            if each.old in around
-            or (
-                each.old is statement
-                and (each.new.kind == STATEMENTS or each.new in swap.new.ancestors())
-            )
-            or (each.old.kind == STATEMENTS and statement in each.old.children)
-        ),
-        None,
-    )
+
+    def holds_it(other: Swap) -> bool:
+        if other.old is statement and (
+            other.new.kind == STATEMENTS or other.new in swap.new.ancestors()
+        ):
+            return True
+        return other.old in around or (
+            other.old.kind == STATEMENTS and statement in other.old.children
+        )
+
+    outer = next((each for each in others if each is not swap and holds_it(each)), None)
     stand_ins = {}
     for other in others:
         if swap.old not in other.old.ancestors():
@@ -223,9 +221,8 @@ def _worth_keeping(swap: Swap) -> Iterator[Swap]:
         around, now = _extent(old.parent, new.parent)
         if around.kind == "expression_list" and around.parent and now.parent:
             around, now = around.parent, now.parent
-        yield Swap(
-            around, now, swap, swap.outer if swap.outer and swap.outer.old is not around else None
-        )
+        outer = swap.outer if swap.outer and swap.outer.old is not around else None
+        yield Swap(around, now, inner=swap, outer=outer)
 
 
 def _stands_alone(swap: Swap) -> bool:
