@@ -21,10 +21,7 @@ _RESTART = "`tacit vllm --adapters` starts it that way."
 
 def base_of(model: Model) -> str:
     """The name or folder that the weights come from: for an adapter, its base's."""
-    source = model.source or model.parent or model.name
-    # Offline, vLLM gives the folder in its own cache, which need not be on this machine.
-    cached = _IN_THE_HUBS_CACHE.search(source)
-    return "/".join(cached.groups()) if cached else source
+    return _hub_name(model.source or model.parent or model.name)
 
 
 def is_base(base: str, model: Model) -> bool:
@@ -49,13 +46,14 @@ def require_fit(name: str, base: str, model: Model) -> None:
 def served_name(folder: Path) -> str:
     """No other repository's, user's or training's adapter has it, so none is ever served stale."""
     try:
-        stamps = [(each.st_size, each.st_mtime_ns) for each in ((folder / f).stat() for f in FILES)]
+        statuses = [(folder / name).stat() for name in FILES]
     except OSError as error:
         raise TacitError(
             "adapter_damaged",
             f"The adapter {folder.name} lacks its file {error.filename}. Train it again, or go "
             "back with `tacit train rollback`.",
         ) from error
+    stamps = [(each.st_size, each.st_mtime_ns) for each in statuses]
     digest = hashlib.sha256(os.fsencode(f"{folder.absolute()} {stamps}")).hexdigest()
     return f"{folder.name}@{digest[:12]}"
 
@@ -96,18 +94,22 @@ def path_there(folder: Path, ours: Path, theirs: str | None) -> str:
     return str(folder.absolute())
 
 
+def _hub_name(source: str) -> str:
+    """Offline, vLLM gives the folder in its own cache, which need not be on this machine."""
+    cached = _IN_THE_HUBS_CACHE.search(source)
+    return "/".join(cached.groups()) if cached else source
+
+
 def _is_same(one: str, other: str) -> bool:
     def plain(name: str) -> PurePath:
-        cached = _IN_THE_HUBS_CACHE.search(name)
-        name = "/".join(cached.groups()) if cached else name
-        return PurePath(_QUANTISED.sub("", name.rstrip("/\\").lower()))
+        return PurePath(_QUANTISED.sub("", _hub_name(name).rstrip("/\\").lower()))
 
     first, second = plain(one), plain(other)
     # A folder does not say whose model it holds, and nor does a server's short name for one.
-    is_alike = (
-        bool(first.anchor) == bool(second.anchor) and min(len(first.parts), len(second.parts)) > 1
-    )
-    return first == second if is_alike else first.name == second.name
+    are_of_one_kind = bool(first.anchor) == bool(second.anchor)
+    if are_of_one_kind and len(first.parts) > 1 and len(second.parts) > 1:
+        return first == second
+    return first.name == second.name
 
 
 def _explain(status: int, said: str, model: Model, url: str, name: str, path: str) -> TacitError:

@@ -25,16 +25,17 @@ class Answer(httpx.Response):
         self._latest = time.monotonic() + timeout * TIMEOUTS_FOR_A_REPLY
         self.extend()
         kind = [(b"Content-Type", raw.headers.get("Content-Type", "").lower().encode())]
-        super().__init__(raw.status_code, headers=kind, content=self._of(raw))
+        super().__init__(raw.status_code, headers=kind, content=self._within_limits(raw))
         self.encoding = "utf-8-sig"  # Whatever a proxy declares, JSON and events are UTF-8.
 
     def extend(self, seconds: float | None = None) -> None:
         self._deadline = min(time.monotonic() + (seconds or self._timeout), self._latest)
 
-    async def _of(self, raw: httpx.Response) -> AsyncIterator[bytes]:
+    async def _within_limits(self, raw: httpx.Response) -> AsyncIterator[bytes]:
         chunks, size = raw.aiter_bytes(), 0
         while chunk := await self._next(chunks):
-            if (size := size + len(chunk)) > LARGEST_REPLY:
+            size += len(chunk)
+            if size > LARGEST_REPLY:
                 raise failures.too_large(self._server, LARGEST_REPLY)
             if self._trusts_heartbeats:
                 self.extend()

@@ -25,8 +25,8 @@ _MODEL_IS_FRESH_SECONDS = 30
 
 
 class ModelClient:
-    def __init__(self, settings: Settings, home: Home) -> None:
-        self.settings, self._home = settings, home
+    def __init__(self, settings: Settings, home: Home, seed: int | None = None) -> None:
+        self.settings, self._home, self._seed = settings, home, seed
         self._server: Connection | EmbeddedWorker = (
             Connection(settings.model_url, settings)
             if settings.model_url
@@ -73,16 +73,16 @@ class ModelClient:
 
         It asks the server each time, so it also makes up for a restart.
         """
-        listener, name = listener or Listener(), adapters.served_name(folder)
+        listener = listener or Listener()
+        name = adapters.served_name(folder)
         self._known = None
         model = await self.model(listener)
         adapters.require_fit(folder.name, base, model)
-        connection = await self._connection()
-        if name not in [card["id"] for card in await list_models(connection)]:
+        if name not in model.listed:
             listener.progress(f"Loading the adapter {folder.name}", None)
             theirs = None if model.server == "embedded" else self.settings.adapters_path
             path = adapters.path_there(folder, self._home.adapters_folder, theirs)
-            await adapters.load(connection, model, name, path)
+            await adapters.load(await self._connection(), model, name, path)
             log("adapter.loaded", adapter=name)
         self._adapters[name] = folder, base
         return replace(model, name=name, parent=model.parent or model.name)
@@ -91,12 +91,10 @@ class ModelClient:
         """False if the server did not have it. A sleeping embedded model is left asleep."""
         name = adapters.served_name(folder)
         self._adapters.pop(name, None)
-        if (model := await self.peek()) is None:
+        model = await self.peek()
+        if model is None or name not in model.listed:
             return False
-        connection = await self._connection()
-        if name not in [card["id"] for card in await list_models(connection)]:
-            return False
-        await adapters.unload(connection, model, name)
+        await adapters.unload(await self._connection(), model, name)
         log("adapter.unloaded", adapter=name)
         return True
 
@@ -110,15 +108,18 @@ class ModelClient:
         on_text: Callable[[str], None],
         tools: Sequence[Mapping[str, object]] = (),
     ) -> Reply:
-        body = {
+        body: dict[str, object] = {
             "model": model.name,
             "messages": messages,
             "max_tokens": max_tokens,
             "temperature": temperature,
             "stream": True,
-            **({"tools": tools} if tools else {}),
             **NO_PENALTY.get(model.server, {}),
         }
+        if tools:
+            body["tools"] = tools
+        if self._seed is not None and model.server != "embedded":  # That one takes none.
+            body["seed"] = self._seed
         started = time.monotonic()
         try:
             try:

@@ -2,19 +2,22 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import aclosing, asynccontextmanager, suppress
 from json import dumps
 from typing import Any
 
 import httpx
 import truststore
+from pydantic import SecretStr
 
 from tacit_ls import __version__
 from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
 from tacit_ls.logs import log
 from tacit_ls.model import failures
 from tacit_ls.model.answer import Answer
+from tacit_ls.settings.keys import load_key
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.url import for_display, is_loopback
 
@@ -25,7 +28,7 @@ _RETRY_PAUSES = (0.25, 1.0)
 _LONGEST_PAUSE = 10.0
 _CONNECT_SECONDS = 10.0
 # vLLM and llama.cpp drop a connection that has been idle for 5 seconds.
-_KEEP_ALIVE_SECONDS = 4.0
+KEEP_ALIVE_SECONDS = 4.0
 
 
 class Connection:
@@ -35,16 +38,14 @@ class Connection:
     def __init__(self, url: str, settings: Settings) -> None:
         self.url = for_display(url)
         self._base, self._settings = httpx.URL(url), settings
-        headers = {"user-agent": f"tacit/{__version__}", **credentials(settings)}
-        is_local = is_loopback(url)
         try:
             self._http = httpx.AsyncClient(
-                headers=headers,
+                headers=headers_for(settings),
                 verify=certificates(settings),
-                proxy=None if is_local or not settings.proxy else settings.proxy.get_secret_value(),
-                trust_env=not is_local,
+                proxy=proxy_for(url, settings),
+                trust_env=not is_loopback(url),
                 timeout=httpx.Timeout(settings.timeout, connect=_CONNECT_SECONDS, pool=None),
-                limits=httpx.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
+                limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
             )
         except (ValueError, httpx.InvalidURL):
             message = "TACIT_PROXY or HTTPS_PROXY is not valid: write it like http://proxy:3128."
@@ -78,8 +79,10 @@ class Connection:
         `path` is below the API's base, or with a leading slash beside it. Only a patient request
         waits for a busy or failing server and tries again.
         """
+        method = "GET" if body is None else "POST"
+        request = self._http.build_request(method, self._address(path), **as_json(body))
         try:
-            response = await self._send_with_retries(path, body, is_patient=is_patient)
+            response = await self._send_with_retries(request, is_patient=is_patient)
             try:
                 answer = Answer(response, self.url, self._settings.timeout, self._trusts_heartbeats)
                 if not answer.is_success:
@@ -91,29 +94,35 @@ class Connection:
         except (httpx.RequestError, ssl.SSLError) as error:
             raise self._failure(error) from error
 
+    async def fetch(
+        self, method: str, path: str, query: Mapping[str, str | int] | None = None, **content: Any
+    ) -> Answer:
+        """Asks once and reads all of the answer, whatever its status. `content` is httpx's."""
+        address = self._address(path).copy_merge_params(query or {})
+        request = self._http.build_request(method, address, **content)
+        try:
+            async with aclosing(await self._send(request)) as response:
+                answer = Answer(response, self.url, self._settings.timeout, self._trusts_heartbeats)
+                await answer.aread()
+        except (httpx.RequestError, ssl.SSLError) as error:
+            raise self._failure(error) from error
+        return answer
+
     def refusal(self, status: int, body: str, explain: Explain | None = None) -> TacitError:
-        said = failures.explanation(body)
-        for secret in self._settings.secrets:
-            said = said.replace(secret, "(key)")
-        if explain:
-            return explain(status, said[:400])
-        return failures.from_status(status, said[:400], self.url)
+        said = failures.explanation(body, self._settings.secrets)[:400]
+        return explain(status, said) if explain else failures.from_status(status, said, self.url)
 
     def _failure(self, error: Exception) -> TacitError:
         return failures.from_transport(error, self.url, self._settings.timeout)
 
-    async def _send_with_retries(
-        self, path: str, body: object, *, is_patient: bool
-    ) -> httpx.Response:
+    def _address(self, path: str) -> httpx.URL:
         base = self._base.path
         full = base.removesuffix("/v1") + path if path.startswith("/") else f"{base}/{path}"
-        request = self._http.build_request(
-            "GET" if body is None else "POST",
-            self._base.copy_with(path=full),
-            # Escaped to ASCII, since a buffer may hold half of a surrogate pair.
-            content=None if body is None else dumps(body),
-            headers=None if body is None else {"Content-Type": "application/json"},
-        )
+        return self._base.copy_with(path=full)
+
+    async def _send_with_retries(
+        self, request: httpx.Request, *, is_patient: bool
+    ) -> httpx.Response:
         for pause in _RETRY_PAUSES:
             try:
                 response = await self._send(request)
@@ -140,10 +149,36 @@ class Connection:
             raise failures.silent(self.url, self._settings.timeout) from None
 
 
-def credentials(settings: Settings) -> dict[str, str]:
-    key = settings.api_key and settings.api_key.get_secret_value().removeprefix("Bearer ")
-    own = {name.lower(): each.get_secret_value().strip() for name, each in settings.headers.items()}
-    return ({"authorization": f"Bearer {key}"} if key else {}) | own
+def as_json(body: object) -> dict[str, Any]:
+    """httpx's arguments for a body. Its own `json` fails on half of a surrogate pair."""
+    if body is None:
+        return {}
+    return {"content": dumps(body), "headers": {"Content-Type": "application/json"}}
+
+
+def settings_for(
+    url: str, settings: Settings, home: Home, key: SecretStr | None = None
+) -> Settings:
+    """The model server's key and headers are for it alone. Another gets `key`, or its saved one."""
+    own: dict[str, object] = {}
+    if url != settings.model_url:
+        own = {"api_key": key or load_key(home, url), "headers": {}}
+    elif key:
+        own = {"api_key": key}
+    return Settings.model_validate(dict(settings) | own)
+
+
+def headers_for(settings: Settings) -> dict[str, str]:
+    headers = {"user-agent": f"tacit/{__version__}"}
+    if settings.api_key and (key := settings.api_key.get_secret_value().removeprefix("Bearer ")):
+        headers["authorization"] = f"Bearer {key}"
+    for name, value in settings.headers.items():
+        headers[name.lower()] = value.get_secret_value().strip()
+    return headers
+
+
+def proxy_for(url: str, settings: Settings) -> str | None:
+    return settings.proxy.get_secret_value() if settings.proxy and not is_loopback(url) else None
 
 
 def certificates(settings: Settings) -> ssl.SSLContext:

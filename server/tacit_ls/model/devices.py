@@ -17,7 +17,8 @@ def choose_device(wanted: str) -> str:
 def precision(device: str) -> Any:
     if device == "cpu":
         # Without the instructions for it, bfloat16 is emulated and far slower than float32.
-        is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+        is_supported = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
+        is_native = is_supported is not None and is_supported()
         return torch.bfloat16 if is_native else torch.float32
     is_native = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if is_native else torch.float16

@@ -36,7 +36,9 @@ async def discover(connection: Connection, name: str | None, window: int | None)
     parent = _text(card, "parent")
     # An adapter's own root is its folder, which is all there is if its base is not listed.
     source = None if parent and base is card else _text(base, "root")
-    model = replace(await _describe(connection, card, base), parent=parent, source=source)
+    listed = tuple(each["id"] for each in cards)
+    model = await _describe(connection, card, base)
+    model = replace(model, parent=parent, source=source, listed=listed)
     if window is None:
         return model
     limit = window if model.window_is_guessed else min(window, model.window)

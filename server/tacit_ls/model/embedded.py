@@ -1,12 +1,14 @@
 """Starting the embedded model's worker, or joining one that another window started."""
 
 import asyncio
+import os
 import subprocess
 import sys
 import threading
 import time
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 from pydantic import SecretStr
@@ -70,7 +72,9 @@ class EmbeddedWorker:
         starts = 0
         while True:
             found = await self._ask()
-            if found is None and (starts := starts + 1) > _MOST_STARTS:
+            if found is None:
+                starts += 1
+            if starts > _MOST_STARTS:
                 message = "The embedded model keeps stopping as it loads: it may need more memory."
                 raise TacitError(
                     "no_model", f"{message} Set TACIT_MODEL to a smaller one. {_ELSEWHERE}"
@@ -131,7 +135,10 @@ class EmbeddedWorker:
         except Timeout:
             return True
         except OSError as error:
-            message = f"{self._home.cache} cannot be written. Set TACIT_HOME to a folder that can."
+            message = (
+                f"The embedded model needs to write in {self._home.cache}, and cannot. Set "
+                f"TACIT_HOME to a folder that can be written. {_ELSEWHERE}"
+            )
             raise TacitError("no_model", message) from error
 
     async def _start(self, listener: Listener) -> tuple[Connection, Readiness]:
@@ -143,8 +150,9 @@ class EmbeddedWorker:
         while time.monotonic() < deadline:
             # Ours exits at once if another window's got there first.
             if (process is None or process.poll() is not None) and not self._is_alive():
-                if (starts := starts + 1) > _MOST_STARTS:
+                if starts == _MOST_STARTS:
                     break
+                starts += 1
                 process = self._spawn(errors)
             await asyncio.sleep(_POLL_SECONDS)
             if found := await self._ask():
@@ -154,7 +162,6 @@ class EmbeddedWorker:
         )
 
     def _spawn(self, errors: Path) -> "subprocess.Popen[bytes]":
-        make_private_file(errors)
         options = [
             f"--rendezvous={self._rendezvous.stem}",
             f"--log={self._home.logs / 'worker.jsonl'}",
@@ -162,7 +169,7 @@ class EmbeddedWorker:
             f"--device={self._settings.device}",
             f"--idle={self._settings.idle_seconds}",
         ]
-        with errors.open("wb") as stderr:
+        with _opened_afresh(errors) as stderr:
             # -P and the working folder keep a repository's own `torch.py` from being imported.
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "tacit_ls.worker", *options],
@@ -177,3 +184,12 @@ class EmbeddedWorker:
         threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie.
         log("worker.started", worker=process.pid)
         return process
+
+
+def _opened_afresh(log_file: Path) -> BinaryIO:
+    """A log that cannot be written is no reason to go without a model."""
+    try:
+        make_private_file(log_file)
+        return log_file.open("wb")
+    except OSError:
+        return Path(os.devnull).open("wb")

@@ -8,11 +8,10 @@ from pydantic import BaseModel, ValidationError
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
 from tacit_ls.model import failures
-from tacit_ls.model.connection import Connection
+from tacit_ls.model.connection import Connection, settings_for
 from tacit_ls.model.discovery import list_models
 from tacit_ls.model.embedded import EmbeddedWorker
 from tacit_ls.model.rendezvous import EMBEDDING_MODEL
-from tacit_ls.settings.keys import load_key
 from tacit_ls.settings.schema import Settings
 
 
@@ -31,22 +30,16 @@ def is_available(settings: Settings) -> bool:
     )
 
 
-def for_embeddings(settings: Settings, home: Home) -> Settings:
-    """The chat server's key and headers are for that server alone."""
-    if (url := settings.embeddings_url) is None or url == settings.model_url:
-        return settings
-    return Settings.model_validate(
-        {**dict(settings), "api_key": load_key(home, url), "headers": {}}
-    )
-
-
 class Embedder:
     def __init__(self, settings: Settings, home: Home) -> None:
         self.settings = settings
-        self._model = settings.embeddings_model if settings.embeddings_url else EMBEDDING_MODEL
-        self._server: Connection | EmbeddedWorker = EmbeddedWorker(settings, home, "embeddings")
+        self._server: Connection | EmbeddedWorker
         if url := settings.embeddings_url:
-            self._server = Connection(url, for_embeddings(settings, home))
+            self._server = Connection(url, settings_for(url, settings, home))
+            self._model = settings.embeddings_model
+        else:
+            self._server = EmbeddedWorker(settings, home, "embeddings")
+            self._model = EMBEDDING_MODEL
 
     async def is_ready(self) -> bool:
         """Starts nothing."""

@@ -3,6 +3,7 @@
 import json
 import re
 import ssl
+from collections.abc import Iterable
 
 import httpx
 
@@ -41,12 +42,11 @@ def from_status(status: int, said: str, url: str) -> TacitError:
     """`said` is the server's own explanation, already free of our credentials."""
     quoted = f" It said: {said}" if said else ""
     if status in (401, 403):
+        detail = "" if said == "Unauthorized" else quoted
         return TacitError(
             "bad_key",
-            f"The model server at {url} wants another API key (HTTP {status}). "
-            "Set TACIT_API_KEY, or save one with `tacit setup` (in a script, --key-stdin)."
-            + quoted
-            * (said != "Unauthorized"),
+            f"The model server at {url} wants another API key (HTTP {status}). Set TACIT_API_KEY, "
+            f"or save one with `tacit setup` (in a script, --key-stdin).{detail}",
         )
     if status == 413 or (status != 429 and _TOO_LONG.search(said)):
         return TacitError(
@@ -109,15 +109,18 @@ def unknown_model(name: str, url: str, served: list[str]) -> TacitError:
     )
 
 
-def explanation(body: str) -> str:
-    """The message in an error's body, which each server nests in its own way."""
+def explanation(body: str, secrets: Iterable[str]) -> str:
+    """The message in an error's body, which each server nests in its own way, less our keys."""
     try:
         found = json.loads(body)
     except (ValueError, RecursionError):
         found = "" if body.lstrip().startswith("<") else body
     while isinstance(found, dict):
         found = found.get("error") or found.get("message") or found.get("detail") or ""
-    return " ".join(str(found).split())
+    said = " ".join(str(found).split())
+    for secret in secrets:
+        said = said.replace(secret, "(key)")
+    return said
 
 
 def _tls_reason(error: BaseException) -> str | None:

@@ -91,10 +91,10 @@ def family_named(name: FamilyName) -> Family:
 
 
 def family_of(*names: str) -> Family | None:
-    """By the first of a model's names that tells."""
+    """Goes by the first of a model's names that belongs to any family."""
     for name in (each.lower() for each in names):
         # Only the end of a path names the model: `/data/embeddings/x` says nothing of `x`.
-        own = "/".join(name.partition("/snapshots/")[0].rstrip("/").split("/")[-1:])
+        own = name.partition("/snapshots/")[0].rstrip("/").rpartition("/")[2]
         for part in (own, name):
             if family := next((each for each in FAMILIES if re.search(each.models, part)), None):
                 return None if _CANNOT.search(part) else family

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.model.client import NO_PENALTY
-from tacit_ls.model.connection import Connection
+from tacit_ls.model.connection import Connection, settings_for
 from tacit_ls.model.discovery import discover
 from tacit_ls.model.families import Family, family_named, family_of
 from tacit_ls.model.messages import Model, Reply
 from tacit_ls.model.stream import read_pieces
-from tacit_ls.settings.keys import load_key
 from tacit_ls.settings.schema import Settings
 
 _FRESH_SECONDS = 30
@@ -33,8 +32,9 @@ class Gap:
 class Filler:
     """Completions' own line to a server, which may be another than the one that edits."""
 
-    def __init__(self, settings: Settings, home: Home) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, home: Home, seed: int | None = None) -> None:
+        """A `seed` is for evaluations, in which nobody is typing: those wait for a busy server."""
+        self.settings, self._seed = settings, seed
         url = settings.completions_url or settings.model_url
         if url is None:
             raise TacitError(
@@ -43,13 +43,10 @@ class Filler:
                 f"TACIT_COMPLETIONS_URL, for a server with {_FAMILIES}.",
             )
         self._is_apart = url != settings.model_url
-        own: dict[str, object] = {"model": settings.completions_model or settings.model}
-        if self._is_apart:  # The chat server's key, headers and model are for that server alone.
-            own = {"model": settings.completions_model, "context_window": None}
-            own |= {"api_key": load_key(home, url), "headers": {}}
-        if settings.completions_api_key:
-            own["api_key"] = settings.completions_api_key
-        self._own = Settings.model_validate({**dict(settings), **own})
+        self._own = settings_for(url, settings, home, settings.completions_api_key)
+        # The settings `model` and `context_window` describe the server that edits.
+        self._name = settings.completions_model or (None if self._is_apart else settings.model)
+        self._window = None if self._is_apart else settings.context_window
         self._connection = Connection(url, self._own)
         self._known: Model | None = None
         self._asked_at = 0.0
@@ -70,7 +67,8 @@ class Filler:
         if isinstance(model, TacitError):
             raise self._reworded(model)
         chosen = self.settings.completions_family
-        if family := family_named(chosen) if chosen else family_of(*model.base_names):
+        family = family_named(chosen) if chosen else family_of(*model.base_names)
+        if family:
             return model, family
         raise TacitError(
             "cannot_fill",
@@ -81,11 +79,12 @@ class Filler:
 
     async def fill(self, model: Model, family: Family, gap: Gap) -> AsyncGenerator[Reply]:
         """The reply so far, each time it grows. Closing this hangs up, which stops the model."""
-        routes = _routes(model, family, gap)
+        routes = _routes(model, family, gap, self._seed)
+        is_patient = self._seed is not None
         for path, body in routes:
             try:
                 async with (
-                    self._connection.request(path, body, is_patient=False) as response,
+                    self._connection.request(path, body, is_patient=is_patient) as response,
                     aclosing(read_pieces(self._connection, response, gap.max_tokens)) as pieces,
                 ):
                     text = ""
@@ -106,9 +105,7 @@ class Filler:
     async def _discover(self) -> Model | TacitError:
         self._asked_at = time.monotonic()
         try:
-            self._known = await discover(
-                self._connection, self._own.model, self._own.context_window
-            )
+            self._known = await discover(self._connection, self._name, self._window)
         except TacitError as error:
             self._known = None
             return error
@@ -126,10 +123,14 @@ class Filler:
         return TacitError(error.code, message)
 
 
-def _routes(model: Model, family: Family, gap: Gap) -> list[tuple[str, dict[str, object]]]:
+def _routes(
+    model: Model, family: Family, gap: Gap, seed: int | None
+) -> list[tuple[str, dict[str, object]]]:
     """Each way to ask, best first."""
     common = {"model": model.name, "prompt": family.prompt(gap.prefix, gap.suffix), "stream": True}
     sampling = {"temperature": 0, "stop": list(family.stops)}
+    if seed is not None:
+        sampling["seed"] = seed
     standard = {**common, **sampling, "max_tokens": gap.max_tokens}
     if model.server != "ollama":
         return [("completions", standard | NO_PENALTY.get(model.server, {}))]

@@ -1,5 +1,6 @@
 """A model's files, from Hugging Face or a folder. All of it blocks."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ from tacit_ls.logs import log_failure
 # Weights in safetensors only: a pickle, like a model's own Python, can run code.
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*"]
+_ONE_OF_SEVERAL = re.compile(r"\d-of-(\d+)")
 
 
 def located(name: str) -> str:
-    """A name on the hub as it is, and a folder's as it reads from anywhere."""
+    """Makes a folder's path absolute, and leaves a name on the hub as it is."""
     folder = Path(name).expanduser()
     return str(folder.absolute()) if folder.is_dir() else name
 
@@ -23,10 +25,11 @@ def on_disk(name: str) -> Path | None:
         folder = Path(name if Path(name).is_absolute() else _snapshot(name, local_files_only=True))
     except (OSError, ValueError):
         return None
-    weights = [file.stem for file in folder.glob("*.safetensors")]
-    shards = max((int(stem.partition("-of-")[2] or 1) for stem in weights), default=1)
-    has_words = any(folder.glob("tokenizer*.json")) and (folder / "config.json").exists()
-    return folder if has_words and len(weights) >= shards else None
+    weights = [file.name for file in folder.glob("*.safetensors")]
+    shards = [int(found[1]) for each in weights if (found := _ONE_OF_SEVERAL.search(each))]
+    has_weights = len(weights) >= max(shards, default=1)
+    has_tokenizer = any(folder.glob("tokenizer*.json"))
+    return folder if has_weights and has_tokenizer and (folder / "config.json").exists() else None
 
 
 def download_size(name: str) -> int | None:

@@ -53,11 +53,14 @@ class Model:
     """What its server says that the base was loaded from."""
     takes_tools: bool = field(default=True, compare=False)
     """Whether it is worth trying `tools`."""
+    listed: tuple[str, ...] = field(default=(), compare=False)
+    """Every model and adapter that its server had when it was asked."""
 
     @property
     def base_names(self) -> tuple[str, ...]:
         """An adapter's own name says nothing of what it can do."""
-        return (self.parent or self.name, *([self.source] if self.source else []))
+        name = self.parent or self.name
+        return (name, self.source) if self.source else (name,)
 
     @property
     def is_tiny(self) -> bool:

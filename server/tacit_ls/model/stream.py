@@ -35,10 +35,10 @@ async def read_stream(
         for each in piece.calls:
             _join(calls, each)
         finish = piece.finish or finish
-    return Reply(_paired("".join(texts)), finish, tuple(calls))
+    return Reply(_with_halves_joined("".join(texts)), finish, tuple(calls))
 
 
-def _paired(text: str) -> str:
+def _with_halves_joined(text: str) -> str:
     """A server that counts in UTF-16 may send the halves of a character in two events."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
@@ -81,16 +81,22 @@ async def read_pieces(
 
 
 def _piece_in(chunk: dict[str, Any]) -> tuple[Reply, bool]:
-    """And whether it had reasoning apart from `content`, which is dropped."""
+    """Also returns whether the chunk had reasoning apart from `content`, which is dropped."""
     if "response" in chunk:  # Ollama's own API.
         finish = chunk.get("done_reason", "stop") if chunk.get("done") else None
-        return Reply("" + chunk["response"], _reason(finish)), bool(chunk.get("thinking"))
+        return Reply(_text(chunk["response"]), _reason(finish)), bool(chunk.get("thinking"))
     choice = (chunk.get("choices") or [{}])[0]
     message = choice.get("delta") or choice.get("message") or {}
     text = message.get("content") or choice.get("text") or ""
     calls = tuple(map(_call_in, message.get("tool_calls") or ()))
     is_thinking = bool(message.get("reasoning") or message.get("reasoning_content"))
-    return Reply("" + text, _reason(choice.get("finish_reason")), calls), is_thinking
+    return Reply(_text(text), _reason(choice.get("finish_reason")), calls), is_thinking
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError("not text")
+    return value
 
 
 def _reason(finish: object) -> str | None:
@@ -103,7 +109,7 @@ def _call_in(call: dict[str, Any]) -> RawCall:
     return RawCall(
         call.get("index"),
         str(call.get("id") or ""),
-        "" + (function.get("name") or ""),
+        _text(function.get("name") or ""),
         arguments if isinstance(arguments, str) else json.dumps(arguments),
     )
 

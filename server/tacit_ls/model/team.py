@@ -1,19 +1,12 @@
 """HTTP to the team server's lessons, from a member's machine."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from json import dumps
-from ssl import SSLError
 from typing import Any
-
-import httpx
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
-from tacit_ls.model import failures
-from tacit_ls.model.connection import Connection
+from tacit_ls.model.connection import Connection, as_json, settings_for
 from tacit_ls.privacy.mask import Mask
-from tacit_ls.settings.keys import load_key
 from tacit_ls.settings.schema import Settings
 
 
@@ -23,16 +16,11 @@ def team_url(settings: Settings) -> str | None:
 
 class TeamServer(Connection):
     def __init__(self, settings: Settings, home: Home) -> None:
-        """This blocks. The model server's key and headers are for that server alone."""
+        """This blocks, since it may ask the keychain."""
         if (url := team_url(settings)) is None:
             message = "No team server is set. Set TACIT_TEAM_URL to the address of `tacit serve`."
             raise TacitError("no_team", message)
-        own: dict[str, object] = {}
-        if url != settings.model_url:
-            own = {"api_key": settings.team_api_key or load_key(home, url), "headers": {}}
-        elif settings.team_api_key:
-            own = {"api_key": settings.team_api_key}
-        super().__init__(url, Settings.model_validate(dict(settings) | own))
+        super().__init__(url, settings_for(url, settings, home, settings.team_api_key))
         self._is_known = settings.team_url is not None
 
     async def ask(
@@ -40,32 +28,29 @@ class TeamServer(Connection):
     ) -> Any:
         """A model server is told nothing until its list of models shows it to be a team's."""
         if not self._is_known:
-            listing = await self._answer("GET", "models", None, {})
+            listing = await self._answer("GET", "models")
             if not isinstance(listing, dict) or listing.get("server") != "tacit":
                 raise self._not_a_team_server()
             self._is_known = True
-        return await self._answer(method, path, body, query)
+        return await self._answer(method, path, body, **query)
 
     async def _answer(
-        self, method: str, path: str, body: object, query: Mapping[str, str | int | None]
+        self, method: str, path: str, body: object = None, **query: str | int | None
     ) -> Any:
-        url = self._base.copy_with(path=f"{self._base.path}/{path}")
+        given = {name: value for name, value in query.items() if value}
         try:
-            response = await self._http.request(
-                method,
-                url.copy_merge_params({name: each for name, each in query.items() if each}),
-                content=None if body is None else dumps(body),
-                headers=None if body is None else {"Content-Type": "application/json"},
-            )
-        except (httpx.RequestError, SSLError) as error:
-            failure = failures.from_transport(error, self.url, self._settings.timeout)
-            if failure.code == "bad_certificate":
-                raise failure from error
+            response = await self.fetch(method, path, given, **as_json(body))
+        except TacitError as error:
+            if error.code == "bad_certificate":
+                raise
+            if error.code == "too_large":
+                message = f"The team server at {self.url} sent too much. Ask for less at once."
+                raise TacitError(error.code, message) from error
             message = f"The team server at {self.url} did not answer. Try again when it is back."
             raise TacitError("team_unreachable", message) from error
         if response.status_code == 204:
             return None
-        with suppress(ValueError, LookupError, TypeError):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
             if response.is_success:
                 return response.json()
             refusal = response.json()["error"]

@@ -99,9 +99,7 @@ class Tally:
         return chunk
 
     def _refusal(self, status: int, content: bytes, retry_after: int) -> TacitError:
-        said = explanation(content.decode(errors="replace"))
-        for secret in self.secrets:
-            said = said.replace(secret, "(key)")
+        said = explanation(content.decode(errors="replace"), self.secrets)
         if status in THE_CALLERS:
             return TacitError(THE_CALLERS[status], said[:2000] or "The model server refused that.")
         if status == 429:

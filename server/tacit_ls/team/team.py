@@ -11,7 +11,7 @@ from tacit_ls.home import Home
 from tacit_ls.logs import log_failure
 from tacit_ls.memory.team.database import Database
 from tacit_ls.memory.team.people import People
-from tacit_ls.model.embeddings import for_embeddings
+from tacit_ls.model.connection import settings_for
 from tacit_ls.model.upstream import Line
 from tacit_ls.settings.schema import Settings
 from tacit_ls.settings.server import ServerSettings
@@ -108,8 +108,8 @@ class Team:
         models, seconds = self.models, self.settings.upstream_seconds
         urls = self.settings.model_urls(models)
         found = [Upstream(Line(each, models, seconds)) for each in urls]
-        if models.embeddings_url and models.embeddings_url not in urls:
-            line = Line(models.embeddings_url, for_embeddings(models, self.home), seconds)
+        if (url := models.embeddings_url) and url not in urls:
+            line = Line(url, settings_for(url, models, self.home), seconds)
             found.append(Upstream(line, only_embeds=True))
         return found
 

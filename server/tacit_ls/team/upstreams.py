@@ -54,7 +54,7 @@ class Upstream:
             self.cards = [each for each in cards if isinstance(each["id"], str)]
         except (TacitError, TimeoutError):
             return self.mark(is_up=False)
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, RecursionError):
             return self.mark(is_up=False, problem=f"lists no models (HTTP {answer.status})")
         return self.mark(is_up=True)
 
