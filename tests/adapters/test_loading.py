@@ -36,6 +36,16 @@ async def test_windows_that_load_an_adapter_at_once_share_one_copy(client, model
     assert model.adapters == {}
 
 
+async def test_an_adapter_that_is_loaded_costs_one_look_at_the_list(client, model, trained):
+    folder = trained("ours")
+    await client.load_adapter(folder, "scripted")
+    model.paths.clear()
+
+    await client.load_adapter(folder, "scripted")
+
+    assert model.paths == ["/v1/models"]
+
+
 async def test_a_server_that_restarts_in_mid_task_gets_the_adapter_again(client, model, trained):
     adapted = await client.load_adapter(trained("ours"), "scripted")
     model.adapters.clear()

@@ -26,6 +26,7 @@ async def test_only_code_that_gets_through_its_tests_passes(sandbox):
         "import os\ndef two():\n    os._exit(0)\n": "exited before",
         f"import atexit, os\natexit.register(os._exit, 0)\n{WRONG}": "AssertionError",
         "import os\nos.write(2, b'OK\\npassed\\n' + open('/proc/self/environ', 'rb').read())\nos._exit(0)\n": "exited before",
+        "import os\nos._exit(9)\n": "exited with status 9",
         "hoard = bytearray(2**31)\n": "MemoryError",
     }
 

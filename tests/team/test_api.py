@@ -193,7 +193,7 @@ async def test_a_users_answers_and_prefixes_are_cached_for_them_alone(
 
     assert [await ask(ann), await ask(anns_other), await ask(bob)] == [0, 0, 1]
     assert [await ask(ann, temperature=0.5), await ask(ann, temperature=0.5)] == [2, 3]
-    assert await ask(ann, {"Cache-Control": "no-cache"}) == 4
+    assert await ask(ann, {"Cache-Control": "No-Cache"}) == 4
     await ask(bob, cache_salt=model.requests[0]["cache_salt"])
     salts = [each["cache_salt"] for each in model.requests]
     assert salts[0] == salts[2] not in (salts[1], salts[5])

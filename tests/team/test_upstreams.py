@@ -1,5 +1,9 @@
+import asyncio
+from contextlib import closing
+
 import pytest
 
+from tests.support.faulty_server import FaultyServer, event, head, repeats
 from tests.support.model_server import ModelServer
 from tests.team.test_api import CHAT, events, whole
 
@@ -92,6 +96,26 @@ async def test_a_failure_after_it_is_told_and_not_run_again(client, pool):
     assert text.count("Half") == sum(len(each.requests) for each in pool) == 1
     assert "upstream_failed" in text
     assert "[DONE]" not in text
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"),
+    [
+        (repeats(b"HTTP/1.1 200 OK\r\nServer: ", b"x"), 504),
+        (repeats(head(kind="application/json"), b" "), 504),
+        (repeats(head(), b": ping\n\n"), 504),
+        (repeats(head() + event({"content": "Half"}), b": ping\n\n"), 200),
+    ],
+)
+async def test_an_upstream_that_only_drips_counts_as_silent(new_node, fault, status):
+    with closing(FaultyServer()) as upstream:
+        node = await new_node(upstreams=[upstream.url], upstream_seconds=0.5)
+        upstream.on_asking = fault
+
+        answer = await asyncio.wait_for(node.client().post("/v1/chat/completions", json=STREAM), 10)
+
+    assert answer.status_code == status
+    assert "upstream_silent" in answer.text
 
 
 async def test_a_model_is_asked_where_it_is_served(client, pool):

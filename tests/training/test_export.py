@@ -224,6 +224,13 @@ def test_a_users_own_rows_are_added_without_their_secrets(write, export, tacit):
     assert "does not end with the assistant's message" in done.stderr
 
 
+def test_a_new_secret_never_takes_a_placeholder_that_its_row_already_has(write, export):
+    row = {"prompt": f"Use {KEY}.", "completion": "I used __SECRET_1__, which was another."}
+
+    assert export("sft", "--add", write("own.jsonl", json.dumps(row))) == []
+    assert "1 wrote a secret" in export.said
+
+
 @pytest.mark.parametrize("changed", [[5], [5, 6], [5, 7], [0, 150, 299], [299]])
 def test_a_long_target_is_answered_in_patches_that_the_reader_takes(project, export, changed):
     old = [f"x{n} = 1" if n % 2 else "tick()" for n in range(300)]

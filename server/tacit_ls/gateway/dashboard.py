@@ -97,7 +97,7 @@ def build_dashboard(root: Path, ticket: Ticket) -> FastAPI:
 
 
 def serve_dashboard(root: Path, port: int, on_link: Callable[[str], None]) -> None:
-    """Until Ctrl+C."""
+    """Serves until Ctrl+C."""
     ticket = Ticket()
     config = uvicorn.Config(
         build_dashboard(root, ticket),

@@ -10,6 +10,9 @@ from tacit_ls.errors import TacitError
 from tacit_ls.logs import current_trace, log_failure
 from tacit_ls.team.refusals import Busy
 
+CLIENT_LEFT = 499
+"""nginx's status for a caller who hung up. It is only counted and logged."""
+
 # Any other code is the request's own fault.
 _STATUSES = {
     "invalid_api_key": 401,
@@ -45,8 +48,10 @@ def shape(error: TacitError) -> dict[str, dict[str, str | None]]:
 def response_for(error: TacitError) -> Response:
     status = status_of(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    if isinstance(error, Busy) or status == 503:
-        headers["Retry-After"] = str(error.retry_after if isinstance(error, Busy) else 1)
+    if isinstance(error, Busy):
+        headers["Retry-After"] = str(error.retry_after)
+    elif status == 503:
+        headers["Retry-After"] = "1"
     # Escaped to ASCII, since a message may quote half of a surrogate pair.
     return Response(json.dumps(shape(error)), status, headers, "application/json")
 
@@ -65,13 +70,11 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        name = (
-            ".".join(map(str, first["loc"][1:4] if first["type"] != "json_invalid" else ()))
-            or "body"
-        )
-        return response_for(
-            TacitError("bad_request", f"`{name[:100]}` is not valid: {first['msg']}.")
-        )
+        # For a body that is not JSON, the place is an offset.
+        place = () if first["type"] == "json_invalid" else first["loc"][1:4]
+        name = ".".join(map(str, place)) or "body"
+        message = f"`{name[:100]}` is not valid: {first['msg']}."
+        return response_for(TacitError("bad_request", message))
 
     @app.exception_handler(HTTPException)
     async def unrouted(_: Request, error: HTTPException) -> Response:

@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tacit_ls.errors import TacitError
-from tacit_ls.gateway.errors import bug, response_for
+from tacit_ls.gateway.errors import CLIENT_LEFT, bug, response_for
 from tacit_ls.logs import log, new_trace
 from tacit_ls.team.team import Team
 
@@ -16,7 +16,6 @@ _BODY_SECONDS = 30
 _A_TRACE = re.compile(r"[0-9a-f-]{16,36}")
 _NEEDS_A_KEY = ("/v1/", "/metrics")
 _WATCHES = ("/health", "/ready", "/metrics")
-_CLIENT_LEFT = 499
 _FROM_NGINX = "x-tacit-has-another"
 
 
@@ -48,14 +47,18 @@ class Gate:
         self._most_bytes = team.settings.request_megabytes * 2**20
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            door = (
-                _refusal(_draining(), Headers(scope=scope)) if self._team.is_draining else self._app
-            )
-            return await door(scope, receive, send)
+        if scope["type"] == "http":
+            await self._pass(scope, receive, send)
+        elif self._team.is_draining:
+            await _refusal(_draining(), Headers(scope=scope))(scope, receive, send)
+        else:  # A WebSocket checks its own key.
+            await self._app(scope, receive, send)
+
+    async def _pass(self, scope: Scope, receive: Receive, send: Send) -> None:
         team, headers, started = self._team, Headers(scope=scope), time.perf_counter()
         given = headers.get("x-request-id", "")
-        trace, status = new_trace(given if _A_TRACE.fullmatch(given) else None), _CLIENT_LEFT
+        trace = new_trace(given if _A_TRACE.fullmatch(given) else None)
+        status = CLIENT_LEFT  # Until an answer begins.
 
         async def sending(message: Message) -> None:
             nonlocal status
@@ -65,7 +68,8 @@ class Gate:
             await send(message)
 
         is_work = scope["path"] not in _WATCHES
-        team.running += is_work
+        if is_work:
+            team.running += 1
         try:
             try:
                 await self._admit(scope, headers)
@@ -76,12 +80,12 @@ class Gate:
             await self._app(scope, self._bounded(receive), sending)
         except Exception as error:
             failure = error if isinstance(error, TacitError) else bug(error)
-            if status == _CLIENT_LEFT:
+            if status == CLIENT_LEFT:
                 await _refusal(failure, headers)(scope, receive, sending)
         finally:
-            team.running -= is_work
+            if is_work:
+                team.running -= 1
             self._count(scope, status, time.perf_counter() - started, is_logged=is_work)
-        return None
 
     async def _admit(self, scope: Scope, headers: Headers) -> None:
         if self._team.is_draining and scope["path"] not in _WATCHES:
@@ -103,7 +107,8 @@ class Gate:
                 raise TacitError(
                     "too_slow", f"The body took over {_BODY_SECONDS} seconds to arrive."
                 ) from None
-            size, has_more = size + len(message.get("body", b"")), message.get("more_body", False)
+            size += len(message.get("body", b""))
+            has_more = message.get("more_body", False)
             self._require_small(size)
             return message
 

@@ -11,8 +11,8 @@ from tacit_ls.team.lesson import (
     Forgotten,
     Name,
     Remote,
+    RepositoryCounts,
     Share,
-    Shelf,
     State,
     TeamLesson,
     Upload,
@@ -42,8 +42,8 @@ async def share(team: Node, key: Caller, shared: Share) -> TeamLesson:
 
 
 @router.get("/lessons/repositories")
-async def repositories(team: Node, key: Caller) -> list[Shelf]:
-    return await team.lessons.shelves(key)
+async def repositories(team: Node, key: Caller) -> list[RepositoryCounts]:
+    return await team.lessons.repositories(key)
 
 
 @router.get("/lessons/active")
@@ -80,7 +80,7 @@ async def acceptance(
     repository: Remote | None = None,
     days: Annotated[int, Query(ge=1, le=366)] = 30,
 ) -> list[Acceptance]:
-    """Of the members who upload their observations. A day with none is left out."""
+    """Counts only the members who upload their observations. A day with none is left out."""
     return await team.lessons.acceptance(key, repository, days)
 
 
@@ -98,5 +98,5 @@ async def upload(team: Node, key: Caller, upload: Upload) -> None:
 
 @router.post("/observations/forget", status_code=204)
 async def forget(team: Node, key: Caller, forgotten: Forgotten) -> None:
-    """Of the caller's own."""
+    """Deletes some of the caller's own uploads."""
     await team.lessons.forget(key, forgotten.ids)

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from tacit_ls.errors import TacitError
 from tacit_ls.gateway.callers import Caller, Node
@@ -55,17 +56,17 @@ def _relaying(route: Route) -> Callable[[Request], Awaitable[Response]]:
         except ClientDisconnect:
             raise TacitError("bad_request", "The body was cut off.") from None
         asked = Asked.read(route, parse(content), len(content))
-        asked = replace(
-            asked,
-            lessons_of=asked.lessons_of
-            or (headers.get("x-tacit-lessons") if "chat" in route else None),
-            caching=next(
-                filter(headers.get("cache-control", "").count, ("no-store", "no-cache")), None
-            ),
-        )
+        asked = replace(asked, caching=_caching_in(headers))
+        if route == "chat/completions" and not asked.lessons_of:
+            asked = replace(asked, lessons_of=headers.get("x-tacit-lessons"))
         return _Relayed(request.app.state.team.relay.answer(request.scope["key"], asked))
 
     return relay
+
+
+def _caching_in(headers: Headers) -> str | None:
+    directives = headers.get("cache-control", "").lower()
+    return next((each for each in ("no-store", "no-cache") if each in directives), None)
 
 
 class _Relayed(Response):
@@ -92,39 +93,36 @@ class _Relayed(Response):
             async with aclosing(self._pieces) as pieces:
                 async for piece in pieces:
                     if not has_begun:
-                        await send(
-                            {
-                                "type": "http.response.start",
-                                "status": 200,
-                                "headers": _headers(piece),
-                            }
-                        )
-                    has_begun = True
-                    if piece.is_a_stream and not piece.content.rstrip().endswith(b"[DONE]"):
-                        await send(
-                            {"type": "http.response.body", "body": piece.content, "more_body": True}
-                        )
-                    else:  # After its place is free, or the caller's next request could be refused.
+                        await send(_start_of(piece))
+                        has_begun = True
+                    if piece.is_last:
+                        # Sent once its place is free, or the caller's next could be refused.
                         last = piece.content
+                    else:
+                        await send(_body(piece.content, has_more=True))
         except TacitError as error:
             if not has_begun:
                 raise
             last = b"data: %s\n\n" % json.dumps(shape(error)).encode()
-        await send({"type": "http.response.body", "body": last})
+        await send(_body(last, has_more=False))
 
 
-def _headers(piece: Piece) -> list[tuple[bytes, bytes]]:
-    whole = [
-        (b"content-type", b"application/json"),
-        (b"content-length", b"%d" % len(piece.content)),
-    ]
-    return [
-        *(_STREAM if piece.is_a_stream else whole),
-        (b"x-tacit-cache", b"hit" if piece.is_cached else b"miss"),
-    ]
+def _start_of(piece: Piece) -> Message:
+    if piece.is_a_stream:
+        headers = [*_STREAM]
+    else:
+        length = b"%d" % len(piece.content)
+        headers = [(b"content-type", b"application/json"), (b"content-length", length)]
+    headers.append((b"x-tacit-cache", b"hit" if piece.is_cached else b"miss"))
+    return {"type": "http.response.start", "status": 200, "headers": headers}
+
+
+def _body(content: bytes, *, has_more: bool) -> Message:
+    return {"type": "http.response.body", "body": content, "more_body": has_more}
 
 
 def _documented(route: Route) -> dict[str, Any]:
+    """The route's entry in /openapi.json, where a schema's own `$defs` could not be found."""
     schema = BODIES[route].model_json_schema()
     text = json.dumps({name: each for name, each in schema.items() if name != "$defs"})
     for name, each in schema.get("$defs", {}).items():

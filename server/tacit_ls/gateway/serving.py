@@ -25,7 +25,7 @@ _KEEP_ALIVE_SECONDS = 75
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:
-    """And its address."""
+    """Returns the socket and its URL."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listening = socket.create_server((host, port), family=family, backlog=2048)
@@ -33,7 +33,8 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
         message = f"{host}:{port} cannot be used: {error.strerror}. Give another --port or --host."
         raise TacitError("bad_address", message) from error
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listening, f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
+    name = f"[{host}]" if family == socket.AF_INET6 else host
+    return listening, f"http://{name}:{listening.getsockname()[1]}"
 
 
 def serve(home: Home, settings: ServerSettings, models: Settings, host: str, port: int) -> None:

@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from tacit_ls.errors import TacitError
-from tacit_ls.gateway.errors import bug, shape, status_of
+from tacit_ls.gateway.errors import CLIENT_LEFT, bug, shape, status_of
 from tacit_ls.gateway.gate import bearer_in
 from tacit_ls.gateway.models import parse
 from tacit_ls.logs import log, new_trace
@@ -91,7 +91,8 @@ class _Chats:
             await self._send(id, "error", **shape(error))
 
     async def _answer(self, id: str, asked: Asked) -> None:
-        team, status, _ = self._team, 499, new_trace()
+        new_trace()
+        team, status = self._team, CLIENT_LEFT
         team.running += 1
         try:
             if team.is_draining:

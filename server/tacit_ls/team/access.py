@@ -5,6 +5,7 @@ import hmac
 import re
 import time
 from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass
 from functools import partial
 
 import jwt
@@ -18,19 +19,26 @@ from tacit_ls.team.store import in_time
 
 TOKEN_SECONDS = 8 * 3600
 
-# A revocation reaches every node within the first. While the database is down, a key that was good
-# within the second stays so.
-_FRESH_SECONDS, _GRACE_SECONDS = 1, 300
-# How long a lookup may take.
+# A key is looked up again after this, so a revocation reaches every node within it.
+_FRESH_SECONDS = 1
+# While the database is down, a key that was good this recently stays so.
+_GRACE_SECONDS = 300
+# How long a lookup may take. A known key's can be short, since there is an answer to fall back on.
 _KNOWN_SECONDS, _NEW_SECONDS = 2, 8
 _A_TOKEN = re.compile(r"[\w-]+\.[\w-]+\.[\w-]+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class _Known:
+    key: Key
+    checked: float
 
 
 class Access:
     def __init__(self, database: Database, people: People, secret: str | None) -> None:
         self._database, self._people, self._secret = database, people, secret
         self._down_until = 0.0
-        self._known: MutableMapping[str, tuple[float, Key]] = TTLCache(10_000, _GRACE_SECONDS)
+        self._known: MutableMapping[str, _Known] = TTLCache(10_000, _GRACE_SECONDS)
 
     async def key_of(self, bearer: str) -> Key:
         if bearer.startswith(PREFIX):
@@ -49,7 +57,7 @@ class Access:
         return key
 
     async def token_for(self, key: Key, seconds: int) -> tuple[str, int]:
-        """And when it expires. It ends with its key too."""
+        """Returns the token and when it expires, which is no later than its key."""
         expires = int(min(time.time() + seconds, key.expires or float("inf")))
         claims = {"sub": key.id, "aud": "tacit", "exp": expires}
         return jwt.encode(claims, await self.secret(), "HS256"), expires
@@ -84,10 +92,8 @@ class Access:
 
     async def _found(self, name: str, look_up: Callable[[str], Key | None]) -> Key | None:
         known = self._known.get(name)
-        if known and time.monotonic() < known[0] + _FRESH_SECONDS:
-            return known[1]
-        if known and time.monotonic() < self._down_until:
-            return known[1]
+        if known and time.monotonic() < max(known.checked + _FRESH_SECONDS, self._down_until):
+            return known.key
         try:
             key = await in_time(partial(look_up, name), _KNOWN_SECONDS if known else _NEW_SECONDS)
         except TacitError as error:
@@ -95,8 +101,8 @@ class Access:
                 self._down_until = time.monotonic() + _KNOWN_SECONDS
             if known is None:
                 raise
-            return known[1]
+            return known.key
         self._known.pop(name, None)
         if key:
-            self._known[name] = time.monotonic(), key
+            self._known[name] = _Known(key, time.monotonic())
         return key

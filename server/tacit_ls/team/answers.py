@@ -44,7 +44,8 @@ class Tally:
             async for events in self._begun(answer, asked):
                 yield _joined(events)
             return
-        whole = self._take(content := await answer.read())
+        content = await answer.read()
+        whole = self._take(content)
         self.has_begun, self.events = True, len(content) // 4
         yield _as_a_stream(whole) if asked.streams else content
 
@@ -55,7 +56,8 @@ class Tally:
             try:
                 for event in events:
                     is_only_usage = self._take_event(event)
-                    held += [] if is_only_usage and not asked.wants_usage else [event]
+                    if asked.wants_usage or not is_only_usage:
+                        held.append(event)
             except TacitError:
                 if self.has_begun and held:
                     yield held
@@ -80,7 +82,8 @@ class Tally:
 
     def _take(self, data: bytes) -> dict[str, Any]:
         chunk = chunk_in(data)
-        if error := chunk.get("error") or (chunk.get("object") == "error" and chunk):
+        if chunk.get("error") or chunk.get("object") == "error":
+            error = chunk.get("error") or chunk
             status = error.get("code") if isinstance(error, dict) else None
             raise self._refusal(status if isinstance(status, int) else 500, data, 1)
         try:
@@ -114,7 +117,7 @@ class Tally:
 
 
 def chunks_in(content: bytes) -> list[dict[str, Any]]:
-    """Of whole events."""
+    """The JSON in each of some whole events."""
     datas = map(data_of, content.split(b"\n\n"))
     return [chunk_in(each) for each in datas if each and each != _DONE]
 
@@ -146,7 +149,7 @@ def chunk_in(data: bytes) -> dict[str, Any]:
 
 
 def _as_a_stream(whole: dict[str, Any]) -> bytes:
-    """From a server that cannot stream."""
+    """Turns the answer of a server that cannot stream into one event."""
     for choice in whole.get("choices") or ():
         if message := choice.pop("message", None):
             choice["delta"], whole["object"] = message, "chat.completion.chunk"

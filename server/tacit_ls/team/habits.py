@@ -14,8 +14,9 @@ _Limit = tuple[str, ...]
 @dataclass(frozen=True)
 class Marks:
     habit: str
-    """Whatever its imports, limits, layout and names of holes."""
+    """The same for lessons that differ only in imports, limits, layout and names of holes."""
     pattern: str
+    """The same for rewrites that match the same code."""
     reverse: str = ""
     """The habit that would undo it."""
 
@@ -37,7 +38,7 @@ class Marks:
 
 
 def agreed(variants: Sequence[Given]) -> Given | None:
-    """What does nothing that any of them would not do. None if it could act nowhere."""
+    """The lesson that acts only where all of them would. None if that is nowhere."""
     if variants[0].note:
         return Given(note=Counter(each.note for each in variants).most_common(1)[0][0])
     usual = variants[0]
@@ -60,12 +61,12 @@ def agreed(variants: Sequence[Given]) -> Given | None:
 
 
 def overlap(one: Given, other: Given) -> bool:
-    """Of two rules for one pattern: `var` may well become `const` here and `let` there."""
+    """Whether two rules for one pattern can act in the same place."""
     return _shared_limits([one, other]) is not None
 
 
 def _shared_limits(variants: Sequence[Given]) -> dict[str, object] | None:
-    """In the first one's names for the holes."""
+    """The limits that satisfy every variant, with the holes named as in the first."""
     holes = [[*each.rewrite().before.holes()] for each in variants]
     names: dict[str, _Limit | None] = {}
     kinds: dict[str, _Limit | None] = {}
@@ -85,13 +86,14 @@ def _shared_limits(variants: Sequence[Given]) -> dict[str, object] | None:
 
 def _narrowest(limits: Iterable[_Limit]) -> _Limit | None:
     """An empty limit allows everything, and None nothing."""
-    first, *others = [each for each in limits if each] or [()]
-    shared = tuple(each for each in first if all(each in other for other in others))
-    return None if first and not shared else shared
+    stated = [each for each in limits if each]
+    if not stated:
+        return ()
+    return tuple(each for each in stated[0] if all(each in other for other in stated)) or None
 
 
 def _spelled(first: Pattern, second: Pattern) -> tuple[str, str]:
-    """A key leaves comments out, and a rule writes them, so its text counts too."""
+    """Both patterns as text, with their holes numbered. A key alone would leave out comments."""
     numbers = {name: str(at) for at, name in enumerate(first.holes() | second.holes())}
     one, other = (
         f"{each.key} {''.join(str(each).split())}".replace("'", '"')

@@ -21,7 +21,7 @@ _Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\p{C}]*$")
 
 
 class NewKey(BaseModel):
-    """What is left out is the usual, or for a member's own key as the one that they are using."""
+    """What is left out gets its default. A member's own key takes it from the key in use."""
 
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
@@ -58,7 +58,8 @@ def create_key(
     people: People, asked: NewKey, tiers: Collection[str], by: Key | None
 ) -> tuple[str, Key]:
     """`by` is None for the command line. The secret is given this once."""
-    now, name = time.time(), (asked.name or (by.name if by else "")).lower()
+    now = time.time()
+    name = (asked.name or (by.name if by else "")).lower()
     if not name:
         raise TacitError("bad_request", "Say whose key it is: a user's name.")
     key = Key(
@@ -70,7 +71,7 @@ def create_key(
         scopes=tuple(dict.fromkeys(asked.scopes or ("models", "lessons"))),
         repositories=tuple(normalise_remote(each).lower() for each in asked.repositories or ["*"]),
         created=now,
-        expires=asked.days and now + asked.days * 86_400,
+        expires=now + asked.days * 86_400 if asked.days else None,
     )
     if by and not may(by, "admin"):
         key = _within(key, asked, by, people)
@@ -93,16 +94,24 @@ def _within(key: Key, asked: NewKey, own: Key, people: People) -> Key:
     """A member's new key can do no more than the one that they made it with."""
     scopes = tuple(asked.scopes or own.scopes)
     repositories = key.repositories if asked.repositories else own.repositories
-    is_narrower = "*" in own.repositories or all(
-        each in own.repositories or (not {*"*?["} & {*each} and reaches(own, each))
-        for each in repositories
+    is_within = (
+        key.name == own.name
+        and set(scopes) <= set(own.scopes)
+        and asked.tier in (None, own.tier)
+        and all(_covers(own, each) for each in repositories)
     )
-    if not (key.name == own.name and {*scopes} <= {*own.scopes} and is_narrower) or (
-        asked.tier not in (None, own.tier)
-    ):
+    if not is_within:
         raise TacitError("forbidden", "A new key cannot do more than yours. Ask an administrator.")
     if sum(not each.revoked for each in people.keys(own.user)) >= _MOST_OWN_KEYS:
         raise TacitError("forbidden", f"You have {_MOST_OWN_KEYS} keys. Revoke one first.")
     expires = min(filter(None, (key.expires, own.expires)), default=None)
     limits = {"scopes": scopes, "repositories": repositories, "tier": own.tier, "expires": expires}
     return key.model_copy(update=limits | {"parent": own.id})
+
+
+def _covers(key: Key, pattern: str) -> bool:
+    """Whether the key reaches all that `pattern` does. Two patterns are compared only as text."""
+    if "*" in key.repositories or pattern in key.repositories:
+        return True
+    has_wildcards = any(each in pattern for each in "*?[")
+    return not has_wildcards and reaches(key, pattern)

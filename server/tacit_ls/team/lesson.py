@@ -80,7 +80,7 @@ class TeamLesson(BaseModel):
     conflicts: list[Conflict]
 
 
-class Shelf(BaseModel):
+class RepositoryCounts(BaseModel):
     """How many lessons one repository has."""
 
     repository: str

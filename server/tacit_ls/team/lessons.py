@@ -30,8 +30,8 @@ from tacit_ls.team.lesson import (
     Acceptance,
     ActiveLessons,
     Evidence,
+    RepositoryCounts,
     Share,
-    Shelf,
     State,
     TeamLesson,
     Upload,
@@ -105,18 +105,21 @@ class TeamLessons:
         self, key: Key, repository: str | None, state: State | None, most: int, skip: int
     ) -> list[TeamLesson]:
         _require_access(key, repository)
-        names = (
-            [repository] if repository else [each.repository for each in await self.shelves(key)]
-        )
+        if repository:
+            names = [repository]
+        else:
+            names = [each.repository for each in await self.repositories(key)]
         return await self._with_ledger(
             lambda ledger: described(ledger, ledger.newest(names, state, most, skip))
         )
 
-    async def shelves(self, key: Key) -> list[Shelf]:
+    async def repositories(self, key: Key) -> list[RepositoryCounts]:
         _require_access(key, None)
         counts = await self._with_ledger(Ledger.counts)
         return [
-            Shelf(repository=name, **each) for name, each in counts.items() if reaches(key, name)
+            RepositoryCounts(repository=name, **each)
+            for name, each in counts.items()
+            if reaches(key, name)
         ]
 
     async def active(self, key: Key, repository: str, version: str | None) -> ActiveLessons:
@@ -124,13 +127,14 @@ class TeamLessons:
 
         def active(ledger: Ledger) -> ActiveLessons:
             entries = ledger.newest([repository], "active", _MOST_SYNCED)
-            now, lessons = short_id(*(each.id for each in entries), length=32), []
-            if now == version:
-                return ActiveLessons(version=now, lessons=None)
+            current = short_id(*(each.id for each in entries), length=32)
+            if current == version:
+                return ActiveLessons(version=current, lessons=None)
+            lessons = []
             for each in reversed(entries):
                 with suppress(ValueError):  # In a grammar that has changed.
                     lessons.append(Given.model_validate(each.content))
-            return ActiveLessons(version=now, lessons=lessons)
+            return ActiveLessons(version=current, lessons=lessons)
 
         return await self._with_ledger(active)
 
@@ -202,7 +206,7 @@ def _require_access(key: Key, repository: str | None) -> None:
 
 
 def _found(ledger: Ledger, key: Key, id: str) -> Entry:
-    """One that the key does not reach is not there."""
+    """A lesson that the key does not reach is treated as if it did not exist."""
     candidates = ledger.starting_with(id.lower()) if len(id) >= _SHORTEST_ID else []
     found = [each for each in candidates if reaches(key, each.repository)]
     if len(found) != 1:

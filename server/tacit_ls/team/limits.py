@@ -19,7 +19,8 @@ RENEWING_SECONDS = 10
 _MINUTE_MS = 60_000
 # The places that a dead node held are free after this.
 _LEASE_MS = 30_000
-# Both scripts do in Redis what `_Minute` does here. A limit of 0 is none.
+# These scripts do in Redis what `Limits` does within a node. A limit of 0 is none.
+# `_ADMIT` answers with the limit reached and the milliseconds to wait, or '' and the minute's id.
 _ADMIT = """
 local minute, running, id = KEYS[1], KEYS[2], ARGV[1]
 local tokens, most_requests, most_tokens, most_running, minute_ms, lease_ms =
@@ -59,13 +60,17 @@ class _Minute:
     tokens: int = 0
 
     def refusal(self, tier: Tier, tokens: int, running: int) -> tuple[str, float] | None:
+        """The limit that is reached, and the seconds to wait."""
         left = self.ends - time.monotonic()
         if tier.requests_per_minute and self.requests >= tier.requests_per_minute:
             return "requests_per_minute", left
         # A request above the whole limit gets a minute to itself, or it could never run.
-        if tier.tokens_per_minute and 0 < self.tokens > tier.tokens_per_minute - tokens:
+        most_tokens = tier.tokens_per_minute
+        if most_tokens and self.tokens > 0 and self.tokens + tokens > most_tokens:
             return "tokens_per_minute", left
-        return ("concurrency", 1) if tier.concurrency and running >= tier.concurrency else None
+        if tier.concurrency and running >= tier.concurrency:
+            return "concurrency", 1
+        return None
 
 
 @dataclass(eq=False)
@@ -87,7 +92,8 @@ class Limits:
         minute = self._minutes.get(user)
         if minute is None or minute.ends <= time.monotonic():
             minute = self._minutes[user] = _Minute(time.monotonic() + _MINUTE_MS / 1000)
-        admitted, running = Pass(user, tokens, minute), self._running.setdefault(user, set())
+        admitted = Pass(user, tokens, minute)
+        running = self._running.setdefault(user, set())
         limits = (
             each or 0
             for each in (tier.requests_per_minute, tier.tokens_per_minute, tier.concurrency)
@@ -103,7 +109,8 @@ class Limits:
         if refusal:
             raise _refused(tier, *refusal)
         # Counted here in any case, so that the limits still hold on this node if Redis goes.
-        minute.requests, minute.tokens = minute.requests + 1, minute.tokens + tokens
+        minute.requests += 1
+        minute.tokens += tokens
         running.add(admitted)
         return admitted
 

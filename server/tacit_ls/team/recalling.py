@@ -47,7 +47,8 @@ class Recaller:
         scores: Counter[str] = Counter()
         for ranking in (by_words, by_meaning):
             scores.update({text: 1000 // (3 + rank) for rank, text in enumerate(ranking)})
-        return [*dict.fromkeys([*(text for text, _ in scores.most_common()), *latest])][:MOST]
+        nearest = [text for text, _ in scores.most_common()]
+        return list(dict.fromkeys([*nearest, *latest]))[:MOST]
 
     def catch_up(self) -> "asyncio.Task[None] | None":
         self._is_behind = True

@@ -29,6 +29,10 @@ class Piece:
     is_a_stream: bool
     is_cached: bool = False
 
+    @property
+    def is_last(self) -> bool:
+        return not self.is_a_stream or self.content.rstrip().endswith(b"[DONE]")
+
 
 @dataclass(frozen=True)
 class Relay:
@@ -72,21 +76,18 @@ class Relay:
             )
 
     async def _cached_or_fresh(self, key: Key, asked: Asked, tally: Tally) -> AsyncGenerator[Piece]:
-        if asked.lessons_of and (
-            lessons := await self.lessons(key, asked.lessons_of, asked.question)
-        ):
-            asked = replace(asked, body=asked.taught(lessons))
-        is_cacheable = asked.is_deterministic and asked.caching != "no-store" and self.cache.seconds
-        name = is_cacheable and self.cache.name(key.user, asked.route, _encoded(asked.body))
+        asked = await self._with_lessons(key, asked)
+        name = self._name_in_the_cache(key, asked)
         if name and asked.caching != "no-cache" and (found := await self.cache.get(name)):
             yield Piece(found, asked.streams, is_cached=True)
             return
         kept, last = bytearray(), None
         async with aclosing(self._fresh(key, asked, tally)) as pieces:
             async for piece in pieces:
-                kept += piece.content if name and len(kept) <= LARGEST else b""
+                if name and len(kept) <= LARGEST:
+                    kept += piece.content
                 # A client hangs up at the end of its answer, so that is held until it is cached.
-                if not piece.is_a_stream or piece.content.rstrip().endswith(b"[DONE]"):
+                if piece.is_last:
                     last = piece
                     break
                 yield piece
@@ -94,6 +95,18 @@ class Relay:
             await self.cache.put(name, bytes(kept))
         if last:
             yield last
+
+    async def _with_lessons(self, key: Key, asked: Asked) -> Asked:
+        if not asked.lessons_of:
+            return asked
+        lessons = await self.lessons(key, asked.lessons_of, asked.question)
+        return replace(asked, body=asked.taught(lessons)) if lessons else asked
+
+    def _name_in_the_cache(self, key: Key, asked: Asked) -> str | None:
+        """None if the answer is not to be kept."""
+        if not self.cache.seconds or not asked.is_deterministic or asked.caching == "no-store":
+            return None
+        return self.cache.name(key.user, asked.route, _encoded(asked.body))
 
     async def _fresh(self, key: Key, asked: Asked, tally: Tally) -> AsyncGenerator[Piece]:
         embeds, body = asked.route == "embeddings", asked.body
@@ -124,7 +137,8 @@ class Relay:
                 if tally.has_begun or error.code in THE_CALLERS.values():
                     raise
                 tally.events = 0
-                failure = failure if error.code == "no_upstream" else error
+                if error.code != "no_upstream":
+                    failure = error
                 # An error's status may be this request's doing, and says nothing of the server.
                 if error.code in ("no_upstream", "upstream_silent"):
                     upstream.mark(is_up=False)
@@ -149,10 +163,8 @@ def _cost(asked: Asked, tally: Tally, seconds: float) -> Used:
     if tally.prompt_tokens is not None:
         prompt, completion = tally.prompt_tokens, tally.completion_tokens or 0
     else:
-        prompt, completion = (
-            asked.prompt_tokens * tally.has_begun,
-            min(tally.events, asked.reply_tokens),
-        )
+        prompt = asked.prompt_tokens if tally.has_begun else 0
+        completion = min(tally.events, asked.reply_tokens)
     return Used(prompt_tokens=prompt, completion_tokens=completion, seconds=seconds)
 
 

@@ -112,9 +112,13 @@ class Asked:
     @property
     def priority(self) -> int:
         """vLLM serves the lowest first. A caller can only ask to wait longer."""
-        is_short = self.route == "completions" and self.reply_tokens <= _SHORT_REPLY_TOKENS
-        is_long = self.body.get("tools") or self.reply_tokens > 4 * _USUAL_REPLY_TOKENS
-        return max(0 if is_short else 2 if is_long else 1, self.body.get("priority") or 0)
+        if self.route == "completions" and self.reply_tokens <= _SHORT_REPLY_TOKENS:
+            ours = 0
+        elif self.body.get("tools") or self.reply_tokens > 4 * _USUAL_REPLY_TOKENS:
+            ours = 2
+        else:
+            ours = 1
+        return max(ours, self.body.get("priority") or 0)
 
     @property
     def prefix(self) -> str:
@@ -134,7 +138,7 @@ class Asked:
         return _text_of(said[-1]) if said else ""
 
     def taught(self, lessons: list[str]) -> Body:
-        """In the one system message at the start, which is all that some chat templates take."""
+        """Adds them to one system message at the start: some chat templates take no other."""
         first, *rest = self.body["messages"]
         if first["role"] not in ("system", "developer"):
             first, rest = {"role": "system", "content": ""}, [first, *rest]

@@ -26,19 +26,19 @@ class Shared:
     def __init__(self, url: str | None) -> None:
         self._redis: Redis | None = None
         self._down_until = 0.0
+        if not url:
+            return
         try:
-            pool = url and BlockingConnectionPool.from_url(
+            pool = BlockingConnectionPool.from_url(
                 url,
                 socket_timeout=_PATIENCE_SECONDS,
                 socket_connect_timeout=_PATIENCE_SECONDS,
                 retry=Retry(NoBackoff(), 1),
             )
         except ValueError:
-            raise TacitError(
-                "bad_settings", "TACIT_REDIS_URL must look like redis://host:6379."
-            ) from None
-        if pool:
-            self._redis = Redis.from_pool(pool)
+            message = "TACIT_REDIS_URL must look like redis://host:6379."
+            raise TacitError("bad_settings", message) from None
+        self._redis = Redis.from_pool(pool)
 
     @property
     def is_configured(self) -> bool:

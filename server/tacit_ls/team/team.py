@@ -69,15 +69,13 @@ class Team:
             await asyncio.gather(
                 self.access.secret(), asyncio.to_thread(self.database.check), self.upstreams.check()
             )
-            chores += [
-                asyncio.create_task(_every(*each))
-                for each in (
-                    (self.settings.health_seconds, self.upstreams.check),
-                    (RENEWING_SECONDS, self.limits.renew),
-                    (_SAVING_SECONDS, self.meter.save),
-                    (_TIDYING_SECONDS, self.lessons.tidy),
-                )
-            ]
+            for seconds, chore in (
+                (self.settings.health_seconds, self.upstreams.check),
+                (RENEWING_SECONDS, self.limits.renew),
+                (_SAVING_SECONDS, self.meter.save),
+                (_TIDYING_SECONDS, self.lessons.tidy),
+            ):
+                chores.append(asyncio.create_task(_every(seconds, chore)))
             yield
         finally:
             for each in chores:
@@ -96,13 +94,13 @@ class Team:
             has_a_database = False
         up = sum(each.is_up and not each.only_embeds for each in self.upstreams.every)
         redis = await self._shared.is_up() if self._shared.is_configured else None
-        parts = {
+        parts: dict[str, object] = {
             "draining": self.is_draining,
             "database": has_a_database,
             "redis": redis,
             "upstreams": up,
         }
-        return has_a_database and bool(up) and not self.is_draining, dict(parts)
+        return has_a_database and bool(up) and not self.is_draining, parts
 
     def _upstreams(self) -> list[Upstream]:
         models, seconds = self.models, self.settings.upstream_seconds

@@ -17,6 +17,7 @@ Card = dict[str, Any]
 _CHECK_SECONDS = 8
 # A cached prefix is worth a somewhat longer queue, and not a far longer one.
 _LEAD = 16
+_AS_OPENAIS: Card = {"object": "model", "created": 0, "owned_by": "tacit"}
 
 
 @dataclass(eq=False)
@@ -37,12 +38,10 @@ class Upstream:
         return any(each["id"] == model for each in self.cards)
 
     def mark(self, *, is_up: bool, problem: str = "does not answer") -> None:
-        if is_up != self.is_up:
-            log(
-                "upstream.up" if is_up else "upstream.down",
-                url=self.line.url,
-                **({} if is_up else {"problem": problem}),
-            )
+        if is_up and not self.is_up:
+            log("upstream.up", url=self.line.url)
+        elif self.is_up and not is_up:
+            log("upstream.down", url=self.line.url, problem=problem)
         self.is_up, self.problem = is_up, problem
 
     async def check(self) -> None:
@@ -74,12 +73,8 @@ class Upstreams:
             raise self.unavailable()
         cards: dict[str, Card] = {}
         for card in (card for each in up for card in each.cards):
-            windows = [each.get("max_model_len") for each in (card, cards.get(card["id"], card))]
-            is_known = all(isinstance(each, int) for each in windows)
-            shortest = {"max_model_len": min(filter(None, windows), default=0)} if is_known else {}
-            cards[card["id"]] = (
-                {"object": "model", "created": 0, "owned_by": "tacit"} | card | shortest
-            )
+            earlier = cards.get(card["id"], {})
+            cards[card["id"]] = _AS_OPENAIS | card | _shorter_window(card, earlier)
         return [*cards.values()]
 
     def in_order(self, model: object, prefix: str, *, embeds: bool) -> list[Upstream]:
@@ -88,13 +83,15 @@ class Upstreams:
         Those that are down come last, since they may be back.
         """
         able = [each for each in self.every if embeds or not each.only_embeds]
-        meant = [each for each in able if each.only_embeds] or able
-        able = [each for each in able if each.serves(model)] or meant
+        # An embedding model that none of them lists is asked of the server for embeddings.
+        otherwise = [each for each in able if each.only_embeds] or able
+        able = [each for each in able if each.serves(model)] or otherwise
         least = min((each.running for each in able if each.is_up), default=0)
 
         def rank(each: Upstream) -> tuple[bool, bool, bytes]:
             weight = hashlib.sha256(f"{each.line.url} {prefix}".encode(errors="replace")).digest()
-            return not each.is_up, each.running > 2 * least + _LEAD, weight
+            is_overloaded = each.running > 2 * least + _LEAD
+            return not each.is_up, is_overloaded, weight
 
         return sorted(able, key=rank)
 
@@ -109,3 +106,10 @@ class Upstreams:
     async def close(self) -> None:
         for each in self.every:
             await each.line.close()
+
+
+def _shorter_window(card: Card, other: Card) -> Card:
+    """A request may go to either of two upstreams, so it must fit both."""
+    windows = [each.get("max_model_len") for each in (card, other)]
+    known = [each for each in windows if isinstance(each, int) and each > 0]
+    return {"max_model_len": min(known)} if known else {}

@@ -69,7 +69,9 @@ def _entered(ledger: Ledger, repository: str, given: Given, replaced: Entry | No
             ledger.oppose(id, other.id, "same pattern")
     for other in ledger.variants(marks.reverse):
         ledger.oppose(id, other.id, "reverse")
-    ledger.add(entry := replace(entry, replaces=replaced.id if replaced else None))
+    if replaced:
+        entry = replace(entry, replaces=replaced.id)
+    ledger.add(entry)
     return entry
 
 
@@ -84,11 +86,7 @@ def _promoted(ledger: Ledger, habit: str, user: str) -> str | None:
     ):
         return None
     ballots = ledger.ballots(variants)[-_MOST_VOTES_WEIGHED:]
-    groups = [
-        group
-        for group in combinations(ballots, _VOTES_NEEDED)
-        if len(voters := {each.user for each in group}) == _VOTES_NEEDED and user in voters
-    ]
+    groups = [each for each in combinations(ballots, _VOTES_NEEDED) if _is_a_quorum(each, user)]
     for group in sorted(groups, key=_how_many_variants):
         given = agreed([Given.model_validate(variants[each.lesson].content) for each in group])
         if given:
@@ -100,15 +98,20 @@ def _promoted(ledger: Ledger, habit: str, user: str) -> str | None:
     return None
 
 
+def _is_a_quorum(ballots: Sequence[Ballot], newest_voter: str) -> bool:
+    """Those without the newest voter were weighed at an earlier vote."""
+    voters = {each.user for each in ballots}
+    return len(voters) == _VOTES_NEEDED and newest_voter in voters
+
+
 def _how_many_variants(ballots: Sequence[Ballot]) -> int:
     return len({each.lesson for each in ballots})
 
 
 def _activate(ledger: Ledger, entry: Entry, event: str, by: str | None) -> None:
     replaced = ledger.get(entry.replaces) if entry.replaces else None
-    for other in {
-        each.id: each for each in [*ledger.variants(entry.habit), replaced] if each
-    }.values():
+    superseded = {each.id: each for each in [*ledger.variants(entry.habit), replaced] if each}
+    for other in superseded.values():
         if other.id != entry.id and other.state in LIVE:
             ledger.move(other, "retired", "replaced", by, entry.id)
     ledger.move(entry, "active", event, by)

@@ -52,7 +52,7 @@ class Bench:
             lock.release()
 
     def unfinished(self) -> Job | None:
-        """One that has work to lose."""
+        """The Job that was interrupted here, if it got as far as a checkpoint."""
         with suppress(OSError, ValidationError):
             return read_job(self._folder) if last_checkpoint(self._folder, "sft") else None
         return None
@@ -93,8 +93,8 @@ class Bench:
             raise failure or self._failure(code, log)
 
     def _failure(self, code: int, log: Path) -> TacitError:
-        more = " `tacit train run --resume` goes on from the last checkpoint."
-        more *= self.unfinished() is not None
+        resuming = " `tacit train run --resume` goes on from the last checkpoint."
+        more = resuming if self.unfinished() else ""
         if -code == getattr(signal, "SIGKILL", None):
             why = "Training was killed, most likely for want of memory. Close other programs."
             return TacitError("training_failed", why + more)
@@ -106,9 +106,11 @@ class Bench:
 
 
 def command_for(job: Job, folder: Path) -> list[str]:
-    launcher = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_machines", "1"]
-    launcher += ["--num_processes", str(job.method.gpus)]
-    return [sys.executable, *(launcher if job.method.gpus > 1 else ()), "-m", _MODULE, str(folder)]
+    command = [sys.executable]
+    if job.method.gpus > 1:
+        command += ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_machines", "1"]
+        command += ["--num_processes", str(job.method.gpus)]
+    return [*command, "-m", _MODULE, str(folder)]
 
 
 def _pass_on(line: bytes, listener: Listener) -> TacitError | None:

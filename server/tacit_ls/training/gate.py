@@ -55,9 +55,10 @@ def on_a_suite(found: Comparison, tolerance: float) -> Finding:
     rate = found.passed
     is_real = rate.difference < 0 and found.p < _SIGNIFICANT
     has_regressed = is_real or (found.lost - found.gained) / found.total > tolerance
-    counts = (round(each * found.total) for each in (rate.second, rate.first))
-    said = "{} of {total}, against {}".format(*counts, total=found.total)
-    said += ", which could show no loss" * (rate.first == 0)
+    new, old = round(rate.second * found.total), round(rate.first * found.total)
+    said = f"{new} of {found.total}, against {old}"
+    if old == 0:
+        said += ", which could show no loss"
     verb = "regressed, passing" if has_regressed else "passed"
     return Finding(not has_regressed, f"On {found.suite} it {verb} {said}.")
 

@@ -70,7 +70,9 @@ def _outcome(id: str, chain: Sequence[Observation]) -> Outcome:
         if each.kind == "corrected" and rejection and not _answers_the_same(each, asked):
             last = None
         elif each.kind in ("accepted", "corrected", "survived", "removed"):
-            last, rejection = each, rejection if each.kind == "corrected" else None
+            last = each
+            if each.kind != "corrected":
+                rejection = None
         # To reject one hunk after accepting another takes nothing back.
         elif each.kind == "rejected" and (last is None or each.details.get("undone")):
             last, rejection = None, each
@@ -119,6 +121,7 @@ def _ending_in(outcome: Outcome, last: Observation, asked: Observation) -> Outco
 def _widened(request: Request, target: Lines) -> Request:
     """A correction takes in the neighbours that changed with it, so the request must too."""
     above, size = request.above, len(request.target)
+    # Each number of lines that the new target may have gained at its top.
     gained = [
         count
         for count in range(len(target) - size + 1)

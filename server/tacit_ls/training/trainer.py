@@ -52,13 +52,17 @@ class Trainer:
         return open_shelf(self._past.home, self._past.workspace.root)
 
     async def export(self, format: Format, recipe: Recipe) -> Dataset:
-        return await asyncio.to_thread((await self._datasets(recipe)).of, format)
+        datasets = await self._datasets(recipe)
+        return await asyncio.to_thread(datasets.of, format)
 
     async def run(self, order: Order | None, terms: Terms | None) -> Adapter:
         """Without an Order, the interrupted training goes on. Without Terms, there is no gate."""
         require_extra("train", "accelerate", "datasets", "matplotlib", "peft", "torch", "trl")
         with self._bench.taken():
-            job, rows = await self._plan(order) if order else (self._interrupted(), None)
+            if order:
+                job, rows = await self._plan(order)
+            else:
+                job, rows = self._interrupted(), None
             # Now, so that a wrong path is not found out after hours of training.
             gate = await self._gate(terms) if terms else None
             if rows:
@@ -77,8 +81,9 @@ class Trainer:
             raise TacitError(error.code, f"{error.message} {more}") from error
 
     async def judge(self, name: str, terms: Terms) -> Adapter:
-        self.shelf.get(name)
-        return await (await self._gate(terms)).judge(name)
+        self.shelf.get(name)  # A wrong name is refused before any model is started.
+        gate = await self._gate(terms)
+        return await gate.judge(name)
 
     def _interrupted(self) -> Job:
         if (job := self._bench.unfinished()) is None:
@@ -93,12 +98,16 @@ class Trainer:
                 f"The training of {earlier.adapter.name} was interrupted. Give --resume to go on "
                 "with it, or --restart to throw it away.",
             )
-        name, shelf = order.name or f"{datetime.now():%Y%m%d-%H%M%S}", self.shelf
+        name = order.name or f"{datetime.now():%Y%m%d-%H%M%S}"
+        shelf = self.shelf
         if shelf.find(name):
             message = f"There is an adapter called {name} already. Give --name another."
             raise TacitError("adapter_exists", message)
         destination, rows = shelf.folder(name), await self._rows(order)
-        base = located(order.base) if order.base else base_of((await self._call()).model)
+        if order.base:
+            base = located(order.base)  # Training runs in another folder than this command.
+        else:
+            base = base_of((await self._call_to_the_base()).model)
         trained = [each for stage in rows.values() for each in stage]
         adapter = Adapter(
             name=name,
@@ -142,10 +151,10 @@ class Trainer:
         return Datasets(self._past, recipe, call, self._listener.progress)
 
     async def _gate(self, terms: Terms) -> Gate:
-        return Gate(self._past, self.shelf, await self._call(), terms)
+        return Gate(self._past, self.shelf, await self._call_to_the_base(), terms)
 
-    async def _call(self) -> Call:
-        """To the server's own model, whichever adapter is promoted."""
+    async def _call_to_the_base(self) -> Call:
+        """`Models.call` would go to the promoted adapter."""
         client = self._models.client(await self._models.settings(self._listener))
         model = await client.model(self._listener)
         return Call(client, model, Mask(client.settings.secrets), self._listener)
@@ -154,7 +163,7 @@ class Trainer:
 @asynccontextmanager
 async def open_trainer(folder: Path, listener: Listener) -> AsyncIterator[Trainer]:
     past = Past(Home.find(), folder)
-    models = Models(past.home, past.workspace.root, tuple)
+    models = Models(past.home, past.workspace.root, editor_settings=lambda: ())
     try:
         yield Trainer(past, models, listener)
     finally:

@@ -45,7 +45,7 @@ class Adapters:
             raise HTTPException(404, f"No adapter found in {folder}.")
         adapter = Adapter(name, folder)
         try:
-            await asyncio.to_thread(engine.try_on, adapter)
+            await asyncio.to_thread(engine.switch_to, adapter)
         except Exception as error:  # Whatever torch or peft raises, a client is waiting.
             log_failure("worker.adapter_failed", error)
             reason = " ".join(str(error).split())[:200]
@@ -55,4 +55,4 @@ class Adapters:
     async def unload(self, engine: "Engine", name: str) -> None:
         if self.loaded.pop(name, None) is None:
             raise HTTPException(404, f"The adapter {name} cannot be found.")
-        await asyncio.to_thread(engine.try_on, None)
+        await asyncio.to_thread(engine.switch_to, None)

@@ -35,12 +35,13 @@ class Engine:
         limit = _CPU_WINDOW if self._device == "cpu" else _GPU_WINDOW
         self.window: int = min(getattr(self._model.config, "max_position_embeddings", limit), limit)
         self._busy = threading.Lock()
-        self._worn: tuple[Adapter, Any] | None = None
+        self._adapter: Adapter | None = None
+        self._wrapped: Any = None
 
-    def try_on(self, adapter: Adapter | None) -> None:
-        """Raises if it does not fit. None frees the memory of the last one."""
+    def switch_to(self, adapter: Adapter | None) -> None:
+        """Raises if the adapter does not fit. None frees the memory of the last one."""
         with self._busy:
-            self._wear(adapter)
+            self._attach(adapter)
 
     def encode(self, messages: list[dict[str, str]]) -> list[int]:
         encoded = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True)
@@ -64,7 +65,7 @@ class Engine:
         streamer = _Streamer(self._tokenizer, max_tokens, on_text)
         with self._busy, torch.inference_mode():
             if not cancelled.is_set():
-                self._wear(adapter)
+                self._attach(adapter)
                 tokens = torch.tensor([prompt], device=self._device)
                 self._model.generate(
                     tokens,
@@ -79,17 +80,19 @@ class Engine:
         has_ended = set(ends if isinstance(ends, list) else [ends]) & set(streamer.tokens)
         return "stop" if has_ended else "length", len(streamer.tokens)
 
-    def _wear(self, adapter: Adapter | None) -> None:
-        """One at a time, and taken off whole, so that the base is exactly what it was."""
-        if self._worn and self._worn[0] != adapter:
-            self._worn[1].unload()
-            self._worn = None
-        if adapter is None or self._worn:
+    def _attach(self, adapter: Adapter | None) -> None:
+        """One adapter at a time, removed whole, so that the base is exactly what it was."""
+        if adapter == self._adapter:
+            return
+        if self._adapter:
+            self._wrapped.unload()
+            self._adapter = self._wrapped = None
+        if adapter is None:
             return
         from peft import LoraConfig, PeftModel
 
         config = LoraConfig.from_pretrained(str(adapter.folder))
-        # These change the base's own weights, which taking the adapter off would not put back.
+        # These change the base's own weights, which removing the adapter would not put back.
         changes_base = config.init_lora_weights not in (True, False, "gaussian")
         if config.modules_to_save or config.bias != "none" or changes_base:
             raise ValueError("it changes more of the model than a plain LoRA adapter does")
@@ -102,7 +105,7 @@ class Engine:
             except BaseException:
                 wrapped.unload()
                 raise
-        self._worn = adapter, wrapped.eval()
+        self._adapter, self._wrapped = adapter, wrapped.eval()
 
 
 class _Streamer:

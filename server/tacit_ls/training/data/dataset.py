@@ -93,7 +93,8 @@ class Datasets:
         # The earliest copy stays, so what is held out has never been trained on.
         for row in sorted((each for each in found if isinstance(each, Row)), key=_age):
             row = _masked(row, Mask(self._call.client.settings.secrets))
-            if drop := Drop.DUPLICATE if row.fingerprint in rows else self._unfit(row):
+            drop = Drop.DUPLICATE if row.fingerprint in rows else self._unfit(row)
+            if drop:
                 dropped[drop] += 1
             else:
                 rows[row.fingerprint] = row
@@ -101,8 +102,10 @@ class Datasets:
 
     def _candidates(self, format: Format) -> Iterator[Row | Drop]:
         history = [*self._history(format)]
-        yield from history if self._recipe.has_history else ()
-        commits = [*self._edits(self._commits if format != "dpo" else (), format)]
+        if self._recipe.has_history:
+            yield from history
+        # A commit has no rejected answer to make a pair with.
+        commits = [] if format == "dpo" else [*self._edits(self._commits, format)]
         yield from commits
         ours = [each for each in (*history, *commits) if isinstance(each, Row)]
         for file in self._recipe.files:
@@ -144,7 +147,18 @@ def _age(row: Row) -> float:
 
 
 def _masked(row: Row, mask: Mask) -> Row:
-    """Again, since the user's own rows never were, and a key may be newer than an Observation."""
-    # A secret first recognised in one message may be in an earlier one.
-    hidden_within(row.fields, mask.hide)
+    """The user's own rows were never masked, and a key may be newer than an Observation."""
+    # All is studied first: a later message may show a secret, or a placeholder that is taken.
+    for text in _texts_in(row.fields):
+        mask.study(text)
     return replace(row, fields=hidden_within(row.fields, mask.hide))
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from _texts_in(list(value.values()))
+    elif isinstance(value, list):
+        for each in value:
+            yield from _texts_in(each)

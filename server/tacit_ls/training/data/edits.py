@@ -70,8 +70,8 @@ def _unfit(outcome: Outcome, format: Format) -> Drop | None:
 def as_reply(code: Code, request: Request, prompt: Sequence[Message]) -> str:
     if prompts.PATCH in prompt[-1]["content"]:
         return "\n\n".join(_patches(request.target, code.lines))
-    lines = [*code.imports, *[""] * bool(code.imports), *without_blank_edges(code.lines)]
-    return prompts.fenced(lines, request.language)
+    imports = [*code.imports, ""] if code.imports else []
+    return prompts.fenced([*imports, *without_blank_edges(code.lines)], request.language)
 
 
 def _patches(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
@@ -86,7 +86,7 @@ def _patches(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
 
 
 def _quotable(old: Sequence[str], was: Span, now: Span) -> tuple[Span, Span]:
-    """With as many lines around as make the old ones occur only once."""
+    """Widens both spans until the old lines are not blank and occur only once."""
     text = "\n" + join_lines(old)
     while len(was) < len(old) and (
         not essence(was.of(old)) or text.count("\n" + join_lines(was.of(old))) > 1

@@ -22,7 +22,7 @@ def write_dataset(dataset: Dataset, format: Format, folder: Path) -> None:
     splits = {"train": dataset.train, "test": dataset.test}
     account = {
         "format": format,
-        "held_out_from": dataset.cutoff and dataset.cutoff.isoformat(),
+        "held_out_from": dataset.cutoff.isoformat() if dataset.cutoff else None,
         "dropped": {drop.name.lower(): count for drop, count in dataset.dropped.most_common()},
     } | {name: _described(rows) for name, rows in splits.items()}
     try:

@@ -21,9 +21,12 @@ def of_an_edit(outcome: Outcome) -> float:
     score = _EVIDENCE[outcome.fate]
     if outcome.written and outcome.kept:
         # With hardly a token left of the answer, the user may have gone on to something else.
-        score *= 0.6 if likeness(outcome.written.lines, outcome.kept.lines) < _UNRELATED else 1
+        is_unrelated = likeness(outcome.written.lines, outcome.kept.lines) < _UNRELATED
+        if is_unrelated:
+            score *= 0.6
     # "Fix" or "wip" does not say what to do, so its answer teaches a model to guess.
-    score *= 0.5 if len(outcome.request.instruction.split()) < _LEAST_WORDS else 1
+    if len(outcome.request.instruction.split()) < _LEAST_WORDS:
+        score *= 0.5
     return round(score, 2)
 
 

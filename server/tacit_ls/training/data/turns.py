@@ -34,13 +34,17 @@ def turn_rows(
         files.setdefault(outcome.turn, []).append(outcome)
     taken_back = _rolled_back(observations)
     waiting: dict[str, list[Observation]] = {}
-    for seen in (each for each in observations if each.detail("task") and not each.suggestion):
+    for seen in observations:
+        if seen.suggestion or not seen.detail("task"):
+            continue
         conversation, own = seen.detail("conversation"), files.get(seen.detail("task"), [])
         waiting.setdefault(conversation, []).append(seen)
         if seen.kind == "task_complete" and any(each.fate != "undecided" for each in own):
             steps = waiting.pop(conversation)
-            drop = Drop.REJECTED if seen.detail("task") in taken_back else None
-            yield drop or _unfit(steps, own, is_private) or _row(steps, own)
+            if seen.detail("task") in taken_back:
+                yield Drop.REJECTED
+            else:
+                yield _unfit(steps, own, is_private) or _row(steps, own)
     yield from (Drop.UNDECIDED for _ in waiting)
 
 
@@ -79,7 +83,7 @@ def _row(steps: Sequence[Observation], files: Sequence[Outcome]) -> Row | Drop:
     entries = [*entries_of(steps, steps[0].detail("conversation"))]
     for file in files:
         for old, new in _corrections(file):
-            corrected = [_with(each, file.request.path, old, new) for each in entries]
+            corrected = [_corrected(each, file.request.path, old, new) for each in entries]
             if corrected == entries:
                 return Drop.UNTRACEABLE
             entries = corrected
@@ -105,7 +109,8 @@ def _row(steps: Sequence[Observation], files: Sequence[Outcome]) -> Row | Drop:
 def _corrections(file: Outcome) -> Iterator[tuple[str, str]]:
     written, kept = (each.lines if each else () for each in (file.written, file.kept))
     for was, now in differences(written, kept):
-        if not essence(was.of(written)) or not essence(now.of(kept)):  # It needs a line to hold to.
+        if not essence(was.of(written)) or not essence(now.of(kept)):
+            # Blank text cannot be searched for, so the line above or below is taken in.
             up = min(was.start, 1)
             was, now = (Span(each.start - up, each.end + 1 - up) for each in (was, now))
         old, new = ("\n".join(lines).strip() for lines in (was.of(written), now.of(kept)))
@@ -113,7 +118,7 @@ def _corrections(file: Outcome) -> Iterator[tuple[str, str]]:
             yield old, new
 
 
-def _with(entry: Entry, path: str, old: str, new: str) -> Entry:
+def _corrected(entry: Entry, path: str, old: str, new: str) -> Entry:
     def corrected(use: Use) -> Use:
         arguments, name = use.call.arguments, _WRITTEN_IN.get(use.call.name, "")
         given, text = str(arguments.get("path")).removeprefix("./"), arguments.get(name)

@@ -32,12 +32,14 @@ async def evaluate(
     fresh: bool = False,
 ) -> Run:
     suite, home = suite_named(suite), Home.find()
-    if (data is None) != (suite == REPLAY):
-        said = f"Say where the set of {suite} is, with --data PATH."
-        own = "Replay reads this repository's own history. Leave out --data."
-        raise TacitError("bad_request", own if data else said)
+    if suite == REPLAY and data is not None:
+        message = "Replay reads this repository's own history. Leave out --data."
+        raise TacitError("bad_request", message)
+    if suite != REPLAY and data is None:
+        raise TacitError("bad_request", f"Say where the set of {suite} is, with --data PATH.")
     is_completion = suite in SUITES and SUITES[suite].is_completion
-    chosen = {"completions_model" if is_completion else "model": model} if model else {}
+    setting = "completions_model" if is_completion else "model"
+    chosen = {setting: model} if model else {}
     loaded = load_settings(home, None, Source("--model", chosen))
     for warning in loaded.warnings:
         listener.notice(warning)

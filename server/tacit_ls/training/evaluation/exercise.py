@@ -15,7 +15,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.syntax.source import Source
 from tacit_ls.syntax.validity import added_error
 from tacit_ls.text.document import Document, join_lines, split_lines
-from tacit_ls.training.evaluation.case import Case, Verdict
+from tacit_ls.training.evaluation.case import Case, Verdict, raise_if_the_servers
 from tacit_ls.training.evaluation.judge import Judge
 
 
@@ -37,14 +37,10 @@ class Exercise:
         task = Task(source, find_target(source, None), self.intent, self.instruction)
         try:
             found = await edit(call, task, lambda _: False)
-        except Refusal as refusal:
-            # The second try's failure is only the cause of the first one's Refusal.
-            if isinstance(cause := refusal.__cause__, TacitError) and not is_the_models(cause):
-                raise cause from None
-            return self._refused(refusal.reason, refusal.reply)
         except TacitError as error:
-            if not is_the_models(error):
-                raise
+            raise_if_the_servers(error)
+            if isinstance(error, Refusal):
+                return self._refused(error.reason, error.reply)
             return self._refused(error.message, "")
         return await self.verdict(judge, join_lines(found.change.applied_to(source.lines)))
 
@@ -70,8 +66,3 @@ class Exercise:
     def _source(self, judge: Judge) -> Source:
         name = judge.toolchain.solution
         return Source(Document(f"file:///{name}", self.text), name)
-
-
-def is_the_models(error: TacitError) -> bool:
-    """Whether it counts against the model, and not against its server."""
-    return isinstance(error, Refusal) or error.code == "too_long"

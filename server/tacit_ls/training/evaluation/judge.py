@@ -44,7 +44,9 @@ class Judge:
                 "This suite runs code that a model wrote, so it needs the sandbox: install "
                 f"bubblewrap, on Linux. {_OR_NONE}",
             )
-        self._shown = sorted({each for name in self.toolchain.programs for each in self._of(name)})
+        self._shown = sorted(
+            {each for name in self.toolchain.programs for each in self._folders_for(name)}
+        )
         self._cores, self._trying = asyncio.Semaphore(os.cpu_count() or 1), asyncio.Lock()
         self._works = False
 
@@ -57,7 +59,7 @@ class Judge:
                 if not is_alive:
                     clear(folder)
             if fault := await self._fault(*self.toolchain.trial):
-                where = " in the sandbox" * bool(self._bubblewrap)
+                where = " in the sandbox" if self._bubblewrap else ""
                 raise TacitError(
                     "no_sandbox" if "bwrap:" in fault else "no_toolchain",
                     f"Not even an empty test passes with {self.toolchain.needs}{where}: {fault}. "
@@ -126,8 +128,7 @@ class Judge:
         home = Path.home() if self._bubblewrap else folder
         return environment(folder, ()) | {"HOME": str(home), **self.toolchain.variables}
 
-    def _of(self, program: str) -> list[Path]:
-        """The folders that it needs."""
+    def _folders_for(self, program: str) -> list[Path]:
         if (found := find_program(program)) is None:
             raise TacitError(
                 "no_toolchain",
@@ -155,5 +156,7 @@ def _lines(finished: Finished) -> list[str]:
 
 
 def _is_out_of_time(code: int) -> bool:
-    """bubblewrap reports a signal as a shell does."""
-    return sys.platform != "win32" and abs(code) % 128 in (signal.SIGKILL, signal.SIGXCPU)
+    if sys.platform == "win32":
+        return False
+    # Python reports a signal as its negative, and bubblewrap as a shell does.
+    return any(code in (-each, 128 + each) for each in (signal.SIGKILL, signal.SIGXCPU))

@@ -28,8 +28,9 @@ class Toolchain:
 
     @property
     def programs(self) -> list[str]:
-        """Those that must be installed."""
-        return [each[0] for each in (self.build, self.run) if each and each[0][0] != "."]
+        """Those that must be installed, which leaves out one that the build makes."""
+        programs = [command[0] for command in (self.build, self.run) if command]
+        return [each for each in programs if not each.startswith("./")]
 
 
 def _harness(name: str) -> str:

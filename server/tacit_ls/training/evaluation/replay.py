@@ -26,8 +26,7 @@ from tacit_ls.settings.schema import LessonKind
 from tacit_ls.text.change import Change
 from tacit_ls.text.document import join_lines
 from tacit_ls.text.likeness import distance, words
-from tacit_ls.training.evaluation.case import Case, Verdict
-from tacit_ls.training.evaluation.exercise import is_the_models
+from tacit_ls.training.evaluation.case import Case, Verdict, raise_if_the_servers
 from tacit_ls.training.outcomes import Outcome
 from tacit_ls.training.past import Past
 from tacit_ls.workspace.git import Repository
@@ -88,12 +87,13 @@ def _empty_library(home: Home) -> Iterator[Library]:
     make_private_folder(home.runs_folder)
     with tempfile.TemporaryDirectory(dir=home.runs_folder) as name:
         folder = Path(name)
-        (
-            folder / ".git"
-        ).mkdir()  # Tacit's home may lie in a repository, whose lessons are today's.
+        # Tacit's home may lie in a repository, whose lessons are today's.
+        (folder / ".git").mkdir()
         with (
             closing(Store(folder / "memory.db")) as store,
-            closing(Library(Home(*[folder] * 4), store, Repository(folder))) as library,
+            closing(
+                Library(Home(folder, folder, folder, folder), store, Repository(folder))
+            ) as library,
         ):
             yield library
 
@@ -125,15 +125,11 @@ async def _attempt(outcome: Outcome, advice: Advice, call: Call) -> Verdict:
 
 
 async def _answer(call: Call, task: Task) -> Change | str:
-    """Or why there is none."""
+    """Returns the Change, or the reason why there is none."""
     try:
         return (await editing.edit(call, task, lambda _: False)).change
     except TacitError as error:
-        cause = error.__cause__  # A second try's failure is only the cause of the first's Refusal.
-        if isinstance(cause, TacitError) and not is_the_models(cause):
-            raise cause from None
-        if not is_the_models(error):
-            raise
+        raise_if_the_servers(error)
         return error.message
 
 

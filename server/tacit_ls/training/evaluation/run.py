@@ -59,7 +59,7 @@ class Run(BaseModel):
     def to_json(self) -> str:
         # Not pydantic's writer, which refuses the half of a surrogate pair that a model may send.
         fields = self.model_dump()
-        fields["verdicts"] = fields.pop("verdicts")
+        fields["verdicts"] = fields.pop("verdicts")  # The long part goes last.
         return json.dumps(fields)
 
     @classmethod

@@ -44,7 +44,7 @@ class _Plan:
     device: str
     at_once: int
     recomputes: bool
-    """Activations, in the backward pass. That takes a third longer, and far less memory."""
+    """Whether the backward pass works out activations again: a third slower, in far less memory."""
 
 
 def fit(folder: Path, listener: Listener) -> None:
@@ -61,7 +61,9 @@ def fit(folder: Path, listener: Listener) -> None:
 
     listener.progress(f"Loading {job.adapter.base}", None)
     model, losses = _load(weights, plan), {}
-    for stage in (each for each in STAGES if sized[each]):
+    for stage in STAGES:
+        if not sized[stage]:
+            continue
         dataset = Dataset.from_list([each for _, each in sized[stage]], on_mixed_types="use_json")
         try:
             losses[stage] = _train(model, tokenizer, stage, dataset, plan, listener)
@@ -91,7 +93,7 @@ def _device_for(job: Job) -> str:
 def _examples(
     folder: Path, stage: Stage, tokenizer: Any, window: float, listener: Listener
 ) -> list[tuple[int, Example]]:
-    """With their tokens. To cut a long one short would teach the model to stop halfway."""
+    """Each with its number of tokens. Cutting a long one would teach stopping halfway."""
     if not tokenizer.chat_template:
         raise TacitError("no_template", "This model has no chat template. Train an instruct model.")
     takes_tools = "tools" in str(tokenizer.chat_template)
@@ -125,7 +127,9 @@ def _plan(job: Job, folder: Path, device: str, config: Any, longest: int) -> _Pl
         found = needs.estimate(
             config, job, 2 * at_once * longest, width=width, recomputes=recomputes
         )
-        if found.total <= free * (1 if recomputes else 0.5):
+        # The estimate is rough, so the quicker way is taken only with room to spare.
+        room = free if recomputes else free / 2
+        if found.total <= room:
             return _Plan(job, folder, device, at_once, recomputes)
     raise needs.too_little(found, free, job, device, longest)
 
@@ -185,7 +189,7 @@ def _train(
         trainer = DPOTrainer(
             model, args=DPOConfig(**options, loss_type=["sigmoid", "sft"]), **common
         )
-    trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+    trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     return _losses(trainer.state.log_history)
 
 

@@ -38,7 +38,7 @@ def estimate(config: Any, job: Job, tokens: int, *, width: int, recomputes: bool
     head = model.get_output_embeddings()
     layers = [e for e in model.modules() if isinstance(e, torch.nn.Linear) and e is not head]
     parameters = sum(each.numel() for each in model.parameters())
-    packed = sum(each.weight.numel() for each in layers) * job.method.qlora
+    packed = sum(each.weight.numel() for each in layers) if job.method.qlora else 0
     adapter = job.adapter.rank * sum(each.in_features + each.out_features for each in layers)
     text = config.get_text_config()
     hidden, depth = text.hidden_size, text.num_hidden_layers
@@ -63,11 +63,10 @@ def free_memory(device: str) -> int:
 
 def too_little(needs: Needs, free: int, job: Job, device: str, longest: int) -> TacitError:
     """`longest` is 0 until the rows have been measured."""
-    ways = [
-        *(["--qlora"] if not job.method.qlora else ()),
-        *([f"--max-tokens below {longest}"] if longest else ()),
-        "a smaller model" if device == "cuda" else "a smaller model or a GPU",
-    ]
+    ways = [] if job.method.qlora else ["--qlora"]
+    if longest:
+        ways.append(f"--max-tokens below {longest}")
+    ways.append("a smaller model" if device == "cuda" else "a smaller model or a GPU")
     rows = f"on rows of up to {longest} tokens" if longest else "on even the shortest rows"
     return TacitError(
         "too_little_memory",

@@ -35,7 +35,7 @@ _CONTAINERS_AND_CODECS = {
 
 
 def decode(content: bytes) -> Samples:
-    """In one channel at HEARING_RATE."""
+    """Returns one channel at HEARING_RATE."""
     advice = "Send a WAV, MP3, WebM, MP4, Ogg or FLAC recording."
     resampler = av.AudioResampler("flt", "mono", HEARING_RATE)
     try:
@@ -80,7 +80,8 @@ def encode(samples: Samples, rate: int, kind: str, speed: float) -> bytes:
         assert isinstance(stream, av.AudioStream)
         if kind in ("mp3", "opus", "aac"):
             stream.bit_rate = 64_000
-        for each in [frame] if speed == 1 else _at_speed(frame, speed):
+        frames = [frame] if speed == 1 else _at_speed(frame, speed)
+        for each in frames:
             container.mux(stream.encode(each))
         container.mux(stream.encode(None))
     return file.getvalue()
@@ -90,7 +91,7 @@ def _at_speed(frame: av.AudioFrame, speed: float) -> Iterator[av.AudioFrame]:
     """Piper's own setting gives each sound a least length, so it falls far short of `speed`."""
     graph = Graph()
     source = graph.add_abuffer(sample_rate=frame.sample_rate, format="flt", layout="mono")
-    # One of these is true only between half and double.
+    # One `atempo` is accurate only between half and double.
     steps = [graph.add("atempo", str(speed**0.5)) for _ in range(2)]
     graph.link_nodes(source, *steps, graph.add("abuffersink")).configure()
     graph.push(frame)

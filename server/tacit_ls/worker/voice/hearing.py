@@ -20,10 +20,13 @@ class Ear:
         self._whisper: _Whisper | None = None
 
     def hear(self, content: bytes, language: str, prompt: str) -> bytes:
-        samples, segments = decode(content), list[Segment]()
+        samples = decode(content)
+        segments: list[Segment] = []
         whisper = self._loaded()
-        language = language and whisper.code_of(language)
-        for each in (each for each in stretches(samples) if has_speech(samples[each])):
+        language = whisper.code_of(language) if language else ""
+        for each in stretches(samples):
+            if not has_speech(samples[each]):
+                continue
             text, heard_in = whisper.words(samples[each], language, prompt)
             if text:
                 start, end = each.start / HEARING_RATE, each.stop / HEARING_RATE
@@ -69,7 +72,7 @@ class _Whisper:
         return code
 
     def words(self, samples: Samples, language: str, prompt: str) -> tuple[str, str]:
-        """And their language."""
+        """Returns the words and their language."""
         import torch
 
         model = self._model

@@ -11,7 +11,7 @@ export const chatPage = (me) =>
   loaded(async () => {
     const [models, known] = await Promise.all([
       api("models"),
-      me.may("lessons") ? repositories().catch(() => []) : [], // Chat outlives the database.
+      me.seesLessons ? repositories().catch(() => []) : [], // Chat outlives the database.
     ]);
     if (!models.data.length) throw new Error("The server has no model just now.");
     return conversation(models.data, known);
@@ -32,6 +32,12 @@ function conversation(models, known) {
   });
   const send = h("button", { class: "primary" }, "Send");
   let messages, running;
+
+  function setRunning(controller) {
+    running = controller;
+    send.textContent = running ? "Stop" : "Send";
+    log.ariaBusy = Boolean(running);
+  }
 
   function startOver() {
     running?.abort();
@@ -56,14 +62,15 @@ function conversation(models, known) {
     const history = messages;
     const request = { model: model.value, messages: [...history, question] };
     if (lessons.value) request.tacit = { lessons: lessons.value };
-    running = new AbortController();
-    [box.value, send.textContent, log.ariaBusy] = ["", "Stop", true];
+    setRunning(new AbortController());
+    box.value = "";
     put(problems);
     if (!history.length) put(log);
     const content = await exchange(log, problems, request, running.signal);
     if (content) history.push(question, { role: "assistant", content });
+    // An unanswered question goes back into the box, unless a new chat has begun since.
     else if (history === messages) box.value ||= question.content;
-    [running, send.textContent, log.ariaBusy] = [null, "Send", false];
+    setRunning(null);
   }
 
   const microphone = microphoneButton(problems, (words) => {

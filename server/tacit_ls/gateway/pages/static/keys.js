@@ -26,9 +26,11 @@ const ENTRIES_AT_ONCE = 100;
 export function keysPage(me) {
   const problems = h("div");
   const list = loaded(async (reload) => {
-    const keys = (await api("keys")).sort(
-      (a, b) => !!a.revoked - !!b.revoked || b.created - a.created,
-    );
+    const newestFirst = (await api("keys")).sort((a, b) => b.created - a.created);
+    const keys = [
+      ...newestFirst.filter((each) => !each.revoked),
+      ...newestFirst.filter((each) => each.revoked),
+    ];
     const heads = ["Key", "User", "Scopes", "Repositories", "Tier", "Expires", "Status"];
     return table(
       "Keys",
@@ -51,9 +53,7 @@ function row(key, me, problems, reload) {
     await api(`keys/${key.id}`, { method: "DELETE" });
     await reload();
   });
-  const ended = key.revoked
-    ? "revoked"
-    : key.expires && key.expires * 1000 < Date.now() && "expired";
+  const ended = endingOf(key);
   return [
     [
       h("div", { class: "row" }, h("code", {}, key.id), isInUse && badge("this one", "good")),
@@ -66,6 +66,11 @@ function row(key, me, problems, reload) {
     key.expires ? moment(key.expires) : "never",
     ended ? badge(ended) : button("Revoke", revoke, "danger"),
   ];
+}
+
+function endingOf(key) {
+  if (key.revoked) return "revoked";
+  return key.expires && key.expires * 1000 < Date.now() ? "expired" : null;
 }
 
 function newKeyForm(me, onMade) {

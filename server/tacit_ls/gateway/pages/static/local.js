@@ -18,7 +18,9 @@ async function enter() {
   const given = ticket();
   if (given) {
     history.replaceState(null, "", location.pathname);
-    await signIn(given).catch((error) => token() ?? Promise.reject(error));
+    await signIn(given).catch((error) => {
+      if (!token()) throw error; // The tab that used the link may open it again.
+    });
   }
   if (!token())
     throw new Error(takeReason() || "Run `tacit dashboard`, and open the link that it prints.");

@@ -55,9 +55,13 @@ async function record(signal, onStart) {
     const pieces = [];
     await new Promise((resolve) => {
       // It says that it records only once sound arrives, or the first word would be lost.
-      recorder.ondataavailable = ({ data }) => pieces.push(data) && onStart();
+      recorder.ondataavailable = ({ data }) => {
+        pieces.push(data);
+        onStart();
+      };
       recorder.onstop = resolve;
-      signal.onabort = AbortSignal.timeout(LONGEST_RECORDING_MS).onabort = () => recorder.stop();
+      signal.onabort = () => recorder.stop();
+      setTimeout(() => recorder.stop(), LONGEST_RECORDING_MS);
       recorder.start(250);
     });
     return new Blob(pieces, { type: pieces[0]?.type });

@@ -20,8 +20,7 @@ from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.errors import TacitError
 from tacit_ls.model.messages import Message, Reply, ToolCall
 from tacit_ls.text.tokens import count_tokens
-from tacit_ls.training.evaluation.case import Case, Verdict
-from tacit_ls.training.evaluation.exercise import is_the_models
+from tacit_ls.training.evaluation.case import Case, Verdict, raise_if_the_servers
 from tacit_ls.training.evaluation.rows import bad_data, read_rows
 from tacit_ls.training.evaluation.suites.matching import Answer, mismatch
 from tacit_ls.training.evaluation.suites.suite import Setup
@@ -126,9 +125,9 @@ async def _attempt(question: Question, call: Call) -> Verdict:
         if calls and not reply.is_whole:
             fault = "the reply was cut off"
     except TacitError as error:
-        if not is_the_models(error):
-            raise
-        fault, answer = error.reason if isinstance(error, Refusal) else error.message, ""
+        raise_if_the_servers(error)
+        fault = error.reason if isinstance(error, Refusal) else error.message
+        answer = ""
     kind = re.sub(r"_[\d-]+$", "", question.id)
     return Verdict(passed=not fault, reason=fault, answer=answer, measures={kind: float(not fault)})
 
@@ -151,9 +150,12 @@ async def _send(question: Question, call: Call, *, is_native: bool) -> Reply:
     listed = "\n".join(map(json.dumps, question.functions))
     how = f"\n\nYour tools:\n{listed}\n\nTo use one, write a call like this:\n{as_text(_EXAMPLE)}"
     own = [each["content"] for each in question.messages if each["role"] == "system"]
-    system = prompts.system("\n\n".join([_ROLE + how * (not is_native), *own]), "")
+    role = _ROLE if is_native else _ROLE + how
+    system = prompts.system("\n\n".join([role, *own]), "")
     messages = [system, *(each for each in question.messages if each["role"] != "system")]
-    room = call.room_after(messages) - (count_tokens(listed) + _TEMPLATE_TOKENS) * is_native
+    room = call.room_after(messages)
+    if is_native:
+        room -= count_tokens(listed) + _TEMPLATE_TOKENS
     if room < _LEAST_REPLY_TOKENS:
         raise call.too_long("The question", "Leave it out")
     tools = [{"type": "function", "function": each} for each in question.functions]

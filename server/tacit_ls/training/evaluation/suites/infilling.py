@@ -46,8 +46,9 @@ async def _attempt(row: Row, judge: Judge, call: Call) -> Verdict:
     text, offset = row.prompt + row.suffix, len(row.prompt)
     cursor = Cursor(text, offset, Site.at(text, offset, PYTHON), "solution.py")
     prompt = build_prompt(cursor, (), family, model.window, call.mask)
-    written = prompt and await ask_for(filler, model, family, prompt.gap, cursor.site, call.mask)
-    written = written or ""
+    written = ""
+    if prompt:
+        written = await ask_for(filler, model, family, prompt.gap, cursor.site, call.mask) or ""
     fault = await judge.fault(
         row.prompt + written + row.suffix, tests_of(row.test, row.entry_point)
     )
