@@ -16,6 +16,7 @@ from pygls.io_ import StdoutWriter
 from pygls.protocol import default_converter
 from pygls.server import JsonRPCServer
 
+from tacit_ls.heap import share_one_heap
 from tacit_ls.home import Home
 from tacit_ls.logs import log, log_failure, start_logging
 from tacit_ls.lsp import documents, lifecycle
@@ -94,6 +95,7 @@ def build_session() -> Session:
 
 
 def main() -> None:
+    share_one_heap()
     start_logging(Home.find().logs / "lsp.jsonl")
     # pygls logs every refusal as two errors, among which a real one would be lost.
     logging.getLogger("pygls.server").disabled = True
