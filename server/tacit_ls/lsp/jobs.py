@@ -27,13 +27,13 @@ def bug(error: Exception) -> TacitError:
 
 async def detach(
     session: Session,
-    asked: object,
+    asked: str,
     text_token: int | str | None,
     work: Callable[[Listener], Awaitable[Result]],
     present: Callable[[Result], Awaitable[object]],
 ) -> None:
     """Returns when the slow part begins. A failure before that is raised, and a later one shown."""
-    if asked in (each for job, each in session.jobs.items() if not job.cancelling()):
+    if (earlier := session.latest_jobs.get(asked)) and not earlier.cancelling():
         raise TacitError("busy", "That is under way already. Wait for it, or choose Stop Tacit.")
     begun = asyncio.get_running_loop().create_future()
 
@@ -56,12 +56,15 @@ async def detach(
             session.show(failure.message, is_error=True)
 
     def on_done(job: "asyncio.Task[None]") -> None:
-        del session.jobs[job]
+        session.jobs.remove(job)
+        if session.latest_jobs.get(asked) is job:
+            del session.latest_jobs[asked]
         session.refresh_lenses()
         on_begun()
 
     job = session.background.start(run())
-    session.jobs[job] = asked
+    session.jobs.add(job)
+    session.latest_jobs[asked] = job
     job.add_done_callback(on_done)
     try:
         await begun

@@ -37,8 +37,10 @@ class Session:
         self.pushed_settings: dict[str, Any] = {}
         self.cancellable: dict[int | str, asyncio.Task[Any]] = {}
         """The task behind each progress bar."""
-        self.jobs: dict[asyncio.Task[Any], object] = {}
-        """Commands that have answered, and are still at work, each with its argument."""
+        self.jobs: set[asyncio.Task[None]] = set()
+        """Commands that have answered, and are still at work."""
+        self.latest_jobs: dict[str, asyncio.Task[None]] = {}
+        """The newest of those for each argument."""
         self.turns = asyncio.Semaphore(REQUESTS_AT_WORK)
         """Taken by each command that may ask a model."""
         self.questions = Questions(self)
