@@ -15,6 +15,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.register_profile("long", derandomize=False, deadline=None, database=None, print_blob=True)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
+SLOWEST = ("tests/real/test_training.py", "tests/real/", "tests/vscode/", "tests/release/")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest start first, or one worker would end with them while the others idle."""
+
+    def rank(item):
+        places = (at for at, start in enumerate(SLOWEST) if item.nodeid.startswith(start))
+        return next(places, len(SLOWEST))
+
+    items.sort(key=rank)
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
