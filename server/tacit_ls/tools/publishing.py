@@ -17,7 +17,7 @@ from tacit_ls.tools import outside
 from tacit_ls.tools.git import repository_of
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Action, Permission, tool
-from tacit_ls.workspace.git import Repository, normalise_remote
+from tacit_ls.workspace.git import Repository, normalise_remote, own_settings, pulls_from, pushes_to
 from tacit_ls.workspace.stage import is_within
 
 # Nothing that git could take for an option, an address or a forced update.
@@ -75,10 +75,8 @@ def git_merge(kit: Kit, branch: Ref) -> Action:
 @tool("publish", Permission.OUTSIDE)
 def git_pull(kit: Kit) -> Action:
     """Fast-forward this branch from its remote."""
-    remotes, command = (
-        repository_of(kit).pulls_from(),
-        ["pull", "--ff-only", "--no-recurse-submodules"],
-    )
+    remotes = pulls_from(repository_of(kit).git)
+    command = ["pull", "--ff-only", "--no-recurse-submodules"]
     return _git(kit, "Pull from" if remotes else "Pull", command, remotes=remotes)
 
 
@@ -86,7 +84,7 @@ def git_pull(kit: Kit) -> Action:
 def git_push(kit: Kit, remote: Ref = "origin") -> Action:
     """Push this branch."""
     repository = repository_of(kit)
-    branch, remotes = repository.checkout().branch, repository.pushes_to(remote)
+    branch, remotes = repository.checkout().branch, pushes_to(repository.git, remote)
     if branch is None or not remotes:
         raise TacitError("no_remote", f"This is on no branch, or there is no remote {remote}.")
     command = ["push", "--set-upstream", "--no-recurse-submodules", remote, f"HEAD:{branch}"]
@@ -113,7 +111,7 @@ def _git(
             raise TacitError("not_allowed", f"{reason}. Tell the user to run this themselves.")
 
     async def git(arguments: list[str]) -> str:
-        command, environment = repository.safely(*_OPTIONS, *arguments)
+        command, environment = repository.git.safely(*_OPTIONS, *arguments)
         more = {"GIT_EDITOR": "true", "GIT_ALLOW_PROTOCOL": _PROTOCOLS if remotes else ""}
         return await outside.run(kit, command, environment | more)
 
@@ -129,7 +127,7 @@ def _git(
 
 
 def _objections(repository: Repository, remotes: Sequence[str]) -> Iterator[str]:
-    for key in repository.own_settings():
+    for key in own_settings(repository.git):
         if _NAMES_A_PROGRAM.fullmatch(key):
             yield f"This repository's git config sets {key}, which could run a program"
         if remotes and _NAMES_A_HOST.fullmatch(key):

@@ -1,9 +1,5 @@
 """Folders that last only as long as the process that took them, even one that is killed."""
 
-import os
-import shutil
-import stat
-import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import make_private_folder
+from tacit_ls.workspace.removal import remove
 
 
 class Lease:
@@ -47,43 +44,6 @@ def clear(folder: Path) -> None:
     remove(folder)
     with suppress(OSError):
         folder.with_suffix(".lock").unlink()
-
-
-def remove(path: Path) -> None:
-    """Whatever is there, without following a link. A command may leave a folder unreadable."""
-    if is_link(path) or not path.is_dir():
-        if sys.platform == "win32":
-            _allow(path)
-        path.unlink(missing_ok=True)
-        return
-    open_up(path)
-    shutil.rmtree(path, ignore_errors=True)
-
-
-def open_up(top: Path) -> None:
-    _allow(top)
-    for folder, folders, files in os.walk(top):
-        folders[:] = [name for name in folders if not is_link(Path(folder, name))]
-        # Windows will not delete a read-only file.
-        for name in folders + files if sys.platform == "win32" else folders:
-            _allow(Path(folder, name))
-
-
-def is_link(path: Path | str) -> bool:
-    """Or a junction, which is Windows's link to a folder, and which Python takes for a folder."""
-    try:
-        status = os.lstat(path)
-    except (OSError, ValueError):
-        return False
-    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
-        return True
-    return stat.S_ISLNK(status.st_mode)
-
-
-def _allow(path: Path) -> None:
-    with suppress(OSError):
-        if not is_link(path):
-            path.chmod(0o700)
 
 
 def _lock_of(folder: Path) -> FileLock:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tacit_ls.errors import TacitError
 from tacit_ls.text.buffers import Buffers
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.git import Git, Repository
 from tacit_ls.workspace.leases import remove
 from tacit_ls.workspace.sandbox.scratch import Laid, Scratch
 from tacit_ls.workspace.stage import Stage
@@ -20,7 +20,7 @@ def require_a_commit(workspace: Workspace) -> None:
 def open_worktree(workspace: Workspace, folder: Path) -> Workspace:
     """Private files and those that git ignores are not in it."""
     repository, now = workspace.repository, Stage(workspace).as_of_now()
-    if not repository.add_worktree(folder):
+    if not _add_empty_worktree(repository.git, folder):
         message = "git could not add a worktree. `git worktree list` may say why."
         raise TacitError("no_git", message)
     root = folder / workspace.root.relative_to(repository.root)
@@ -38,4 +38,15 @@ def open_worktree(workspace: Workspace, folder: Path) -> Workspace:
 
 def close_worktree(repository: Repository, folder: Path) -> None:
     remove(folder)
-    repository.remove_worktree(folder)
+    repository.git.output("worktree", "remove", "--force", str(folder))
+
+
+def _add_empty_worktree(git: Git, folder: Path) -> bool:
+    """Checking its files out would run the repository's filters."""
+    unfiltered = git.without_filters()
+    adding = ("worktree", "add", "--detach", "--no-checkout", str(folder), "HEAD")
+    git.output(*adding, environment=unfiltered)
+    if not (folder / ".git").exists():
+        return False
+    Git(folder).output("read-tree", "HEAD", environment=unfiltered)
+    return True
