@@ -10,7 +10,7 @@ from tacit_ls.learning.arms import Arm, Comparison, compare
 from tacit_ls.memory.adapters import Split
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 SPLIT = Split(new="ours", old="base", share=0.5)
 

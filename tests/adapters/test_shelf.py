@@ -10,7 +10,7 @@ from tacit_ls.memory.adapters import Adapter, Shelf
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
 from tacit_ls.training.serving import open_shelf
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 
 def test_rolling_back_goes_to_the_adapter_before_and_then_to_the_base(shelf, trained):

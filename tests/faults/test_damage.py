@@ -15,7 +15,7 @@ from tacit_ls.memory.code_cache import CodeCache
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
 from tacit_ls.training.serving import open_shelf
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 from tests.support import damage
 from tests.support.completing import can_fill
 from tests.support.damage import bytes_of, goes_on_working

@@ -18,8 +18,8 @@ from tacit_ls.text.uris import identity, without_host, written_path
 from tacit_ls.tools.approvals import is_covered
 from tacit_ls.workspace import programs
 from tacit_ls.workspace.files import write_file
-from tacit_ls.workspace.leases import remove
 from tacit_ls.workspace.programs import changed_by_cmd, find_program, quoted
+from tacit_ls.workspace.removal import remove
 from tacit_ls.workspace.sandbox.process import run_outside
 from tacit_ls.workspace.spelling import ignores_case, is_on_another_drive, is_possible
 from tests.tools.conftest import new_kit, use  # noqa: F401

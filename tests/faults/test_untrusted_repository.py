@@ -19,7 +19,7 @@ from tacit_ls.settings.schema import HARMLESS, Settings
 from tacit_ls.settings.sources import Source, load_settings
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.workspace import git as git_module
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 from tacit_ls.workspace.workspace import Workspace
 from tests.support.model_server import ModelServer
 from tests.tasks.test_parallel import until_they_are

@@ -13,7 +13,7 @@ from tacit_ls.assistant.lessons.forgetting import Selection
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 from tacit_ls.memory import store
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 from tests.support.history import logging_edits, worked
 from tests.support.releases import RELEASES, add_a_migration, revision_of
 

@@ -10,7 +10,8 @@ from tacit_ls.errors import TacitError
 from tacit_ls.memory import schema
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
-from tacit_ls.workspace.git import Repository, normalise_remote
+from tacit_ls.workspace.git_config import normalise_remote
+from tacit_ls.workspace.repository import Repository
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from tacit_ls.home import Home
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 _minutes = itertools.count()
 

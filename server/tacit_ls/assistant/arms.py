@@ -18,7 +18,7 @@ from tacit_ls.model.adapters import require_fit
 from tacit_ls.model.client import ModelClient
 from tacit_ls.model.messages import Model
 from tacit_ls.workspace.files import stamp_of
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 Thread = str | Mapping[str, object] | None
 """What a request goes on from: a conversation's id, or the details of the Suggestion it refines."""

@@ -22,7 +22,7 @@ from tacit_ls.learning.uptake import INTENT, MOST_COUNTED, Uptake, uptakes
 from tacit_ls.memory.index import Entries, Index
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 if TYPE_CHECKING:
     from tacit_ls.memory.vectors import Vectors

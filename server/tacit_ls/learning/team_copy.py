@@ -10,7 +10,7 @@ from pathlib import Path
 from tacit_ls.home import Home, write_private
 from tacit_ls.learning.given import Given
 from tacit_ls.learning.ids import short_id
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 
 def remote_of(repository: Repository) -> str | None:

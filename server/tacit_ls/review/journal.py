@@ -14,7 +14,7 @@ from tacit_ls.memory.store import Store
 from tacit_ls.review.suggestion import State, Suggestion
 from tacit_ls.syntax.languages import is_code, language_called
 from tacit_ls.text.document import join_lines
-from tacit_ls.workspace.git import Checkout, Repository
+from tacit_ls.workspace.repository import Checkout, Repository
 
 _LINES_AROUND = 20
 _BURST_SECONDS = 1

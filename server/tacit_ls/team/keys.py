@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from tacit_ls.errors import TacitError
 from tacit_ls.memory.team.people import Key, People
-from tacit_ls.workspace.git import normalise_remote
+from tacit_ls.workspace.git_config import normalise_remote
 
 Scope = Literal["models", "lessons", "maintain", "admin"]
 PREFIX = "tacit_"

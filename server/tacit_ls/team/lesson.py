@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from tacit_ls.learning.given import Given
 from tacit_ls.memory.observation import Observation
-from tacit_ls.workspace.git import normalise_remote
+from tacit_ls.workspace.git_config import normalise_remote
 
 State = Literal["proposed", "active", "rejected", "retired"]
 Verdict = Literal["approve", "reject", "retire", "settle"]

@@ -11,7 +11,7 @@ from tacit_ls.text.document import join_lines, split_lines
 from tacit_ls.text.unified import unified
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Permission, listed, tool
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 from tacit_ls.workspace.stage import is_within
 
 

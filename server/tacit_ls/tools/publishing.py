@@ -17,7 +17,8 @@ from tacit_ls.tools import outside
 from tacit_ls.tools.git import repository_of
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import Action, Permission, tool
-from tacit_ls.workspace.git import Repository, normalise_remote, own_settings, pulls_from, pushes_to
+from tacit_ls.workspace.git_config import normalise_remote, own_settings, pulls_from, pushes_to
+from tacit_ls.workspace.repository import Repository
 from tacit_ls.workspace.stage import is_within
 
 # Nothing that git could take for an option, an address or a forced update.

@@ -13,7 +13,7 @@ from tacit_ls.memory.store import Store
 from tacit_ls.model.client import ModelClient
 from tacit_ls.model.messages import Model
 from tacit_ls.settings.sources import load_settings
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 _RELEASE_SECONDS = 10
 

@@ -16,8 +16,9 @@ from tacit_ls.text.buffers import Buffers, Snapshot
 from tacit_ls.text.document import Document
 from tacit_ls.text.uris import home_of, identity, last_segment, path_of
 from tacit_ls.workspace.files import read_file, stamp_of
-from tacit_ls.workspace.git import Repository, find_root
+from tacit_ls.workspace.git import find_root
 from tacit_ls.workspace.ignoring import git_ignores, git_rules, is_ignored
+from tacit_ls.workspace.repository import Repository
 
 _NOT_THE_USERS = {"node_modules", "__pycache__", "venv", "site-packages", "target", "vendor"}
 _MAX_FILES_WITHOUT_GIT = 20_000

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from tacit_ls.errors import TacitError
 from tacit_ls.text.buffers import Buffers
-from tacit_ls.workspace.git import Git, Repository
-from tacit_ls.workspace.leases import remove
+from tacit_ls.workspace.git import Git
+from tacit_ls.workspace.removal import remove
+from tacit_ls.workspace.repository import Repository
 from tacit_ls.workspace.sandbox.scratch import Laid, Scratch
 from tacit_ls.workspace.stage import Stage
 from tacit_ls.workspace.workspace import Workspace

@@ -12,7 +12,7 @@ from tacit_ls.learning.rewrites.rewrite import family_of
 from tacit_ls.learning.uptake import INTENT, MOST_COUNTED, Uptake, uptakes
 from tacit_ls.memory.store import Store
 from tacit_ls.settings.schema import Settings
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 # A change to the store shows at once. This is for lessons that are kept in files.
 _FRESH_SECONDS = 5

@@ -12,7 +12,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.home import Home, make_private_folder
 from tacit_ls.memory.damage import damaged_folder, is_damaged
 from tacit_ls.memory.store import Store
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 _TRIAL_BYTES = 200_000
 

@@ -14,7 +14,8 @@ from tacit_ls.memory.store import Store
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.text.encoding import decode
-from tacit_ls.workspace.git import Repository, find_root
+from tacit_ls.workspace.git import find_root
+from tacit_ls.workspace.repository import Repository
 from tacit_ls.workspace.workspace import Workspace
 
 

@@ -14,7 +14,7 @@ from tacit_ls.memory.damage import damaged_folder
 from tacit_ls.memory.index import wipe
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.store import Store
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 Choice = Callable[[Observation], bool]
 

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tacit_ls.home import Home, write_private
-from tacit_ls.workspace.git import Repository
 from tacit_ls.workspace.leases import clear, leases
+from tacit_ls.workspace.repository import Repository
 from tacit_ls.workspace.worktree import close_worktree
 
 TaskState = Literal["idle", "working", "needs input", "finished", "error"]

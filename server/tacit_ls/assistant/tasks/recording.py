@@ -18,7 +18,7 @@ from tacit_ls.model.messages import ToolCall
 from tacit_ls.privacy.mask import Mask
 from tacit_ls.text.tokens import abridge
 from tacit_ls.tools.toolbox import Result
-from tacit_ls.workspace.git import Checkout, Repository
+from tacit_ls.workspace.repository import Checkout, Repository
 
 _KINDS = ("task_start", "decision", "tool_usage", "task_complete")
 _GATHERING_SECONDS = 2

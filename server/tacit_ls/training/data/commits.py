@@ -15,7 +15,7 @@ from tacit_ls.text.edits import common_edges
 from tacit_ls.training.data.rows import Drop
 from tacit_ls.training.outcomes import Code, Outcome
 from tacit_ls.training.request import Request
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 _AFTERTHOUGHT = re.compile(r'Revert "(.*)"|(?:fixup|squash|amend)! .*')
 _LONGEST_PLACE = 80

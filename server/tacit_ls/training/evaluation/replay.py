@@ -29,7 +29,7 @@ from tacit_ls.text.likeness import distance, words
 from tacit_ls.training.evaluation.case import Case, Verdict, raise_if_the_servers
 from tacit_ls.training.outcomes import Outcome
 from tacit_ls.training.past import Past
-from tacit_ls.workspace.git import Repository
+from tacit_ls.workspace.repository import Repository
 
 DISTANCE, DISTANCE_OFF = "distance", "distance_memory_off"
 REFUSED_OFF, PASSED_OFF = "refused_memory_off", "passed_memory_off"

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from tacit_ls.errors import TacitError
 from tacit_ls.text.encoding import Encoding
 from tacit_ls.workspace.files import read_file
-from tacit_ls.workspace.leases import is_link
+from tacit_ls.workspace.removal import is_link
 from tacit_ls.workspace.sandbox.scratch import Scratch
 from tacit_ls.workspace.stage import Stage
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from tacit_ls.errors import TacitError
 from tacit_ls.text.encoding import Encoding
 from tacit_ls.workspace.files import read_file, stamp_from, stamp_of
-from tacit_ls.workspace.leases import is_link, open_up, remove
+from tacit_ls.workspace.removal import is_link, open_up, remove
 
 
 @dataclass(frozen=True)

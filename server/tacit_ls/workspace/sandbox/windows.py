@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tacit_ls.workspace.leases import remove
 from tacit_ls.workspace.programs import changed_by_cmd, find_program
+from tacit_ls.workspace.removal import remove
 
 assert sys.platform == "win32"
 
