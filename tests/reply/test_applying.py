@@ -2,7 +2,7 @@
 
 import pytest
 
-from tacit_ls.agent.reply.placing import place_code
+from tacit_ls.agent.reply.placing import place_code, read_tests
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.context.target import find_target
 from tests.support.reading import read_fixture, text_after
@@ -166,3 +166,13 @@ def test_an_overload_is_added_and_a_changed_signature_replaces():
 def test_part_of_a_type_does_not_replace_it():
     with pytest.raises(Refusal, match="only a part of `A`"):
         applied("interface A {\n  x: 1;\n  y: 2;\n}\n", "interface A {\n  z: 3;\n}", "a.ts")
+
+
+def test_new_tests_import_a_function_that_is_named_like_its_module():
+    subject, _ = read_fixture("slug.py", "def slug(text):\n    return text\n")
+    file, _ = read_fixture("test_slug.py", "from slug import LIMIT\n\n\ndef test_a():\n    pass\n")
+    reply = "```python\ndef test_b():\n    assert slug('a') == 'a'\n```"
+
+    change = read_tests(reply, file, subject, "from slug import slug", allow_errors=False)
+
+    assert text_after(file, change).startswith("from slug import LIMIT\nfrom slug import slug\n")

@@ -444,6 +444,34 @@ def test_imports_join_the_files_own(name, marked, reply, expected):
     assert edited(name, marked, fence(reply)) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "present", "wanted", "used"),
+    [
+        ("a.py", "from datetime import datetime", "from datetime import timedelta", "timedelta"),
+        ("a.py", "from datetime import timedelta", "from datetime import datetime", "datetime"),
+        ("a.py", "from glob import iglob", "from glob import glob, escape", "glob(escape)"),
+        ("a.py", "from a import b", "from a import b as c", "c"),
+        ("a.py", "from a import b as c", "from a import b", "b"),
+        ("a.py", "from a import *", "from a import b", "b"),
+        ("a.py", "from a import b  # for the parser", "from c import parser", "parser"),
+        ("a.js", 'import express from "express";', 'import { Router } from "express";', "Router"),
+        ("a.js", 'import { join } from "path";', 'import path from "path";', "path"),
+        ("a.js", 'const fs = require("fs");', 'const { open } = require("fs");', "open"),
+        ("a.js", 'import "./theme.css";', 'import theme from "./colours";', "theme"),
+        ("a.rs", "use anyhow::anyhow;", "use anyhow::{bail, Result};", "bail"),
+    ],
+)
+def test_an_import_is_neither_lost_nor_left_out_for_one_with_the_same_words(
+    name, present, wanted, used
+):
+    line = {"a.py": "x = {}", "a.js": "x = {};", "a.rs": "const X: u8 = {};"}[name]
+    old, new = line.format(1), line.format(used)
+
+    result = edited(name, f"{present}\n\n$0{old}\n$0", fence(f"{wanted}\n{new}"))
+
+    assert result == f"{present}\n{wanted}\n\n{new}\n"
+
+
 STEPS = "def run(job):\n    check(job)\n    data = load(job.path)\n    data = clean(data)\n    notify(job)\n    return data\n"
 
 

@@ -45,14 +45,16 @@ async def test_untidy_calls_are_read_and_bad_ones_go_back_as_errors(model, agent
     model.will_reply(
         '{"name": "write_file", "arguments": {"path": "a.py", "content": "a ="}}', finish="length"
     )
+    model.will_reply('<tool_call>{"name": "grep", "arguments": {"pattern": a}}</tool_call>')
     model.will_reply("<function=grep>\n<parameter=pattern>\na =\n</parameter>\n</function>")
 
     assert "suggestion" not in await agent()
 
-    missing, unknown, cut, found = model.results
+    missing, unknown, cut, broken, found = model.results
     assert "`path`: Field required" in missing
     assert "Use read_file" in unknown
     assert "cut off" in cut
+    assert broken.count("could not be read") == 1
     assert found == "a.py:1: a = 1"
 
 
@@ -177,15 +179,16 @@ async def test_a_secret_goes_back_into_its_file_and_nowhere_else(
     editor, model, agent, write, observations
 ):
     editor.answer = "Allow once"
-    write("a.py", f'token = "{KEY}"\n')
+    write("a.py", f'token = "{KEY}"\n'), write("a.json", "{}")
     model.will_call("read_file", path="a.py")
     model.will_call("write_file", path="a.py", content='api_token = "__SECRET_1__"\n')
+    model.will_call("query_json", path="a.json", query="reverse('__SECRET_1__')")
     model.will_call("run_command", command="cat a.py; echo __SECRET_1__ | rev")
 
     await editor.accept((await agent(f"/agent rename the one that holds {KEY}"))["suggestion"])
 
     assert editor.text_of("a.py") == f'api_token = "{KEY}"\n'
-    assert "__1_TERCES__" in model.results[-1]
+    assert all("__1_TERCES__" in each for each in model.results[-2:])
     assert KEY not in json.dumps([model.requests, observations()])
 
 

@@ -224,3 +224,27 @@ async def test_a_file_is_not_replaced_from_a_partial_or_an_outdated_reading(kit,
     assert "cut short" in await use("read_file", path="wide.json")
     await use("read_file", path="a.txt")
     assert await use("write_file", path="a.txt", content="c\ntyped\n") == "Changed a.txt."
+
+
+async def test_a_second_look_at_a_part_does_not_undo_having_read_the_whole(use, write):
+    write("a.txt", "a\nb\nc\n")
+    await use("read_file", path="a.txt")
+    await use("edit_file", path="a.txt", old="a", new="first")
+    await use("read_file", path="a.txt", start=1, end=1)
+
+    assert await use("write_file", path="a.txt", content="first\nb\n") == "Changed a.txt."
+
+
+@pytest.mark.parametrize("room", [200, 100_000])
+async def test_a_search_that_stops_counting_says_so(kit, use, write, room):
+    kit.room = room
+    write("a", "x\n" * 2000)
+
+    assert (await use("grep", pattern="x")).endswith("\n[There are more. Narrow it down.]")
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r"])
+async def test_a_search_finds_a_whole_line_whatever_ends_it(use, write, line_break):
+    write("a.txt", line_break.join(["one", "two", "three"]).encode())
+
+    assert await use("grep", pattern="^two$") == "a.txt:2: two"

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tacit_ls.text.document import Document
 from tacit_ls.tools.approvals import is_covered
 
 
@@ -72,6 +73,25 @@ async def test_git_is_read_with_the_staged_edits_and_without_private_files(use, 
     ]
     assert changed == ["-a = 1", "-b = 1", "+b = 2", "+c = 1"]
     assert (await use("git_log", path="b.py")).endswith(" First")
+
+
+async def test_opening_a_file_does_not_make_it_a_change(kit, use, git, write):
+    files = {".gitignore": "out.js\n", "a.py": "a = 1\n\n", "out.js": "built();\n"}
+    for name, text in files.items():
+        kit.stage.workspace.buffers.open(Document(write(name, text).as_uri(), text, 1))
+    git("add", "."), git("commit", "-m", "First")
+
+    assert await use("git_status") == "On main.\nNothing has changed."
+
+
+async def test_the_status_names_a_changed_file_that_is_not_text(use, git, write):
+    write("logo.png", b"\0\1\0\0\1"), write("old.png", b"\0\1\0\0\1"), write("key.pem", "a")
+    git("add", "."), git("commit", "-m", "First")
+    write("logo.png", b"\0\2\0\0\2"), write("new.png", b"\0\3\0\0\3"), write("key.pem", "b")
+    write("old.png", "").unlink()
+
+    assert await use("git_status") == "On main.\nmodified: logo.png\nnew: new.png\ndeleted: old.png"
+    assert await use("git_diff", path="logo.png") == "logo.png differs, and is not text.\n"
 
 
 async def test_a_branch_is_committed_pushed_and_merged_with_a_question_each_and_no_hook(
