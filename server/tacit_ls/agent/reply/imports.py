@@ -14,6 +14,14 @@ from tacit_ls.text.likeness import essence, words
 
 Import = list[str]
 
+_COMMENT = re.compile(r"\s(?:#|//).*")
+_LISTING = re.compile(
+    r"from \S+ import (.*)"
+    r"|(?:import(?: type\b)?|const|let|var)\b(.*?)(?:\bfrom\s*[\"']|=\s*require\b)"
+    r"|(?:pub )?use [\w:]*::(.*)"
+)
+_JAVASCRIPT = ("javascript", "typescript", "tsx")
+
 
 def split_imports(
     code: Sequence[str], source: Source, span: Span
@@ -33,7 +41,8 @@ def split_imports(
             break
         if statement in theirs.imports and theirs.statements.count(statement) == 1:
             is_there = any(at < span.start for at in source.document.places_of(lines))
-            imports += [] if is_there else [lines]
+            if not is_there:
+                imports.append(lines)
         elif statement.end > theirs.header_end:
             break
         elif lines[0].startswith(('"', "'")) and not above.issuperset(essence(lines)):
@@ -53,15 +62,19 @@ def needed(imports: Sequence[Import], code: Sequence[str], source: Source) -> li
     present = [each.of(source.lines) for each in source.outline.imports]
     defined = {each.name for each in source.outline.top_level}
 
+    def given_by(statement: Import) -> set[str]:
+        return listed_names(statement) or words([" ".join(statement).partition("import ")[2]])
+
     def trimmed(statement: Import) -> Import:
         text = " ".join(statement)
         if re.search(r'\*|__future__|\b_ "|\. "', text):
             return statement
         taken = set(defined)
         if text.startswith("from "):
-            others = [each for each in present if _module(each) != _module(statement)]
-            taken |= words([" ".join(each).partition("import ")[2] for each in others])
-        bound = words([text.partition("import ")[2]])
+            for other in present:
+                if _module(other) != _module(statement):
+                    taken |= given_by(other)
+        bound = given_by(statement)
         unwanted = bound - (words(code) - taken)
         return [] if unwanted == bound else _without_names(statement, unwanted)
 
@@ -77,28 +90,56 @@ def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple
         same_module = [
             each for each in present if _has_module(each.of(source.lines), statement, source)
         ]
-        if source.language_name in ("javascript", "typescript", "tsx"):
-            elsewhere = [each for each in present if each not in same_module]
-            bound = words([" ".join(e.of(source.lines)).partition(" from ")[0] for e in elsewhere])
-            statement = _without_names(statement, bound)
-            if bound and words([" ".join(statement).partition(" from ")[0]]) <= bound:
+        if source.language_name in _JAVASCRIPT:
+            taken = _all_names(
+                [each.of(source.lines) for each in present if each not in same_module]
+            )
+            if listed_names(statement) and listed_names(statement) <= taken:
                 continue
-        names = words(statement)
-        has = [words(edits.get(each, each.of(source.lines))) for each in same_module]
+            statement = _without_names(statement, taken)
+        existing = {each: edits.get(each, each.of(source.lines)) for each in same_module}
         is_added = any(essence(statement)[0] in essence(lines) for lines in edits.values())
-        if (has and names <= set.union(*has)) or (is_added and len(statement) == 1):
+        if _covers([*existing.values()], statement) or (is_added and len(statement) == 1):
             continue
-        poorer = [each for each, its in zip(same_module, has, strict=True) if its <= names]
+        poorer = [place for place, lines in existing.items() if _covers([statement], lines)]
         if poorer and _lists_names(statement):
             edits[poorer[0]] = statement
         else:
-            statement = _without_names(statement, set().union(*has) if has else set())
+            statement = _without_names(statement, _all_names([*existing.values()]))
             place, lines = _place_for(statement, present, source, span)
             edits.setdefault(place, []).extend(lines)
     return tuple(
         LineEdit(place, tuple(lines if present else _set_apart(lines, place.start, source)))
         for place, lines in sorted(edits.items())
     )
+
+
+def listed_names(statement: Import) -> set[str]:
+    """The names that it takes from its module, under their aliases. Empty if it lists none."""
+    return {item.split()[-1] for item in _items(statement)} - {"*"}
+
+
+def _all_names(statements: Sequence[Import]) -> set[str]:
+    return {name for each in statements for name in listed_names(each)}
+
+
+def _items(statement: Import) -> set[str]:
+    """What it lists, each as it is written: `b`, `b as c` or `*`."""
+    listing = _LISTING.match(" ".join(_COMMENT.sub("", line).strip() for line in statement))
+    if listing is None:
+        return set()
+    items = re.split(r"[,;{}()\\]", listing[1] or listing[2] or listing[3] or "")
+    return {" ".join(each.split()) for each in items if each.strip()}
+
+
+def _covers(statements: Sequence[Import], other: Import) -> bool:
+    """Whether `other` adds nothing to these statements of the same module.
+
+    Words alone cannot tell, since a name may be its module's too: `from datetime import datetime`.
+    """
+    all_words = {word for each in statements for word in words(each)}
+    all_items = {item for each in statements for item in _items(each)}
+    return bool(statements) and words(other) <= all_words and _items(other) <= all_items
 
 
 def _module(statement: Import) -> str:
@@ -146,11 +187,12 @@ def _place_for(
 
 def _set_apart(lines: list[str], at: int, source: Source) -> list[str]:
     """Blank lines around a file's first imports."""
-    gap_below = [] if not source.document.line(at).strip() else [""]
+    gap_above = [""] if at else []
+    gap_below = [""] if source.document.line(at).strip() else []
     if (
         gap_below
         and source.language is PYTHON
         and any(each.span.start == at for each in source.outline.top_level)
     ):
         gap_below.append("")
-    return [*[""] * bool(at), *lines, *gap_below]
+    return [*gap_above, *lines, *gap_below]

@@ -7,7 +7,7 @@ from itertools import count
 from tacit_ls.agent.reply.blocks import Block
 from tacit_ls.agent.reply.checks import checked
 from tacit_ls.agent.reply.choice import blocks_in, choose_code
-from tacit_ls.agent.reply.imports import import_edits
+from tacit_ls.agent.reply.imports import import_edits, listed_names
 from tacit_ls.agent.reply.layout import blank_lines_between_definitions
 from tacit_ls.agent.reply.merge import merge, names_something
 from tacit_ls.agent.reply.noise import without_noise
@@ -59,8 +59,8 @@ def read_tests(
     if file.name != subject.name:
         code = _without_copies(code, subject)
     if not filled_span(file.lines):
-        lacks_package = opening.startswith("package ") and opening not in code
-        header = [opening, ""] * (lacks_package and not any(re.match("package ", e) for e in code))
+        has_a_package = any(line.startswith("package ") for line in code)
+        header = [opening, ""] if opening.startswith("package ") and not has_a_package else []
         change = Change(Span(0, len(file.lines)), (*header, *code))
     elif file.language:
         change = merge(_with_free_names(code, file), file, None, only_add=True)
@@ -121,14 +121,14 @@ def _with_free_names(code: list[str], file: Source) -> list[str]:
 def _lacks(opening: str, code: list[str], file: Source) -> bool:
     """Whether the tests use a name that `opening` would import, and nothing else does."""
     listed = re.search(r"\{(.*)\}|import (.*)", opening)
-    theirs = Outline.of_fragment(code, file.language)
-    imported = [
-        line
-        for outline in (theirs, file.outline)
-        for each in outline.imports
-        for line in each.of(outline.lines)
-    ]
-    return bool(listed and (words([listed[1] or listed[2]]) & words(code)) - words(imported))
+    if listed is None:
+        return False
+    imported: set[str] = set()
+    for outline in (Outline.of_fragment(code, file.language), file.outline):
+        for span in outline.imports:
+            statement = span.of(outline.lines)
+            imported |= listed_names(statement) or words(statement)
+    return bool((words([listed[1] or listed[2]]) & words(code)) - imported)
 
 
 def _with_import(change: Change, opening: str, file: Source) -> Change:
