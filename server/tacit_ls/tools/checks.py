@@ -10,7 +10,7 @@ from tacit_ls.syntax.source import Source
 from tacit_ls.syntax.validity import added_error
 from tacit_ls.text.document import Document, split_lines
 from tacit_ls.tools.kit import Kit
-from tacit_ls.tools.runners import LINTERS, TESTS, Runner, commands
+from tacit_ls.tools.runners import LINTERS, TESTS, Runner, runners_for
 from tacit_ls.tools.shell import running
 from tacit_ls.tools.tool import Action, Permission, listed, tool
 from tacit_ls.workspace.programs import quoted
@@ -60,14 +60,14 @@ async def _check(kit: Kit, runners: tuple[Runner, ...], path: str, what: str) ->
     file, separator, case = path.partition("::")
     name = kit.stage.name(file)
     found = await asyncio.to_thread(
-        lambda: [*commands(kit.stage, runners, kit.sandbox.environment["PATH"])]
+        lambda: [*runners_for(kit.stage, runners, kit.sandbox.environment["PATH"])]
     )
     if not found:
         message = f"Nothing here says how the project runs {what}. Find out, and use run_command."
         raise TacitError("no_runner", message)
-    whole = next((each for each, takes_paths in found if takes_paths and name), None)
-    if whole is None:
-        return await running(kit, found[0][0], is_a_check=True)
+    whole = next((each.command for each in found if each.takes_paths), None)
+    if not name or whole is None:
+        return await running(kit, found[0].command, is_a_check=True)
     return await running(
         kit, _narrowed(whole, name, separator + case), is_a_check=True, procedure=whole
     )
@@ -78,7 +78,7 @@ def _narrowed(command: str, name: str, case: str) -> str:
         folder = name.rpartition("/")[0] if name.endswith(".go") else name
         return command.removesuffix("./...") + quoted(f"./{folder}")
     argument = quoted(f"./{name}{case}" if name.startswith("-") else name + case)
-    return f"{command}{' --' * command.startswith('npm ')} {argument}"
+    return f"{command} -- {argument}" if command.startswith("npm ") else f"{command} {argument}"
 
 
 def _problems(kit: Kit) -> Iterator[tuple[str, str]]:
@@ -87,10 +87,8 @@ def _problems(kit: Kit) -> Iterator[tuple[str, str]]:
         with suppress(TacitError):
             name = kit.stage.name(problem.uri)
             line = "" if problem.line is None else f":{problem.line + 1}"
-            yield (
-                name,
-                f"{name}{line}: {problem.message}{' (before your edits)' * (name in changes)}",
-            )
+            when = " (before your edits)" if name in changes else ""
+            yield name, f"{name}{line}: {problem.message}{when}"
     for name, each in changes.items():
         before = Source(each.base.document if each.base else Document("", ""), name)
         if each.text and (error := added_error(before, split_lines(each.text))):

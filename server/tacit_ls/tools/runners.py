@@ -3,9 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tacit_ls.errors import TacitError
 from tacit_ls.workspace.programs import find_program
@@ -20,25 +20,26 @@ _A_TEST_RUN = re.compile(
 
 @dataclass(frozen=True)
 class Runner:
-    """It applies where `file` exists and holds `mark`. `{python}` and `{npm}` are filled in."""
+    """It applies where `file` exists and holds `mark`. Names in braces are filled in."""
 
     command: str
     file: str
     mark: str = ""
     takes_paths: bool = True
+    """cargo would take a path for a test's name, run none, and report success."""
 
 
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
 TESTS = (
     *(Runner("make test", each, r"^test\s*:(?!=)", takes_paths=False) for each in _MAKEFILES),
-    Runner("{npm} test", "package.json", r'"test"\s*:\s*"(?!echo \\"Error)'),
-    Runner("cargo test", "Cargo.toml"),
+    Runner("{npm_test}", "package.json", r'"test"\s*:\s*"(?!echo \\"Error)'),
+    Runner("cargo test", "Cargo.toml", takes_paths=False),
     Runner("go test ./...", "go.mod"),
     Runner("./gradlew --offline test", "gradlew", takes_paths=False),
     Runner("gradle --offline test", "build.gradle*", takes_paths=False),
     Runner("mvn --offline --quiet test", "pom.xml", takes_paths=False),
-    Runner("dotnet test --no-restore", "*.sln"),
-    Runner("dotnet test --no-restore", "*.csproj"),
+    Runner("dotnet test --no-restore", "*.sln", takes_paths=False),
+    Runner("dotnet test --no-restore", "*.csproj", takes_paths=False),
     Runner("bundle exec rspec", ".rspec"),
     Runner("rake test", "Rakefile", takes_paths=False),
     Runner("vendor/bin/phpunit", "phpunit.xml*"),
@@ -47,7 +48,7 @@ TESTS = (
         Runner("{python} -m pytest -q", each, r"pytest")
         for each in ("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt")
     ),
-    Runner("{python} manage.py test", "manage.py"),
+    Runner("{python} manage.py test", "manage.py", takes_paths=False),
     *(
         Runner("{python} -m pytest -q", each, r"^(?:async )?def test")
         for each in ("*test*.py", "*/*test*.py")
@@ -76,21 +77,22 @@ def is_a_test_run(command: str) -> bool:
     return _A_TEST_RUN.search(command) is not None
 
 
-def commands(stage: Stage, runners: tuple[Runner, ...], path: str) -> Iterator[tuple[str, bool]]:
-    """Each that applies, the project's own wrapper first, and whether it can be given paths."""
+def runners_for(stage: Stage, runners: Sequence[Runner], path: str) -> Iterator[Runner]:
+    """Those that apply, filled in, the project's own wrapper first. `path` is the PATH."""
     names = stage.files()
+    npm = _package_manager(stage, names)
     words = {
         "python": "python" if find_program("python", path) else "python3",
-        "npm": _package_manager(stage, names),
+        "npm": npm,
+        # `bun test` is bun's own runner, whatever the project's script says.
+        "npm_test": "bun run test" if npm == "bun" else f"{npm} test",
     }
     for runner in runners:
-        glob = re.escape(runner.file).replace(r"\*/", ".*/").replace(r"\*", "[^/]*")
-        if any(
-            _holds(stage, each, runner.mark) for each in filter(re.compile(glob).fullmatch, names)
-        ):
+        glob = re.compile(re.escape(runner.file).replace(r"\*/", ".*/").replace(r"\*", "[^/]*"))
+        if any(_holds(stage, each, runner.mark) for each in names if glob.fullmatch(each)):
             program, space, rest = runner.command.format(**words).partition(" ")
             # cmd.exe would take the rest of `./gradlew` for an option.
-            yield program.replace("/", os.sep) + space + rest, runner.takes_paths
+            yield replace(runner, command=program.replace("/", os.sep) + space + rest)
 
 
 def _holds(stage: Stage, name: str, mark: str) -> bool:

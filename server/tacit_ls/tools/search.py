@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 import regex
 from pathspec import GitIgnoreSpec
@@ -32,10 +33,12 @@ def grep(kit: Kit, pattern: str, path: str = ".", ignore_case: bool = False) -> 
     # `total(` is no regular expression, and `a[0]` is not the one that was meant.
     for spelling in dict.fromkeys((pattern, regex.escape(pattern))):
         with suppress(regex.error, RecursionError, OverflowError):
-            found = [*_matches(kit, regex.compile(spelling, flags), names)]
+            matches = _matches(kit, regex.compile(spelling, flags), names)
+            found = [*islice(matches, _MOST_MATCHES + 1)]
         if found:
             break
-    return listed(found, kit.room, "No line matches.")
+    is_all = len(found) <= _MOST_MATCHES
+    return listed(found[:_MOST_MATCHES], kit.room, "No line matches.", is_all=is_all)
 
 
 @tool("search", Permission.READ)
@@ -84,7 +87,7 @@ def _globbed(pattern: str, names: list[str]) -> list[str]:
 
 def _matches(kit: Kit, pattern: regex.Pattern[str], names: list[str]) -> Iterator[str]:
     """Lines are matched once masked, or a search could spell a secret out letter by letter."""
-    deadline, count = time.monotonic() + _GREP_SECONDS, 0
+    deadline = time.monotonic() + _GREP_SECONDS
 
     def is_in(text: str) -> bool:
         seconds = max(deadline - time.monotonic(), 1e-6)
@@ -96,7 +99,7 @@ def _matches(kit: Kit, pattern: regex.Pattern[str], names: list[str]) -> Iterato
 
     for name in names:
         try:
-            text = kit.stage.peek(name).replace("\r\n", "\n")
+            text = kit.stage.peek(name).replace("\r\n", "\n").replace("\r", "\n")
             # Looking at every file's links would take longer than the search.
             lines = split_lines(kit.shown(kit.stage.name(name), text)) if is_in(text) else []
         except TacitError as error:
@@ -106,8 +109,6 @@ def _matches(kit: Kit, pattern: regex.Pattern[str], names: list[str]) -> Iterato
         for number, line in enumerate(lines, start=1):
             if is_in(line):
                 yield f"{name}:{number}: {line.strip()[:_LINE_WIDTH]}"
-                if (count := count + 1) == _MOST_MATCHES:
-                    return
 
 
 def _as_staged(kit: Kit, catalog: Catalog) -> Catalog:

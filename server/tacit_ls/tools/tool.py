@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import accumulate, takewhile
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
@@ -17,6 +16,8 @@ from tacit_ls.tools.kit import Kit
 
 Arguments = Mapping[str, Any]
 Schema = dict[str, Any]
+
+_LAST_LINE_TOKENS = 20
 
 
 class Permission(Enum):
@@ -91,12 +92,19 @@ def tool(group: str, permission: Permission) -> Callable[[Callable[..., Any]], T
     return make
 
 
-def listed(items: Sequence[str], room: int, if_none: str) -> str:
-    """As many as fit in so many tokens, and how many do not."""
-    costs = accumulate(count_tokens(each) + 1 for each in items)
-    count = max(sum(1 for _ in takewhile(lambda cost: cost < room - 20, costs)), 1)
-    rest = [f"[{len(items) - count} more. Narrow it down.]"] if len(items) > count else []
-    return "\n".join([*items[:count], *rest]) or if_none
+def listed(items: Sequence[str], room: int, if_none: str, *, is_all: bool = True) -> str:
+    """As many items as fit in `room` tokens, at least one, and a line about those that do not."""
+    shown: list[str] = []
+    for item in items:
+        room -= count_tokens(item) + 1
+        if shown and room <= _LAST_LINE_TOKENS:
+            break
+        shown.append(item)
+    if not is_all:
+        shown.append("[There are more. Narrow it down.]")
+    elif len(shown) < len(items):
+        shown.append(f"[{len(items) - len(shown)} more. Narrow it down.]")
+    return "\n".join(shown) or if_none
 
 
 def signature(name: str, schema: Schema) -> str:

@@ -67,8 +67,7 @@ class Toolbox:
         """`call` is as the model wrote it, with placeholders."""
         try:
             tool = self._tool_for(call)
-            # A secret goes back only into the user's own files, never to a command or a host.
-            arguments = call.arguments if tool.permission.asks else self._restored(call.arguments)
+            arguments = self._restored(tool.permission, call.arguments)
             await self._extensions.before(call.name, call.arguments)
         except TacitError as error:
             return self._result(error.message, is_ok=False)
@@ -86,18 +85,19 @@ class Toolbox:
 
     def _tool_for(self, call: ToolCall) -> Tool:
         tool = self.known.get(call.name)
+        if not call.name and call.fault:
+            raise TacitError("unknown_tool", call.fault)
         if tool is None:
             names = [each.name for each in self.offered]
             hint = " or ".join(get_close_matches(call.name, names, n=2)) or ", ".join(names)
-            problem = call.fault if not call.name else f"There is no tool {call.name}. Use {hint}."
-            raise TacitError("unknown_tool", problem)
+            raise TacitError("unknown_tool", f"There is no tool {call.name}. Use {hint}.")
         if is_off(tool.group, self.kit.settings):
             message = (
                 f"The {tool.group} tools are off. The user's setting `{tool.group}` turns them on."
             )
             raise TacitError("not_allowed", message)
         if call.fault:
-            raise TacitError("bad_arguments", f"The call could not be read: {call.fault}")
+            raise TacitError("bad_arguments", call.fault)
         return tool
 
     async def _carry_out(self, tool: Tool, arguments: Arguments) -> str:
@@ -137,11 +137,17 @@ class Toolbox:
             return "commands without a sandbox" if is_bare else "commands"
         return "hosts and tools" if permission is Permission.REACH else None
 
-    def _restored(self, arguments: Arguments) -> dict[str, Any]:
-        restore = self.kit.mask.restore
-        return {
-            key: restore(each) if isinstance(each, str) else each for key, each in arguments.items()
-        }
+    def _restored(self, permission: Permission, arguments: Arguments) -> dict[str, Any]:
+        """A secret goes back only into the user's own files and their names.
+
+        A command or a host must not get it, and a query could give it back in another spelling.
+        """
+        restored = dict(arguments)
+        for key, value in arguments.items():
+            is_a_path_to_read = permission is Permission.READ and key == "path"
+            if isinstance(value, str) and (permission is Permission.STAGE or is_a_path_to_read):
+                restored[key] = self.kit.mask.restore(value)
+        return restored
 
     def _result(self, text: str, *, is_ok: bool) -> Result:
         text = self.kit.mask.hide(text.encode(errors="replace").decode())

@@ -11,6 +11,9 @@ from tacit_ls.text.encoding import decode
 from tacit_ls.workspace.git import Git, checked_names, find_root
 from tacit_ls.workspace.git_config import main_remote
 
+BINARY = "\0"
+"""Stands for the content of a file that is not text."""
+
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative")
 _STAGED = (*_DIFF, "--cached")
 # With renames, a private file's lines could appear under its new name.
@@ -117,9 +120,9 @@ class Repository:
         return _names(f"{known}\0{new}")
 
     def committed(self, name: str) -> str | None:
-        """A file's text at the last commit, without its last line break."""
+        """A file's text at the last commit. None if it had no such file, and BINARY if not text."""
         content = self.git.output("cat-file", "blob", f"HEAD:./{name}")
-        return None if content is None else _trimmed_text(content)
+        return None if content is None else _text(content)
 
     def log(self, name: str, count: int) -> list[str]:
         options = ("--no-show-signature", "--date=short", "--format=%h %ad %s")
@@ -157,9 +160,9 @@ class Repository:
 
 
 def _text(content: bytes) -> str:
-    """As the file itself would be read. What is not text is one NUL."""
+    """As the file itself would be read."""
     decoded = decode(content)
-    return decoded[0] if decoded else "\0"
+    return decoded[0] if decoded else BINARY
 
 
 def _trimmed_text(content: bytes | None) -> str:

@@ -25,7 +25,7 @@ _LEAST_HISTORY_TOKENS = 400
 _TOOLS_TOKENS = 150
 _MOST_CALLS = 32
 _REFUSES_TOOLS = re.compile(r"(?i)HTTP 4\d\d|tool|jinja")
-_CUT_OFF = "your reply was cut off. Do less in one call: change a long file part by part."
+_CUT_OFF = "Your reply was cut off. Do less in one call: change a long file part by part."
 
 
 @dataclass(frozen=True)
