@@ -17,6 +17,9 @@ from tacit_ls.tools.kit import Kit
 Arguments = Mapping[str, Any]
 Schema = dict[str, Any]
 
+MCP_PREFIX = "mcp:"
+"""With a server's name, it is the group of that server's tools."""
+
 _LAST_LINE_TOKENS = 20
 
 

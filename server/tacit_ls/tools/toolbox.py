@@ -164,7 +164,7 @@ class Toolbox:
             return f"You now have {', '.join(names)}."
 
         uses = "; ".join(
-            f"{each}: {GROUPS[each][0]}" if each in GROUPS else each for each in others
+            f"{each}: {GROUPS[each].purpose}" if each in GROUPS else each for each in others
         )
         group = {"type": "string", "enum": others}
         schema = {"type": "object", "properties": {"group": group}, "required": ["group"]}

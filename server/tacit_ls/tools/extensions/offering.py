@@ -11,7 +11,7 @@ from tacit_ls.tools.extensions.connection import Connection
 from tacit_ls.tools.extensions.tables import visible
 from tacit_ls.tools.extensions.variables import without_secrets
 from tacit_ls.tools.kit import Kit
-from tacit_ls.tools.tool import Action, Arguments, Permission, Schema, Tool, signature
+from tacit_ls.tools.tool import MCP_PREFIX, Action, Arguments, Permission, Schema, Tool, signature
 
 if TYPE_CHECKING:
     from mcp import types
@@ -45,7 +45,7 @@ def offered(connection: Connection, theirs: "types.Tool", taken: Container[str])
 
     words = " ".join((theirs.description or theirs.title or theirs.name).split())
     description = without_secrets(words, server)[:_LONGEST_DESCRIPTION]
-    return Tool(name, description, f"mcp:{server.name}", Permission.REACH, lambda: schema, run)
+    return Tool(name, description, MCP_PREFIX + server.name, Permission.REACH, lambda: schema, run)
 
 
 def _name(whole: str, taken: Container[str]) -> str:
