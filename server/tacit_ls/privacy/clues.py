@@ -14,26 +14,27 @@ class Clues:
         self._places: dict[str, list[tuple[int, int]]] = {}
 
     def matches(self, pattern: re.Pattern[str], clues: str) -> Iterator[re.Match[str]]:
-        done = 0
-        places = sorted(place for clue in clues.split() for place in self._around(clue))
-        for number, (start, end) in enumerate(places):
-            if end <= done:
-                continue
-            while (number := number + 1) < len(places) and places[number][0] <= end:
-                end = max(end, places[number][1])
+        """`clues` are words in lower case, of which every match holds at least one."""
+        regions: list[tuple[int, int]] = []
+        for start, end in sorted(place for clue in clues.split() for place in self._around(clue)):
+            if regions and start <= regions[-1][1]:
+                regions[-1] = regions[-1][0], max(end, regions[-1][1])
+            else:
+                regions.append((start, end))
+        for start, end in regions:
             yield from pattern.finditer(self._text, start, end)
-            done = end
 
     def _around(self, clue: str) -> list[tuple[int, int]]:
         """From the start of each line that has it, to the end of what a match there could take."""
         if clue not in self._places:
-            places, text = self._places.setdefault(clue, []), self._lowered
+            text, places = self._lowered, []
             at = text.find(clue.encode())
             while at >= 0:
                 line_end = text.find(b"\n", at) + 1 or len(text)
                 end = text.find(b"\n", line_end + _REACH) + 1 or len(text)
                 places.append((text.rfind(b"\n", 0, at) + 1, end))
                 at = text.find(clue.encode(), line_end)
+            self._places[clue] = places
         return self._places[clue]
 
 
@@ -46,7 +47,7 @@ def lines_around(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def changed_part(old: str, new: str) -> tuple[int, int]:
-    """Offsets in `new`, outside which it is the same as `old`. They are not the closest."""
+    """Offsets in `new`, outside which it is the same as `old`. They may be wider than need be."""
     head = tail = 0
     shortest = min(len(old), len(new))
     for step in (16_384, 256):

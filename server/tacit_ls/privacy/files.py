@@ -26,10 +26,10 @@ def is_secret_file(path: PurePath) -> bool:
 def is_secret_name(path: str) -> bool:
     """`path` has forward slashes."""
     path = path.casefold()
-    return _is_secret(path) or (
-        (opened := _DROPPED_BY_WINDOWS.sub("", path).replace("git~1", ".git")) != path
-        and _is_secret(opened)
-    )
+    if _is_secret(path):
+        return True
+    as_windows_opens_it = _DROPPED_BY_WINDOWS.sub("", path).replace("git~1", ".git")
+    return as_windows_opens_it != path and _is_secret(as_windows_opens_it)
 
 
 def _is_secret(path: str) -> bool:

@@ -36,9 +36,9 @@ class Mask:
 
     def cover(self, text: str, spans: list[tuple[int, int]]) -> str:
         """Hides these parts of a text that has been studied, and every known secret."""
-        spans += [each for each in self._search.places(text) if _stands_as_a_value(text, *each)]
+        known = [each for each in self._search.places(text) if _stands_as_a_value(text, *each)]
         pieces, done = [], 0
-        for start, end in merge(spans):
+        for start, end in merge(spans + known):
             pieces += [text[done:start], self._placeholder_for(text[start:end])]
             done = end
         return "".join([*pieces, text[done:]])
@@ -91,7 +91,7 @@ class RestoringStream:
 
 
 def _stands_as_a_value(text: str, start: int, end: int) -> bool:
-    """A password such as "admin" is also a word and a name."""
+    """A password such as "admin" is also a word, and is hidden only where it is given as one."""
     value = text[start:end]
     if len(value) >= 16 or (len(value) >= 6 and not re.fullmatch(r"[a-z_]+|[A-Z_]+", value)):
         return True

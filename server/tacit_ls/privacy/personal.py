@@ -7,7 +7,8 @@ from collections.abc import Callable
 from tacit_ls.privacy.mask import PLACEHOLDER, Mask
 
 
-def _an_address(found: str) -> str:
+def _an_address(match: re.Match[str]) -> str:
+    found = match[0]
     try:
         address = ipaddress.ip_address(found)
     except ValueError:
@@ -18,32 +19,28 @@ def _an_address(found: str) -> str:
     return found if is_code or is_nobodys else "[address]"
 
 
-def _a_card(found: str) -> str:
-    digits = [int(each) for each in reversed(found) if each.isdecimal()]
+def _a_card(match: re.Match[str]) -> str:
+    """Only a number that passes Luhn's check is one."""
+    digits = [int(each) for each in reversed(match[0]) if each.isdecimal()]
     total = sum(digits[::2]) + sum(sum(divmod(2 * each, 10)) for each in digits[1::2])
-    return found if total % 10 else "[card]"
+    return match[0] if total % 10 else "[card]"
 
 
-def _a_phone(found: str) -> str:
-    return "[phone]" if 9 <= sum(map(str.isdecimal, found)) <= 15 else found
+def _a_phone(match: re.Match[str]) -> str:
+    return "[phone]" if 9 <= sum(map(str.isdecimal, match[0])) <= 15 else match[0]
 
 
-_KINDS: tuple[tuple[str, Callable[[str], str]], ...] = (
-    (
-        r"(?<![\w.%+-])(?!git@)[\w.%+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,}\b",
-        lambda _: "[email]",
-    ),
-    (
-        r"(?:\b[A-Za-z]:|/mnt/[a-z])[\\/]{1,2}[Uu]sers[\\/]{1,2}(?:\w+ \w+(?=[\\/])|[\w.-]+)",
-        lambda _: "~",
-    ),
-    (r"(?<![\w.~)}\]])(?:/var|/usr|/export)?/(?:home|Users)/[\w.-]*\w", lambda _: "~"),
-    (r"(?<![\w:-])(?:[\dA-Fa-f]{2}[:-]){5}[\dA-Fa-f]{2}(?![\w:-])", lambda _: "[address]"),
+# Each pattern with what takes a match's place, or with a function that checks the match first.
+_KINDS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"(?<![\w.%+-])(?!git@)[\w.%+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,}\b", "[email]"),
+    (r"(?:\b[A-Za-z]:|/mnt/[a-z])[\\/]{1,2}[Uu]sers[\\/]{1,2}(?:\w+ \w+(?=[\\/])|[\w.-]+)", "~"),
+    (r"(?<![\w.~)}\]])(?:/var|/usr|/export)?/(?:home|Users)/[\w.-]*\w", "~"),
+    (r"(?<![\w:-])(?:[\dA-Fa-f]{2}[:-]){5}[\dA-Fa-f]{2}(?![\w:-])", "[address]"),
     (r"(?<![\w.])(?<![=~<>]=)\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)", _an_address),
     (r"(?<![\w:])(?:[\dA-Fa-f]{0,4}:){2,7}[\dA-Fa-f]{0,4}(?![\w:])", _an_address),
-    (r"\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4})(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b", lambda _: "[account]"),
+    (r"\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4})(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b", "[account]"),
     (r"(?<![\w.-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])", _a_card),
-    (r"(?<![\w-])\d{3}-\d{2}-\d{4}(?![\w-])", lambda _: "[number]"),
+    (r"(?<![\w-])\d{3}-\d{2}-\d{4}(?![\w-])", "[number]"),
     (r"(?<![\w)\]+])\+[1-9](?:[ .()-]{0,2}\d){8,14}(?!\w)", _a_phone),
     (r"(?<![\w.-])(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[.-]\d{4}(?![\w-])", _a_phone),
     (r"(?<![\w.-])(?:\(\d{3}\) ?|[2-9]\d{2} )\d{3} \d{4}(?![\w-])", _a_phone),
@@ -58,5 +55,5 @@ def strip(text: str, mask: Mask, *, is_code: bool = True) -> str:
         mask.study(text, is_code=False)
     text = PLACEHOLDER.sub("[secret]", mask.hide(text))
     for pattern, instead in _KINDS:
-        text = re.sub(pattern, lambda found, instead=instead: instead(found[0]), text)  # type: ignore[misc]
+        text = re.sub(pattern, instead, text)
     return text.replace("\0", "").encode("utf-8", "replace").decode()

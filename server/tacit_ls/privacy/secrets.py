@@ -1,112 +1,28 @@
-"""Finding tokens, keys and passwords in text."""
+"""Finding the secrets in a text, without searching again what was searched a keystroke ago."""
 
-import re
 from collections import defaultdict, deque
-from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 
-from tacit_ls.privacy.clues import Clues, changed_part, lines_around
-
-_ISSUED_TOKEN = re.compile(
-    r"""(?<![A-Za-z0-9])(?P<value>
-        (?:AKIA|ASIA|AGPA|AIDA|AROA)[A-Z0-9]{16}
-      | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt)-[\w-]{16,}
-      | sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,} | (?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}
-      | (?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,} | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}
-      | (?:hf|npm|gsk|r8|dop_v1|shpat|shpss)_[A-Za-z0-9]{28,} | pypi-[\w-]{40,} | hvs\.[\w-]{20,}
-      | SG\.[\w-]{16,}\.[\w-]{16,} | AGE-SECRET-KEY-[A-Z0-9]{20,} | \d{8,10}:AA[\w-]{30,}
-      | (?<![_-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_ISSUERS = """
-    akia asia agpa aida aroa ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- sk- k_live_
-    k_test_ whsec_ xox xapp- aiza ya29. gocspx- hf_ npm_ gsk_ r8_ dop_v1_ shpat_ shpss_ pypi-
-    hvs. sg. age-secret :aa eyj
-"""
-# Each pattern has clues, one of which is in any match. It is tried only near those.
-_IN_CONTEXT = {
-    _ISSUED_TOKEN: _ISSUERS,
-    re.compile(r"://[^\s:/@\"']{0,200}:(?P<value>[^\s/\"']{1,200})@[\w\[$%{]"): "://",
-    re.compile(
-        r"\b(?i:bearer|basic|token) (?P<value>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{12,}=*)"
-    ): "bearer basic token",
-    re.compile(
-        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<value>[\w/-]{16,})"
-    ): "hooks",
-    # In a connection string, a query or a command line.
-    re.compile(
-        r"(?:[;?&\"']|--|\w=\S{1,80} )(?i:password|pwd|accountkey|(?:api|access)[_-]?(?:key|token)"
-        r"|token|(?:client_)?secret)=(?P<value>[^\s,;&\"'{$%(]{4,})(?=[;&\"']|\s+(?:-|\w+=))"
-    ): "password= pwd= key= token= secret=",
-    re.compile(
-        r"(?:\b[A-Z_]*(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|API_KEY)(?:=|:-)|--password[= ]"
-        r"|\bcurl .{0,200}?(?:-u|--user) [\"']?\w+:|\bmysql\w* .{0,200}? -p)"
-        r"(?P<value>[^\s\"'`$({<,;-][^\s\"'`(){},;]{3,})(?![^\s\"'};])"
-    ): "password passwd _pass secret token api_key curl mysql",
-    re.compile(
-        r"(?i:auth)\w*\s*[=(]+\s*[\"'][^\"'\n]*[\"'],\s*[\"'](?P<value>[^\"'\n]{4,})[\"']\)"
-    ): "auth",
-    # A name and a value that are two fields, as in Kubernetes and .NET.
-    re.compile(
-        r"\b(?:name|key)[=:] ?[\"']?[\w.]*(?i:password|secret|token|api_?key)[\"']?\s{1,40}"
-        r"value[=:] ?[\"']?(?P<value>[^\s\"']{4,})"
-    ): "password secret token apikey api_key",
-    re.compile(
-        r"<(?i:password|secret|token|api_?key)>(?P<value>[^<\n]{4,200})</"
-    ): "password> secret> token> key>",
-    re.compile(
-        r"\b(?i:password|passphrase|token|key) is [\"'`]?(?P<value>(?=\S*\d)[^\s\"'`,]{6,})"
-    ): "password passphrase token key",
-    re.compile(
-        r"\b(?i:identified by|with password) '(?P<value>[^'\n]{4,})'"
-    ): "identified password",
-}
-
-_NAME_CLUES = "pass pwd secret token credential auth key"
-_SECRET_NAME = r"""(?P<name>(?:
-    pass(?:word|wd|phrase)? | pwd | secret | token | credentials? | authorization | auth
-  | (?:api|access|private|secret|signing|encryption|auth|license|master|account|app)[_-]?key
-  | (?<=_)key(?![a-z])
-)[\w-]{0,30})"""
-_QUOTED = re.compile(
-    _SECRET_NAME
-    + r"""["'`\]]{0,2} (?:[ \t]*:[ \t]*[\w&'<>\[\].?| ]{1,30}? | [ ]string | \[\d*\])?
-    [ \t]* (?P<sign>:= | => | [=!]==? | [=:,(] | [ ]) \s{0,40} (?:\(\s{0,40})? [bru@]?
-    (?P<quote>["'`])(?:(?P=quote){2})?
-    (?P<value>(?:\\.|(?!(?P=quote))[^\\\n]){4,4000}) (?P=quote)""",
-    re.VERBOSE | re.IGNORECASE,
-)
-# As in shell scripts, YAML and INI files.
-_UNQUOTED = re.compile(
-    r"^[ \t+#-]*(?:(?:export|ENV|ARG|set)[ ])?[\w.-]{0,60}?"
-    + _SECRET_NAME
-    + r"[ \t]*[=:][ \t]*(?P<value>[^\s\"'`$({\[<|>][^\s()\[\]]{3,}?)(?:[ \t]+\#.*)?[ \t]*(?=\r|$)",
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
-)
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.{0,20000}?)(?:-----END|\Z)", re.DOTALL
-)
-_KEY_LINE = re.compile(r"(?:\\[nr])*([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]{2,}=+)")
-
-_PASSWORD_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)?|pwd|secret|.+key)(?:_?(?:key|\d+))?")
-_ABOUT_A_SECRET = re.compile(
-    r"(?i)^auth(?:or(?!ization)|entic)|^tokeniz|^pass(?!word|wd|phrase)[a-z]"
-    r"|(?:url|uri|path|file|dir|name|type|field|label|header|prompt|env|regex|pattern|endpoint)$"
-)
-_GIVES_A_VALUE = re.compile(r"(?:\b(?:set|with)_?|(?i:env\w*(?:\.\w+)?|getProperty)\([\"'][\w.]*)$")
-_NOT_A_VALUE = re.compile(
-    r"\$\{.*|\$\w+|\{.*\}|%.*[%s]|<.*>|(.)\1+|.*__SECRET_\d+__.*"
-    r"|(?i:pass(?:word|wd)?|secret|token|none|null|true|false|string|required)"
-)
-
+from tacit_ls.privacy.clues import changed_part, lines_around
+from tacit_ls.privacy.patterns import key_lines, values_in
 
 Spans = tuple[tuple[int, int], ...]
 
 _LARGE = 20_000
+
+
+@dataclass(frozen=True)
+class _Searched:
+    text: str
+    secrets: Spans
+
+
 _last_held: dict[str, tuple[str, bool]] = {}
-_last_large: dict[bool, deque[tuple[str, Spans]]] = defaultdict(lambda: deque(maxlen=12))
+"""For each part that `holds` was asked about: the last large text, and the answer."""
+_last_large: dict[bool, deque[_Searched]] = defaultdict(lambda: deque(maxlen=12))
+"""By `is_code`."""
 
 
 def find_secrets(text: str, *, is_code: bool = True) -> Spans:
@@ -115,8 +31,8 @@ def find_secrets(text: str, *, is_code: bool = True) -> Spans:
     In code a word without quotes is a name. In configuration it is the value itself.
     """
     found = [*(_in_large(text, is_code) if len(text) > _LARGE else _in_small(text, is_code))]
-    for key in _PRIVATE_KEY.finditer(text) if holds(text, "PRIVATE KEY") else ():
-        found += [line.span(1) for line in _KEY_LINE.finditer(text, *key.span(1))]
+    if holds(text, "PRIVATE KEY"):
+        found += key_lines(text)
     return tuple(merge(found))
 
 
@@ -144,60 +60,29 @@ def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=256)  # One file is masked for its prompt, and again for each Observation.
 def _in_small(text: str, is_code: bool) -> Spans:
-    return tuple(match.span("value") for match in _matches(text, is_code))
+    return tuple(values_in(text, is_code=is_code))
 
 
 def _in_large(text: str, is_code: bool) -> Spans:
     """A file that is being typed in is searched again only where it has changed."""
     recent = _last_large[is_code]
     # Going by length, since many files start with the same licence.
-    kin = [each for each in [*recent] if abs(len(each[0]) - len(text)) < len(text) // 20]
-    entry = min(kin, key=lambda each: abs(len(each[0]) - len(text)), default=None)
-    earlier, known = entry or ("", ())
-    if earlier == text:
-        return known
-    start, end = lines_around(text, *changed_part(earlier, text))
+    kin = [each for each in [*recent] if abs(len(each.text) - len(text)) < len(text) // 20]
+    earlier = min(kin, key=lambda each: abs(len(each.text) - len(text)), default=_Searched("", ()))
+    if earlier.text == text:
+        return earlier.secrets
+    start, end = lines_around(text, *changed_part(earlier.text, text))
     first, last = lines_around(text, start, end)
-    growth = len(text) - len(earlier)
-    fresh = (match.span("value") for match in _matches(text[first:last], is_code))
+    growth = len(text) - len(earlier.text)
+    fresh = values_in(text[first:last], is_code=is_code)
     found = (
-        *(each for each in known if each[0] < start),
+        *((a, b) for a, b in earlier.secrets if a < start),
         *((a + first, b + first) for a, b in fresh if start <= a + first < end),
-        *((a + growth, b + growth) for a, b in known if a + growth >= end),
+        *((a + growth, b + growth) for a, b in earlier.secrets if a + growth >= end),
     )
-    if entry and end - start < len(text) // 2:
-        with suppress(ValueError):  # Or one file's versions would push all the others out.
-            recent.remove(entry)
-    recent.appendleft((text, found))
+    if kin and end - start < len(text) // 2:
+        # One file's versions would otherwise push all the others out.
+        with suppress(ValueError):
+            recent.remove(earlier)
+    recent.appendleft(_Searched(text, found))
     return found
-
-
-def _matches(text: str, is_code: bool) -> Iterator[re.Match[str]]:
-    near = Clues(text).matches
-    for pattern, clues in _IN_CONTEXT.items():
-        yield from (m for m in near(pattern, clues) if not _NOT_A_VALUE.fullmatch(m["value"]))
-    for match in near(_QUOTED, _NAME_CLUES):
-        # After a comma or a space the string may be the next item, not this name's value.
-        is_given = _GIVES_A_VALUE.search(text, max(match.start() - 40, 0), match.start())
-        if _is_secret(match, surely_its_value=match["sign"] not in ",( " or bool(is_given)):
-            yield match
-    for match in near(_UNQUOTED, _NAME_CLUES):
-        is_a_name = re.fullmatch(r"[A-Za-z_]*[_.][\w.]*|[A-Za-z]+|.*[,;:]", match["value"])
-        if not (is_code and is_a_name) and _is_secret(match, surely_its_value=True):
-            yield match
-
-
-def _is_secret(match: re.Match[str], *, surely_its_value: bool) -> bool:
-    name, value = match["name"], match["value"]
-    is_the_shells = name in ("PWD", "OLDPWD") and value.startswith("/")
-    if is_the_shells or _ABOUT_A_SECRET.search(name) or _NOT_A_VALUE.fullmatch(value):
-        return False
-    if surely_its_value and _PASSWORD_NAME.fullmatch(name):
-        return not re.search(r"[:?]\s*$|^\s|(?i:password)\s|\s(?i:password)", value)
-    if re.search(r"\s|://|[{}]", value):
-        return False
-    has_digits = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    if name.lower().startswith("key"):  # Most keys are a dictionary's or a cache's.
-        return has_digits and len(value) >= 16
-    is_wordless = len(value) >= 20 or value not in (value.lower(), value.upper(), value.title())
-    return len(value) >= 8 and (has_digits or (surely_its_value and is_wordless))
