@@ -43,7 +43,8 @@ def stamp_from(status: os.stat_result) -> str:
 def write_file(path: Path, text: str) -> None:
     """Keeps the file's encoding, byte order mark, mode and owner, and any link that leads to it."""
     content = _encoded(path, text)
-    if is_new := not path.exists():
+    is_new = not path.exists()
+    if is_new:
         create_file(path)
     _require_writable(path)
     try:
@@ -55,11 +56,11 @@ def write_file(path: Path, text: str) -> None:
 
 
 def require_possible(change: FileChange) -> None:
-    """So that of many changes none is made, if one cannot be."""
+    """Ask this of all the changes first, so that none is made if one cannot be."""
     path = _path(change.document.uri)
     if change.kind != "delete":
         _encoded(path, change.text)
-    for each in (path, *([_path(change.new_uri)] if change.new_uri else [])):
+    for each in (path, _path(change.new_uri or change.document.uri)):
         _require_writable(next(found for found in (each, *each.parents) if found.exists()))
 
 
@@ -68,19 +69,24 @@ def carry_out(change: FileChange) -> None:
     path = _path(change.document.uri)
     try:
         if change.kind == "delete":
-            return path.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
+            return
         if change.new_uri:
-            (new := _path(change.new_uri)).parent.mkdir(parents=True, exist_ok=True)
-            path = path.rename(new) if path.exists() else new
+            old, path = path, _path(change.new_uri)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if old.exists():
+                old.rename(path)
     except OSError as error:
         raise _unwritable(path, error) from error
-    return write_file(path, change.text)
+    write_file(path, change.text)
 
 
 def is_carried_out(change: FileChange) -> bool:
     path = path_of(change.document.uri)
-    if path is None or change.kind in ("delete", "move"):
-        return path is not None and not path.exists()
+    if path is None:
+        return False
+    if change.kind in ("delete", "move"):
+        return not path.exists()
     with suppress(TacitError):
         return change.document.version is None and read_file(path)[0] == change.text
     return False

@@ -2,8 +2,8 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -14,19 +14,27 @@ from tacit_ls.privacy.files import is_secret_name
 from tacit_ls.text.document import split_lines
 from tacit_ls.text.encoding import NOT_TEXT
 from tacit_ls.workspace.files import read_file, stamp_of
+from tacit_ls.workspace.spelling import folded
 
 TACITIGNORE, GITIGNORE = ".tacitignore", ".gitignore"
 # Notepad adds `.txt` unasked. Listing each folder would be too slow for a keystroke.
 _MISNAMED = (f"{TACITIGNORE}.txt", ".TacitIgnore", ".Tacitignore")
 
 
+@dataclass(frozen=True)
+class _IgnoreFile:
+    folder: str
+    """With a last slash."""
+    patterns: GitIgnoreSpec
+
+    def hides(self, full_name: str) -> bool:
+        return self.patterns.match_file(folded(full_name[len(self.folder) :]))
+
+
 def is_ignored(path: Path) -> bool:
     """Any `.tacitignore` above a file can make it private, and no other can undo that."""
     name = path.as_posix()
-    return any(
-        patterns.match_file(_folded(name[len(folder) :]))
-        for folder, patterns in _above(name.rpartition("/")[0])
-    )
+    return any(each.hides(name) for each in _above(name.rpartition("/")[0]))
 
 
 def not_ignored(root: Path, names: Iterable[str]) -> Iterator[str]:
@@ -34,14 +42,13 @@ def not_ignored(root: Path, names: Iterable[str]) -> Iterator[str]:
     top = root.as_posix().rstrip("/")
     known = {"": [*_above(top)]}
 
-    def over(folder: str) -> list[tuple[str, GitIgnoreSpec]]:
+    def over(folder: str) -> list[_IgnoreFile]:
         if folder not in known:
             known[folder] = [*over(folder.rpartition("/")[0]), *_in(f"{top}/{folder}")]
         return known[folder]
 
     for name in names:
-        holders = over(name.rpartition("/")[0])
-        if not any(each.match_file(_folded(f"{top}/{name}"[len(at) :])) for at, each in holders):
+        if not any(each.hides(f"{top}/{name}") for each in over(name.rpartition("/")[0])):
             yield name
 
 
@@ -81,25 +88,26 @@ def _git_patterns(folder: Path) -> GitIgnoreSpec | None:
         return None
 
 
-def _above(folder: str) -> Iterator[tuple[str, GitIgnoreSpec]]:
+def _above(folder: str) -> Iterator[_IgnoreFile]:
     parts = folder.split("/")
     top = 4 if os.name == "nt" and folder.startswith("//") else 1  # A share has no folder above it.
     for count in range(len(parts), top - 1, -1):
         yield from _in("/".join(parts[:count]))
 
 
-def _in(folder: str) -> Iterator[tuple[str, GitIgnoreSpec]]:
-    usual = filter(os.path.lexists, [f"{folder}/{TACITIGNORE}"])  # A broken link is unreadable.
-    others = (file for name in _MISNAMED if os.access(file := f"{folder}/{name}", os.F_OK))
-    for file in (*usual, *others):
-        yield f"{folder}/", _patterns(Path(file), stamp_of(file))
+def _in(folder: str) -> Iterator[_IgnoreFile]:
+    usual = f"{folder}/{TACITIGNORE}"
+    files = [usual] if os.path.lexists(usual) else []  # A broken link counts, as unreadable.
+    files += [f"{folder}/{name}" for name in _MISNAMED if os.access(f"{folder}/{name}", os.F_OK)]
+    for file in files:
+        yield _IgnoreFile(f"{folder}/", _patterns(Path(file), stamp_of(file)))
 
 
 @lru_cache(maxsize=64)
 def _patterns(file: Path, _stamp: str | None) -> GitIgnoreSpec:
     """A missed pattern leaks a file, so a line hides all that it may have been meant to."""
-    lines = (_folded(each).strip().strip("\ufeff\u200b") for each in split_lines(_text_of(file)))
-    folder = _folded(file.parent.as_posix())
+    lines = (folded(each).strip().strip("\ufeff\u200b") for each in split_lines(_text_of(file)))
+    folder = folded(file.parent.as_posix())
     return _compiled(each for line in lines for each in dict.fromkeys(_readings(line, folder)))
 
 
@@ -123,6 +131,7 @@ def _text_of(file: Path) -> str:
 
 
 def _readings(line: str, folder: str) -> Iterator[str]:
+    """Each pattern that a line in `folder`'s file may have been meant as."""
     if line.startswith(("#", "!")):  # What makes a file public again is not read more widely.
         yield line.replace("\\", "/")
         return
@@ -137,11 +146,6 @@ def _readings(line: str, folder: str) -> Iterator[str]:
         for each in (path, path.removeprefix(folder) if path.startswith(f"{folder}/") else path):
             if not each.startswith("!"):
                 yield from (each, each.replace("[", "\\["))  # As in `pages/[id].tsx`.
-
-
-def _folded(name: str) -> str:
-    """macOS spells an accent as a letter and a mark, and a keyboard as one character."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _compiled(lines: Iterable[str]) -> GitIgnoreSpec:

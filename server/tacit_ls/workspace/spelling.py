@@ -14,8 +14,10 @@ _NOT_FOR_WINDOWS = re.compile(rf'{_DEVICES}|.*[<>:"|?*].*|.*[. ]', re.IGNORECASE
 
 def is_possible(path: PurePath) -> bool:
     """Whether writing there would make a file of that very name."""
-    parts = [each for each in path.parts[bool(path.anchor) :] if each != ".."]
-    return not isinstance(path, PureWindowsPath) or not any(map(_NOT_FOR_WINDOWS.fullmatch, parts))
+    if not isinstance(path, PureWindowsPath):
+        return True
+    parts = [each for each in path.parts if each not in (path.anchor, "..")]
+    return not any(map(_NOT_FOR_WINDOWS.fullmatch, parts))
 
 
 def is_on_another_drive(path: PurePath, *roots: PurePath) -> bool:
@@ -41,10 +43,11 @@ def as_spelled(root: Path, name: str, new: Iterable[str]) -> str:
         known = [each[depth] for each in others if len(each) > depth and each[:depth] == parts]
         with suppress(OSError):
             known += os.listdir(root.joinpath(*parts))  # noqa: PTH208
-        alike = (each for each in known if _folded(each) == _folded(part))
+        alike = (each for each in known if folded(each) == folded(part))
         parts.append(part if part in known else next(alike, part))
     return "/".join(parts)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """For comparing. macOS spells an accent as a letter and a mark, and a keyboard as one."""
     return unicodedata.normalize("NFC", name).casefold()

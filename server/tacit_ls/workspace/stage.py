@@ -33,7 +33,8 @@ class Staged:
 
     @property
     def is_a_change(self) -> bool:
-        return bool(self.moved_from) or self.text != (self.base and self.base.document.text)
+        original = self.base.document.text if self.base else None
+        return bool(self.moved_from) or self.text != original
 
 
 class Stage:
@@ -70,13 +71,12 @@ class Stage:
         path = path.strip().replace("\\", "/")
         try:
             written = self.workspace.root / (path_of(path) or path)
-            is_too_long = any(len(os.fsencode(each)) > _LONGEST_NAME for each in written.parts)
+            if not path.isprintable() or any(map(_is_too_long, written.parts)):
+                raise ValueError
             is_far = is_on_another_drive(written, self.workspace.root, self._root)
             real = written if is_far else Path(os.path.realpath(written))
         except ValueError:
-            is_too_long = True
-        if is_too_long or not path.isprintable():
-            raise TacitError("bad_path", f"{path[:80]!r} cannot be a file's name.")
+            raise TacitError("bad_path", f"{path[:80]!r} cannot be a file's name.") from None
         if path.startswith("~/") or not real.is_relative_to(self._root):
             message = f"{path} is outside the workspace. Give a path from the project's root."
             raise TacitError("outside_workspace", message)
@@ -85,7 +85,8 @@ class Stage:
             name = as_spelled(self._root, name, (*self.touched, *self.folders))
         spellings = (Path(os.path.normpath(written)).as_uri(), self.uri(name))
         # A folder goes by what would be in it: a package may be called `credentials`.
-        if any(self.workspace.is_private(each + "/_" * real.is_dir()) for each in spellings):
+        inside = "/_" if real.is_dir() else ""
+        if any(self.workspace.is_private(each + inside) for each in spellings):
             raise TacitError("private_file", f"{path} is private. Do the task without it.")
         return name
 
@@ -118,21 +119,25 @@ class Stage:
         workspace, found = self.workspace, {}
         for document in workspace.buffers.documents():
             path, buffer = path_of(document.uri), workspace.buffers.get(document.uri)
-            is_ours = path and Path(os.path.realpath(path)).is_relative_to(self._root)
-            if path and is_ours and buffer and not workspace.is_private(document.uri):
-                found[Path(os.path.realpath(path)).relative_to(self._root).as_posix()] = buffer
+            if path is None or not buffer:
+                continue
+            real = Path(os.path.realpath(path))
+            if real.is_relative_to(self._root) and not workspace.is_private(document.uri):
+                found[real.relative_to(self._root).as_posix()] = buffer
         return found
 
     def peek(self, name: str) -> str:
+        """A file's text, where no edit will rest on it. For one that will, use `read`."""
         staged = self.touched.get(name)
         return staged.text if staged and staged.text is not None else self._own(name).document.text
 
     def read(self, name: str) -> str:
         """What is written next rests on this text, so what the user types meanwhile is kept."""
-        if name not in self.touched:
-            self.saw(name, seen := self._own(name))
-            return seen.document.text
-        return self.peek(name)
+        if name in self.touched:
+            return self.peek(name)
+        seen = self._own(name)
+        self.saw(name, seen)
+        return seen.document.text
 
     def saw(self, name: str, snapshot: Snapshot) -> None:
         self._seen[name] = snapshot
@@ -151,8 +156,8 @@ class Stage:
         self._put(name, replace(staged, text=text))
 
     def delete(self, name: str) -> None:
-        self.peek(name)
-        self.require_room_for(name not in self.touched)
+        self.peek(name)  # Refuses what is missing or not text.
+        self._require_room_in_the_review(name)
         staged = self._entry(name)
         self._put(name, Staged(None if staged.moved_from else staged.base, None))
 
@@ -198,14 +203,18 @@ class Stage:
                 self._put(other, Staged(None, each.text))
 
     def _put(self, name: str, staged: Staged) -> None:
-        self.revision += staged != self.touched.get(name)
+        if staged != self.touched.get(name):
+            self.revision += 1
         self.touched[name] = staged
 
     def _require_room(self, name: str) -> None:
         if self.is_folder(name):
             raise TacitError("bad_path", f"{name or '.'} is a folder. Give a file's name.")
         self._require_a_place(name)
-        self.require_room_for(name not in self.touched)
+        self._require_room_in_the_review(name)
+
+    def _require_room_in_the_review(self, name: str) -> None:
+        self.require_room_for(0 if name in self.touched else 1)
 
     def _require_a_place(self, name: str) -> None:
         if not is_possible(Path(name)):
@@ -213,3 +222,7 @@ class Stage:
         for above in map(Path.as_posix, Path(name).parents):
             if self.exists(above) or (self._root / above).is_file():
                 raise TacitError("bad_path", f"{above} is a file, so it cannot be a folder.")
+
+
+def _is_too_long(part: str) -> bool:
+    return len(os.fsencode(part)) > _LONGEST_NAME

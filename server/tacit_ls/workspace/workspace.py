@@ -26,7 +26,7 @@ _MAX_FILES_WITHOUT_GIT = 20_000
 
 class Workspace:
     def __init__(self, root: Path, buffers: Buffers, *, is_a_project: bool = True) -> None:
-        """Without git, one that is no project has only the files right in it."""
+        """Without git, a folder that is no project has only the files directly in it."""
         self.root, self.buffers = root, buffers
         self.is_a_project = is_a_project and not _holds_everything(root)
         self.repository = Repository(root)
@@ -128,32 +128,31 @@ class Workspace:
         """Those that git would ignore, with the files of `over` laid on top. This blocks."""
         by_git = self._ignored_by_git(names)
         if by_git is None:
-            return git_ignores([*filter(None, [over]), self.root], names) | {
+            installed = {
                 name for name in names if _NOT_THE_USERS.intersection(name.split("/")[:-1])
             }
+            return installed | git_ignores([over, self.root] if over else [self.root], names)
         # A tool's cache brings its own `.gitignore`, which git has not seen.
         new = [name for name in names if not (self.root / name).exists()]
         return by_git | (git_ignores([over], new) if over else set())
 
     def _ignored_by_git(self, names: Sequence[str]) -> set[str] | None:
         """git will not speak for a submodule's files, so each is asked of its own repository."""
+        if not self.repository.exists():
+            return None
 
         @cache
         def top_of(folder: str) -> str:
             top = find_root(self.root / folder)
-            return (
-                f"{top.relative_to(self.root).as_posix()}/"
-                if top and self.root in top.parents
-                else ""
-            )
+            if top is None or self.root not in top.parents:
+                return ""
+            return f"{top.relative_to(self.root).as_posix()}/"
 
         by_top: dict[str, list[str]] = {}
         for name in names:
             top = top_of(name.rpartition("/")[0])
             by_top.setdefault(top, []).append(name[len(top) :])
         found = {top: Repository(self.root / top).ignored(own) for top, own in by_top.items()}
-        if not self.repository.exists():
-            return None
         return {top + name for top, own in found.items() for name in own or ()}
 
     def _walk(self) -> Iterator[str]:

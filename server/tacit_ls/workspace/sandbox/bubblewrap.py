@@ -33,13 +33,15 @@ def outside_the_workspace(
             options += read_only(each, each)
     for folder in ("/tmp", *([home] if home.parent != home else [])):
         options += ["--size", str(scratch_bytes), "--tmpfs", str(folder)]
-    shown = [*map(Path, _SYSTEM)]
+    system, bound = [*map(Path, _SYSTEM)], list[Path]()
     for each in toolchains:
-        if _is_within(each, [home]) or not _is_within(each, shown):
-            options += [] if _is_within(each, shown[len(_SYSTEM) :]) else read_only(each, each)
-            shown.append(each)
+        # The empty home folder hides what was there, even below one of the system's folders.
+        is_there = _is_within(each, system) and not _is_within(each, [home])
+        if not is_there and not _is_within(each, bound):
+            options += read_only(each, each)
+            bound.append(each)
     for each in (*map(Path, _SYSTEM_SECRETS), *hidden):
-        is_shown = _is_within(each, shown) and not each.is_relative_to(root)
+        is_shown = _is_within(each, system + bound) and not each.is_relative_to(root)
         if is_shown and os.path.exists(each) and not each.is_symlink():  # noqa: PTH110
             options += ["--tmpfs", str(each)] if each.is_dir() else read_only(os.devnull, each)
     return options

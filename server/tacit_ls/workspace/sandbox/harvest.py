@@ -34,14 +34,11 @@ class Harvest:
         removed = {name for name in removed if not (folder / name).is_file()}
         ignored = self.stage.workspace.ignored(found.written, folder) - self.before.touched.keys()
         written = sorted({*found.written} - ignored)
-        room = partial(
-            self.stage.require_room_for, len({*written, *removed} - self.stage.touched.keys())
-        )
-        if not self._try(room):
-            self.left_out, self.is_out_of_step = (
-                ["all of it, as it is too many files for one review"],
-                True,
-            )
+        try:
+            self.stage.require_room_for(len({*written, *removed} - self.stage.touched.keys()))
+        except TacitError:
+            self.left_out.append("all of it, as it is too many files for one review")
+            self.is_out_of_step = True
             return
         moves = dict(self._moves(written, removed))
         dropped = [
@@ -53,11 +50,14 @@ class Harvest:
         for name in sorted(removed - held):
             self._try(partial(self._delete, name))
         if held:
-            names = ", ".join(sorted(held)[:_MOST_NAMED]) + ", ..." * (len(held) > _MOST_NAMED)
+            names = ", ".join(sorted(held)[:_MOST_NAMED])
+            if len(held) > _MOST_NAMED:
+                names += ", ..."
             self.left_out.append(f"the removal of {names}, since what took its place is not kept")
             self.is_out_of_step = True
 
     def _try(self, act: Callable[[], None]) -> bool:
+        """Whether it worked. If not, the reason is added to `left_out`."""
         try:
             act()
         except TacitError as error:
@@ -67,6 +67,7 @@ class Harvest:
         return True
 
     def _below(self, name: str) -> list[str]:
+        """The user's files that went with this file or folder."""
         before = self.before
         if not before.exists(name):
             return before.files(name)
@@ -75,20 +76,25 @@ class Harvest:
     def _moves(self, written: Iterable[str], removed: set[str]) -> Iterator[tuple[str, str]]:
         """New names, each with the old. A move keeps a file's encoding and mode."""
         left = {name: _text(self.before.peek, name) for name in sorted(removed)}
-        for new in (each for each in written if left and not self.before.exists(each)):
+        for new in written:
+            if not left or self.before.exists(new):
+                continue
             text, last = _text(self._written, new), PurePosixPath(new).name
             namesakes = [name for name in left if PurePosixPath(name).name == last]
             twins = [name for name in (*namesakes, *left) if text and left[name] == text]
-            if found := twins or (namesakes if len(namesakes) == 1 else []):
-                del left[found[0]]
-                yield new, found[0]
+            if twins or len(namesakes) == 1:
+                old = (twins or namesakes)[0]
+                del left[old]
+                yield new, old
 
     def _gone_into(self, ignored: set[str], removed: set[str]) -> Iterator[str]:
         """Those that a file which git ignores is a copy of, or is named after."""
+        if not removed:
+            return
         texts = {name: _text(self.before.peek, name) for name in removed}
-        longest = 4 * max((len(each or "") + 1 for each in texts.values()), default=0)
+        longest = 4 * max(len(each or "") + 1 for each in texts.values())  # In bytes.
         small = (each for each in ignored if (self.scratch.folder / each).lstat().st_size < longest)
-        copies = {_text(self._written, each) for each in small} - {None, ""} if removed else set()
+        copies = {_text(self._written, each) for each in small} - {None, ""}
         for name, text in texts.items():
             if text in copies or any(PurePosixPath(name).name in each for each in ignored):
                 yield name
@@ -117,7 +123,8 @@ class Harvest:
         self.stage.delete(name)
 
     def _read(self, name: str) -> tuple[str, Encoding]:
-        if is_link(path := self.scratch.folder / name):
+        path = self.scratch.folder / name
+        if is_link(path):
             raise TacitError("not_text", f"{name} is a link")
         return read_file(path)
 
@@ -145,6 +152,7 @@ def _text(read: Callable[[str], str], name: str) -> str | None:
 
 
 def _is_alike(text: str, encoding: Encoding, own: Path) -> bool:
+    """Whether saving `text` as the user's own file is saved would give the same bytes."""
     with suppress(TacitError, UnicodeError):
         return read_file(own)[1].encode(text) == encoding.encode(text)
     return True

@@ -153,14 +153,25 @@ class Sandbox:
     def _wrapped(
         self, isolation: Isolation, scratch: Scratch, found: Survey, command: str, megabytes: int
     ) -> tuple[Command, dict[str, str]]:
-        at, folder = self._at, self._folder()
+        """The command as it is started, and its environment."""
         shell = _shell(command, megabytes)
-        is_whole = scratch.is_a_layer and at == self._source
-        lent = [] if is_whole else found.dependencies
+        variables = self.environment | {"HOME": str(Path.home())}
+        # Only a layer over the project itself shows the dependencies without our help.
+        has_dependencies = scratch.is_a_layer and self._at == self._source
+        lent = [] if has_dependencies else found.dependencies
         if isolation is Isolation.NONE:
             for name in lent:
-                scratch.link(name, at / name)
-            return command if IS_WINDOWS else shell, self.environment | {"HOME": str(Path.home())}
+                scratch.link(name, self._at / name)
+            return command if IS_WINDOWS else shell, variables
+        program = bubblewrap.find_bubblewrap() or "bwrap"
+        options = self._bubblewrap_options(scratch, lent, command, megabytes)
+        return [program, *options, "--", *shell], variables | {"XDG_CACHE_HOME": bubblewrap.CACHE}
+
+    def _bubblewrap_options(
+        self, scratch: Scratch, lent: Sequence[str], command: str, megabytes: int
+    ) -> list[str]:
+        """`lent` are folders of the project that the command gets as they are, read-only."""
+        at, folder = self._at, self._folder()
         asked = [at / each.expanduser() for each in self._settings.sandbox_paths]
         inside = [*lent, *(each.relative_to(at).as_posix() for each in asked if at in each.parents)]
         outside = [*toolchains(at, command), *(each for each in asked if at not in each.parents)]
@@ -168,19 +179,19 @@ class Sandbox:
         options = bubblewrap.outside_the_workspace(
             at, filter(Path.exists, outside), ours, megabytes * _MEGABYTE
         )
-        (cache := folder / "cache").mkdir(exist_ok=True)
+        cache, work = folder / "cache", folder / f"work-{scratch.folder.name}"
+        cache.mkdir(exist_ok=True)
         options += bubblewrap.writable(cache, bubblewrap.CACHE)
         if scratch.is_a_layer:
-            (work := folder / f"work-{scratch.folder.name}").mkdir(exist_ok=True)
+            work.mkdir(exist_ok=True)
             options += bubblewrap.overlay(self._source, scratch.folder, work, at)
         else:
             options += bubblewrap.writable(scratch.folder, at)
-        for name in (name for name in inside if (at / name).is_dir()):
-            scratch.make_folder(name)
-            options += bubblewrap.read_only(at / name, at / name)
-        variables = {"HOME": str(Path.home()), "XDG_CACHE_HOME": bubblewrap.CACHE}
-        program = bubblewrap.find_bubblewrap() or "bwrap"
-        return [program, *options, "--chdir", str(at), "--", *shell], self.environment | variables
+        for name in inside:
+            if (at / name).is_dir():
+                scratch.make_folder(name)
+                options += bubblewrap.read_only(at / name, at / name)
+        return [*options, "--chdir", str(at)]
 
     async def _strictest(self) -> Isolation:
         wanted, program = self._settings.sandbox, bubblewrap.find_bubblewrap()
@@ -196,6 +207,7 @@ class Sandbox:
         is_a_layer = isolation is Isolation.OVERLAY
         scratch = Scratch(self._folder() / "probe", self._source, is_a_layer=is_a_layer)
         try:
+            # Hiding one entry shows whether this disk takes an overlay's marks.
             scratch.lay_out(
                 {each.name: Laid(None, "") for each in islice(self._source.iterdir(), 1)}, ()
             )

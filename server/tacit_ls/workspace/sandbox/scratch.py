@@ -17,9 +17,14 @@ from tacit_ls.text.encoding import Encoding
 from tacit_ls.workspace.files import read_file, stamp_from, stamp_of
 from tacit_ls.workspace.removal import is_link, open_up, remove
 
+# In place of a stamp, for an overlay's marks: something was removed, or a folder made anew.
+_GONE, _EMPTIED = "gone", "emptied"
+
 
 @dataclass(frozen=True)
 class Laid:
+    """A file as a command is to find it."""
+
     text: str | None
     """None for a file that must not be there."""
     like: str
@@ -53,15 +58,16 @@ class Scratch:
     def lay_out(self, files: Mapping[str, Laid], rest: Iterable[str]) -> None:
         """`rest` are the workspace's other files, which a layer lets through by itself."""
         for name in self._laid.keys() - files.keys():
-            remove(self.clear_way(name))
+            remove(self._clear_way(name))
             self._copied.pop(name, None)
         if not self.is_a_layer:
             self._copy({*rest} - files.keys())
         for name, laid in files.items():
             if laid.text is not None and laid != self._laid.get(name):
                 self._write(name, laid.text, self._source / laid.like)
-        for name in (name for name, laid in files.items() if laid.text is None):
-            self._leave_out(name)
+        for name, laid in files.items():
+            if laid.text is None:
+                self._leave_out(name)
         self._laid = dict(files)
         self._stamps = dict(self._entries())
 
@@ -70,8 +76,8 @@ class Scratch:
         open_up(self.folder)
         now = dict(self._entries())
         changed = [name for name, stamp in now.items() if stamp != self._stamps.get(name)]
-        marks = {name for name in changed if now[name] in ("gone", "emptied")}
-        gone = [name for name, stamp in self._stamps.items() if name not in now and stamp != "gone"]
+        marks = {name for name in changed if now[name] in (_GONE, _EMPTIED)}
+        gone = [name for name, stamp in self._stamps.items() if name not in now and stamp != _GONE]
         for name in (*changed, *gone):  # Unless it is staged, the next command must not see it.
             if name in self._laid:
                 self._laid[name] = Laid(None, "")
@@ -79,8 +85,8 @@ class Scratch:
                 self._copied[name] = None
         return Difference([name for name in changed if name not in marks], [*marks, *gone])
 
-    def clear_way(self, name: str) -> Path:
-        """Makes a real folder of everything above it."""
+    def _clear_way(self, name: str) -> Path:
+        """Its path, once everything above it has been made a real folder."""
         path = self.folder
         for part in name.split("/")[:-1]:
             path /= part
@@ -90,10 +96,11 @@ class Scratch:
         return self.folder / name
 
     def make_folder(self, name: str) -> None:
-        self.clear_way(f"{name}/_")
+        self._clear_way(f"{name}/_")
 
     def link(self, name: str, to: Path) -> None:
-        remove(path := self.clear_way(name))
+        path = self._clear_way(name)
+        remove(path)
         if sys.platform == "win32":
             from tacit_ls.workspace.sandbox.windows import link_to_folder
 
@@ -105,7 +112,7 @@ class Scratch:
 
     def _write(self, name: str, text: str, like: Path) -> None:
         encoding, mode = Encoding(), 0o644
-        path = self.clear_way(name)
+        path = self._clear_way(name)
         with suppress(TacitError):
             encoding, mode = read_file(like)[1], like.stat().st_mode
         if path.is_file() and not path.is_symlink():  # A command may have made it executable.
@@ -123,7 +130,7 @@ class Scratch:
         first = next((each for each in above if is_link(each) or not each.is_dir()), None)
         if first and (os.path.lexists(first) or not self.is_a_layer):
             return  # Nothing of the workspace shows below that.
-        path = self.clear_way(name)
+        path = self._clear_way(name)
         if not path.is_char_device() or path.is_symlink():
             remove(path)
             # A mark that hides nothing would show as a broken file.
@@ -133,10 +140,12 @@ class Scratch:
 
     def _copy(self, names: set[str]) -> None:
         for name in self._copied.keys() - names:
-            remove(self.clear_way(name))
+            remove(self._clear_way(name))
         stamps = {name: stamp_of(f"{self._source}/{name}") for name in names}
-        for name in (name for name in names if stamps[name] != self._copied.get(name)):
-            remove(path := self.clear_way(name))
+        outdated = [name for name in names if stamps[name] != self._copied.get(name)]
+        for name in outdated:
+            path = self._clear_way(name)
+            remove(path)
             with suppress(OSError):
                 _copy_entry(self._source / name, path)
         self._copied = stamps
@@ -148,11 +157,11 @@ class Scratch:
             for entry in os.scandir(self.folder / folder):
                 name, status = folder + entry.name, entry.stat(follow_symlinks=False)
                 if not stat.S_ISDIR(status.st_mode) or is_link(entry.path):
-                    yield name, "gone" if stat.S_ISCHR(status.st_mode) else stamp_from(status)
+                    yield name, _GONE if stat.S_ISCHR(status.st_mode) else stamp_from(status)
                     continue
                 waiting.append(f"{name}/")
                 if self.is_a_layer and _is_opaque(entry.path):
-                    yield name, "emptied"
+                    yield name, _EMPTIED
 
 
 def _junctions(folder: str, names: list[str]) -> list[str]:

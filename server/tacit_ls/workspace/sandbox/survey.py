@@ -41,4 +41,5 @@ def survey(root: Path) -> Survey:
                 private.append(name)
             else:
                 waiting.append(f"{name}/")
-    return Survey([*filter(None, private), *{*names} - {*not_private(root, names)}], dependencies)
+    private_files = set(names) - set(not_private(root, names))
+    return Survey([*filter(None, private), *private_files], dependencies)
