@@ -155,7 +155,7 @@ def _server(server: "Server", hides_values: bool) -> Iterator[str]:
 
 
 def _print(title: str, lines: Iterable[str]) -> None:
-    from tacit_ls.tools.extensions.tables import visible
+    from tacit_ls.tools.visible import visible
 
     terminal.out.print(visible(title), style="bold")
     for line in lines:

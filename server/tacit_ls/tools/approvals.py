@@ -1,4 +1,4 @@
-"""What the user has allowed for good in one workspace. It is kept in their folder, not in that."""
+"""What the user has allowed for good in one workspace. The workspace itself cannot edit it."""
 
 import json
 import re
@@ -45,13 +45,15 @@ class Approvals:
 def is_covered(command: str, allowed: Iterable[str]) -> bool:
     """By the very same command, or by its first words if it is one plain command."""
     words = _plain_words(command)
-    return any(
-        command == each or ((prefix := _plain_words(each)) and words[: len(prefix)] == prefix)
-        for each in allowed
-    )
+    for each in allowed:
+        prefix = _plain_words(each)
+        if command == each or (prefix and words[: len(prefix)] == prefix):
+            return True
+    return False
 
 
 def _plain_words(command: str) -> list[str]:
+    """Empty unless it only starts one program."""
     with suppress(ValueError):
         return [] if _DOES_MORE.search(command) else shlex.split(command)
     return []

@@ -102,7 +102,9 @@ def _call(name: str, given: list[ast.expr]) -> float:
 def _checked(number: float | complex) -> float:
     if isinstance(number, complex):
         raise ValueError("the result is not a real number")
-    if number.bit_length() > _MOST_BITS if isinstance(number, int) else not math.isfinite(number):
+    if isinstance(number, int) and number.bit_length() > _MOST_BITS:
+        raise OverflowError
+    if isinstance(number, float) and not math.isfinite(number):
         raise OverflowError
     return number
 

@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from tacit_ls.errors import TacitError
 from tacit_ls.text.tokens import clip
@@ -14,13 +15,22 @@ _KUBECTL_REHEARSES = """annotate apply autoscale cordon create delete drain expo
     replace run scale set taint uncordon""".split()  # noqa: SIM905
 _ONLY_LOOKS = "describe diff explain get images info logs ps top version".split()  # noqa: SIM905
 _SHOWS_SECRETS = re.compile(r"(?i)(?<![\w-])(?:secrets?|token|config|inspect)(?![\w-])|--raw")
-# The file that tells the tool, its dry run, and the real thing.
-_MIGRATIONS = (
-    ("alembic.ini", "alembic upgrade head --sql", "alembic upgrade head"),
-    ("manage.py", "python manage.py migrate --plan", "python manage.py migrate"),
-    ("bin/rails", "bin/rails db:migrate:status", "bin/rails db:migrate"),
-    ("artisan", "php artisan migrate --pretend", "php artisan migrate"),
-    ("flyway.conf", "flyway info", "flyway migrate"),
+
+
+@dataclass(frozen=True)
+class _Migrator:
+    file: str
+    """A project that has it uses this program."""
+    rehearsal: str
+    command: str
+
+
+_MIGRATORS = (
+    _Migrator("alembic.ini", "alembic upgrade head --sql", "alembic upgrade head"),
+    _Migrator("manage.py", "python manage.py migrate --plan", "python manage.py migrate"),
+    _Migrator("bin/rails", "bin/rails db:migrate:status", "bin/rails db:migrate"),
+    _Migrator("artisan", "php artisan migrate --pretend", "php artisan migrate"),
+    _Migrator("flyway.conf", "flyway info", "flyway migrate"),
 )
 _SHOWN_TOKENS = 400
 
@@ -45,10 +55,12 @@ def kubectl(kit: Kit, arguments: str) -> Action:
 @tool("deploy", Permission.OUTSIDE)
 def migrate(kit: Kit) -> Action:
     """Apply the project's database migrations."""
-    for file, *commands in _MIGRATIONS:
-        if kit.stage.exists(file):
-            return _rehearsed(kit, *(each.split() for each in commands))
-    known = ", ".join(file for file, *_ in _MIGRATIONS)
+    for each in _MIGRATORS:
+        if kit.stage.exists(each.file):
+            # The program may be in the project's virtual environment.
+            path = {"PATH": kit.sandbox.environment["PATH"]}
+            return _rehearsed(kit, each.rehearsal.split(), each.command.split(), path)
+    known = ", ".join(each.file for each in _MIGRATORS)
     raise TacitError("no_runner", f"The project has none of {known}. Leave it to the user.")
 
 
@@ -62,29 +74,29 @@ def _words(program: str, arguments: str) -> list[str]:
     if not words or words[0].startswith("-") or re.search("--dry-run|--check", arguments):
         message = "Start with the subcommand, and give no dry-run flag: that is added for you."
         raise TacitError("bad_arguments", message)
-    if _SHOWS_SECRETS.search(
-        " ".join(each for each in words if not each.endswith(("yaml", "yml")))
-    ):
+    without_manifests = " ".join(each for each in words if not each.endswith(("yaml", "yml")))
+    if _SHOWS_SECRETS.search(without_manifests):
         raise TacitError("not_allowed", "That could show secrets. Leave it to the user.")
     return words
 
 
-def _rehearsed(kit: Kit, rehearsal: Sequence[str] | None, command: Sequence[str]) -> Action:
+def _rehearsed(
+    kit: Kit,
+    rehearsal: Sequence[str] | None,
+    command: Sequence[str],
+    variables: Mapping[str, str] | None = None,
+) -> Action:
     outside.require_real_files(kit)
-    path = (
-        {"PATH": kit.sandbox.environment["PATH"]} if command[0] not in ("docker", "kubectl") else {}
-    )
 
     def for_real(what: str) -> Action:
-        return Action(outside.question(what, command), lambda: outside.run(kit, command, path))
+        return Action(outside.question(what, command), lambda: outside.run(kit, command, variables))
+
+    if rehearsal is None:
+        only_looks = command[1] in _ONLY_LOOKS
+        return for_real("Run this" if only_looks else "It has no dry run. Run it for real")
 
     async def rehearse() -> Action:
-        assert rehearsal is not None
-        said = clip(kit.mask.hide(await outside.run(kit, rehearsal, path)), _SHOWN_TOKENS)
+        said = clip(kit.mask.hide(await outside.run(kit, rehearsal, variables)), _SHOWN_TOKENS)
         return for_real(f"The dry run said:\n{said}\nRun it for real")
 
-    if rehearsal is not None:
-        return Action(outside.question("Do a dry run", rehearsal), rehearse)
-    return for_real(
-        "Run this" if command[1] in _ONLY_LOOKS else "It has no dry run. Run it for real"
-    )
+    return Action(outside.question("Do a dry run", rehearsal), rehearse)

@@ -18,6 +18,7 @@ from tacit_ls.settings.schema import Settings
 from tacit_ls.tools.addresses import Address, addresses_of, require_allowed, written_address
 from tacit_ls.tools.pages import Reply
 from tacit_ls.tools.tool import Action, Outcome
+from tacit_ls.tools.visible import visible
 
 SECONDS = 30.0
 MOST_BYTES = 5_000_000
@@ -72,7 +73,7 @@ def ask(
     request: Request, settings: Settings, then: Callable[[Reply], str], note: str = ""
 ) -> Action:
     """Nothing is sent or looked up before the Action is carried out. `then` runs in a thread."""
-    _require_fit(request, settings)
+    _require_sendable(request, settings)
     if written := written_address(request.host):
         require_allowed(request.host, request.port, [written], settings.web_private_hosts)
 
@@ -93,7 +94,7 @@ def ask(
     return Action(_question(request, settings, note), carry_out, request.site)
 
 
-def _require_fit(request: Request, settings: Settings) -> None:
+def _require_sendable(request: Request, settings: Settings) -> None:
     for name, value in request.headers.items():
         if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch(r"[ -~]*", value):
             raise TacitError("bad_arguments", "A header must be one line of ASCII. Correct it.")
@@ -116,9 +117,7 @@ def _question(request: Request, settings: Settings, note: str) -> str:
     has_proxy = settings.proxy or getproxies().keys() & {"http", "https", "all"}
     how = ", without your proxy" if has_proxy else ""
     text = f"Send this to {request.site}{how}{note}?\n{_as_text(request)}"
-    return "".join(
-        each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text
-    )
+    return "\n".join(map(visible, text.split("\n")))
 
 
 async def _follow(request: Request, settings: Settings) -> Reply | Request:

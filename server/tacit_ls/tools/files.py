@@ -21,8 +21,11 @@ def read_file(kit: Kit, path: str, start: int = 1, end: int | None = None) -> st
     """Read a file, or its lines from start to end."""
     name = _existing(kit, path)
     # Small models fill in every parameter, with 0 or -1 for "all".
-    start, end = max(start, 1), end if end and end > 0 else None
-    lines = split_lines(kit.shown(name, own := kit.stage.read(name)))
+    start = max(start, 1)
+    if end is not None and end <= 0:
+        end = None
+    own = kit.stage.read(name)
+    lines = split_lines(kit.shown(name, own))
     if not lines:
         return f"{name} is empty."
     if not (wanted := lines[start - 1 : end]):
@@ -33,9 +36,10 @@ def read_file(kit: Kit, path: str, start: int = 1, end: int | None = None) -> st
         return text
     last = start + text.count("\n")
     is_cut = not f"{text}\n".endswith(f"{lines[last - 1]}\n")
-    kit.sight.saw(name, own, split_lines(own)[start - 1 : last - is_cut])
+    last_whole = last - 1 if is_cut else last
+    kit.sight.saw(name, own, split_lines(own)[start - 1 : last_whole])
     more = f" Read on with start={last + 1}." if last < len(lines) else ""
-    cut = " The last is cut short." * is_cut
+    cut = " The last is cut short." if is_cut else ""
     return f"{text}\n[Lines {start} to {last} of {len(lines)}.{cut}{more}]"
 
 
@@ -103,7 +107,8 @@ def copy_file(kit: Kit, path: str, to: str) -> str:
 @tool("arrange", Permission.STAGE)
 def make_folder(kit: Kit, path: str) -> str:
     """Make a folder. write_file makes those it needs by itself."""
-    kit.stage.make_folder(name := kit.stage.name(path))
+    name = kit.stage.name(path)
+    kit.stage.make_folder(name)
     return f"Made {name}/. It is kept only if a file is put in it."
 
 
@@ -118,7 +123,7 @@ def _write(kit: Kit, name: str, text: str) -> str:
     stage.write(name, text)
     kit.sight.changed(name, earlier, stage.peek(name))
     if stage.peek(name) == earlier:
-        but = ", but for its line breaks, which it keeps" * (text != earlier)
+        but = ", but for its line breaks, which it keeps" if text != earlier else ""
         return f"{name} is like that already{but}."
     error = added_error(source, lines)
     done = f"{'Created' if earlier is None else 'Changed'} {name}."
@@ -126,6 +131,7 @@ def _write(kit: Kit, name: str, text: str) -> str:
 
 
 def _require_whole(old: list[str], new: list[str]) -> None:
+    """Refuses a remark such as "... rest unchanged" that stands where code was."""
     known = set(essence(old))
     for was, now in differences(old, new):
         marks = [each.strip() for each in now.of(new) if is_marker(each)]
@@ -152,7 +158,7 @@ def _existing(kit: Kit, path: str) -> str:
 
 
 def _all_of(kit: Kit, path: str) -> list[str]:
-    """Each is read first, so that a folder is dealt with whole or not at all."""
+    """A file, or a folder's files. Each is read first, so that all are dealt with or none."""
     stage, name = kit.stage, kit.stage.name(path)
     names = stage.files(name) if name and stage.is_folder(name) else [_existing(kit, path)]
     for each in (path.strip().rstrip("/"), *names):
@@ -167,6 +173,7 @@ def _all_of(kit: Kit, path: str) -> list[str]:
 
 
 def _pairs(kit: Kit, path: str, to: str) -> list[tuple[str, str]]:
+    """Each file at `path`, with the name that it gets at `to`."""
     stage, names = kit.stage, _all_of(kit, path)
     source, target = stage.name(path), stage.name(to)
     if stage.is_folder(target) or to.endswith("/"):

@@ -29,7 +29,7 @@ def read_json(kit: Kit, name: str) -> Any:
     def whole(string: re.Match[str]) -> str:
         return string[0] if kit.shown(name, string[0]) == string[0] else f'"{HIDDEN}"'
 
-    _parsed(name, text)
+    _parsed(name, text)  # If the file itself is at fault, the error should point into it.
     return _parsed(name, re.sub(_STRING, whole, text))
 
 
@@ -37,16 +37,20 @@ def formatted(name: str, text: str, indent: int) -> str:
     """Only white space changes: parsing and writing would respell numbers and drop twin keys."""
     if name.lower().endswith(_LINES):
         raise TacitError("bad_json", f"{name} must keep one record a line. Leave it as it is.")
-    mark = "\ufeff" * text.startswith("\ufeff")
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
     try:
         json.loads(text.removeprefix(mark), parse_int=str, parse_float=str)
     except (ValueError, RecursionError) as error:
         raise _invalid(name, error) from None
     pieces, depth, size = [mark], 0, 0
     for token in _TOKEN.findall(text, len(mark)):
-        depth += (token in ("{", "[")) - (token in ("}", "]"))
+        if token in ("{", "["):
+            depth += 1
+        elif token in ("}", "]"):
+            depth -= 1
         pieces.append(_spaced(token, "\n" + " " * indent * depth))
-        if (size := size + len(pieces[-1])) > FILE_BYTES:
+        size += len(pieces[-1])
+        if size > FILE_BYTES:
             raise TacitError("too_large", f"{name} would be over 10 MB. Leave it as it is.")
     return "".join(pieces) + "\n"
 
@@ -63,8 +67,8 @@ def _spaced(token: str, new_line: str) -> str:
 
 def _parsed(name: str, text: str) -> Any:
     is_lines = name.lower().endswith(_LINES)
-    with suppress(ValueError, RecursionError):
-        if not is_lines:
+    if not is_lines:
+        with suppress(ValueError, RecursionError):
             return json.loads(text)
     for extra in (_COMMENT, _LAST_COMMA):
         text = extra.sub(lambda match: match[1] or re.sub(r"[^\r\n]", " ", match[0]), text)

@@ -45,7 +45,7 @@ _PROTOCOLS = "file:git:http:https:ssh"
 @tool("publish", Permission.OUTSIDE)
 def git_branch(kit: Kit, name: Ref, create: bool = True) -> Action:
     """Make a branch and switch to it, or with create false only switch."""
-    return _git(kit, "Switch branch", ["switch", *["--create"] * create, name])
+    return _git(kit, "Switch branch", ["switch", "--create", name] if create else ["switch", name])
 
 
 @tool("publish", Permission.OUTSIDE)
@@ -58,7 +58,8 @@ def git_commit(kit: Kit, message: str, paths: list[str] | None = None) -> Action
     for name in repository_of(kit).changed():
         with suppress(TacitError):  # A private file is never committed for the user.
             kit.stage.name(name)
-            names += [name] * any(is_within(name, each) for each in wanted)
+            if any(is_within(name, each) for each in wanted):
+                names.append(name)
     if not names:
         raise TacitError("no_changes", "No saved file there has changed.")
     commit = ["commit", "--message", message, "--", *names]

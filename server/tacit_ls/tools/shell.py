@@ -38,7 +38,7 @@ async def job_output(kit: Kit, job: int, wait: Annotated[float, Field(ge=0, le=6
     """Show a job's output, after waiting so many seconds for it to end."""
     process = _job(kit, job).process
     if await process.has_ended(wait):
-        return _told(kit, await kit.sandbox.stop(job))
+        return _report(await kit.sandbox.stop(job))
     return f"{process.output.rstrip()}\nIt is still running.".lstrip()
 
 
@@ -46,7 +46,7 @@ async def job_output(kit: Kit, job: int, wait: Annotated[float, Field(ge=0, le=6
 async def stop_job(kit: Kit, job: int) -> str:
     """Stop a job, and keep the files that it wrote."""
     _job(kit, job)
-    return _told(kit, await kit.sandbox.stop(job))
+    return _report(await kit.sandbox.stop(job))
 
 
 @tool("jobs", Permission.READ)
@@ -66,7 +66,7 @@ def show_environment(kit: Kit) -> str:
 
 
 async def running(kit: Kit, command: str, *, is_a_check: bool, procedure: str = "") -> Action:
-    """`procedure` is the command without what narrows it this once, as it is worth learning."""
+    """`procedure` is what a lesson should name, if `command` is narrowed to one file this once."""
     settings = kit.settings
     seconds, megabytes = (
         (settings.test_seconds, settings.test_megabytes)
@@ -79,10 +79,10 @@ async def running(kit: Kit, command: str, *, is_a_check: bool, procedure: str = 
         kit.exits[procedure or command] = ran.finished.code
         if ran.finished.code is None:
             limit = f"Its time limit is {seconds:g} seconds."
-            raise TacitError("command_failed", f"{_told(kit, ran)} {limit}")
+            raise TacitError("command_failed", f"{_report(ran)} {limit}")
         if ran.finished.code:
-            raise TacitError("command_failed", _told(kit, ran))
-        return _told(kit, ran)
+            raise TacitError("command_failed", _report(ran))
+        return _report(ran)
 
     return await _asking(kit, "Run this", command, run)
 
@@ -103,14 +103,14 @@ def _job(kit: Kit, number: int) -> Job:
     return kit.sandbox.jobs[number]
 
 
-def _told(kit: Kit, ran: Ran) -> str:
-    notes = [
-        "not a git repository" in ran.finished.output
-        and "Commands cannot see .git. Use git tools.",
-        IS_WINDOWS and ran.finished.code and "The shell is cmd.exe.",
-        ran.changed and f"It changed {', '.join(ran.changed[:_MOST_NAMED])}.",
-        ran.left_out and f"Not kept: {'; '.join(ran.left_out[:_MOST_NAMED])}.",
-    ]
-    return "\n".join(
-        [str(ran.finished), *(each for each in notes if isinstance(each, str))]
-    ).strip()
+def _report(ran: Ran) -> str:
+    lines = [str(ran.finished)]
+    if "not a git repository" in ran.finished.output:
+        lines.append("Commands cannot see .git. Use git tools.")
+    if IS_WINDOWS and ran.finished.code:
+        lines.append("The shell is cmd.exe.")
+    if ran.changed:
+        lines.append(f"It changed {', '.join(ran.changed[:_MOST_NAMED])}.")
+    if ran.left_out:
+        lines.append(f"Not kept: {'; '.join(ran.left_out[:_MOST_NAMED])}.")
+    return "\n".join(lines).strip()

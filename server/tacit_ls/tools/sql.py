@@ -4,7 +4,7 @@ import re
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -56,15 +56,15 @@ def _answer(kit: Kit, database: sqlite3.Connection, query: str, notes: dict[str,
     database.text_factory = lambda raw: raw.decode(errors="replace")
     database.executescript("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF")
     schema = _schema(database)
-    secret, said = _secret_columns(database, schema), {notes.get("", ""): None}
+    secret, said = _secret_columns(database, schema), [notes.get("", "")]
 
     def authorize(action: int, first: str | None, second: str | None, *_: object) -> int:
         if action != sqlite3.SQLITE_READ:
             return sqlite3.SQLITE_OK if _only_reads(action, first, second) else sqlite3.SQLITE_DENY
         if (first, second) in secret:
-            said[f"{second} holds secrets, so it reads as NULL."] = None
+            said.append(f"{second} holds secrets, so it reads as NULL.")
             return sqlite3.SQLITE_IGNORE
-        said[notes.get(second or "", "")] = None
+        said.append(notes.get(second or "", ""))
         return sqlite3.SQLITE_OK
 
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LARGEST_VALUE)
@@ -73,16 +73,28 @@ def _answer(kit: Kit, database: sqlite3.Connection, query: str, notes: dict[str,
         cursor = database.execute(query)
         if cursor.description is None:
             raise TacitError("bad_query", f"Give a SELECT. {_outline(schema)}")
-        # One row at a time, since each may hold megabytes.
-        taken = iter(range(_MOST_ROWS + 1))
-        rows = (row for row, _ in zip(islice(cursor, _MOST_ROWS), taken, strict=False))
-        lines = as_lines(kit, [each[0] for each in cursor.description], rows)
-        count = len(lines) - 1
-        has_more = next(taken) > count or cursor.fetchone() is not None
+        lines, has_more = _first_rows(kit, cursor)
     except (sqlite3.Error, ValueError, MemoryError) as error:
         raise _failure(error, schema) from None
     more = "There are more: use LIMIT and OFFSET, or count(*)." if has_more else ""
-    return "\n".join([*lines, f"Rows: {count}. {more}".strip(), *filter(None, said)])
+    return "\n".join(
+        [*lines, f"Rows: {len(lines) - 1}. {more}".strip(), *filter(None, dict.fromkeys(said))]
+    )
+
+
+def _first_rows(kit: Kit, cursor: sqlite3.Cursor) -> tuple[list[str], bool]:
+    """The header and the rows that fit, and whether there are more."""
+    fetched = 0
+
+    def rows() -> Iterator[Sequence[object]]:
+        """One at a time, since each may hold megabytes."""
+        nonlocal fetched
+        for row in islice(cursor, _MOST_ROWS):
+            fetched += 1
+            yield row
+
+    lines = as_lines(kit, [each[0] for each in cursor.description], rows())
+    return lines, fetched > len(lines) - 1 or cursor.fetchone() is not None
 
 
 def _only_reads(action: int, first: str | None, second: str | None) -> bool:
@@ -154,7 +166,8 @@ def _opened(kit: Kit, name: str) -> Iterator[tuple[sqlite3.Connection, dict[str,
         if log.is_file():
             address = without_host(_copy(name, path, log, Path(scratch)))
         else:
-            address = f"{without_host(path)}?mode=ro&immutable={int(header[19:] == bytes([2]))}"
+            uses_a_log = header[19:] == b"\x02"
+            address = f"{without_host(path)}?mode=ro&immutable={int(uses_a_log)}"
         with closing(sqlite3.connect(address, uri=True, timeout=1)) as database:
             yield database, {}
 

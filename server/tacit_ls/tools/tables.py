@@ -49,10 +49,8 @@ def read_table(kit: Kit, name: str) -> Table:
     width = max(map(_filled_width, [header, *rows]))
     if width > _MOST_COLUMNS:
         raise TacitError("bad_csv", f"{name} has over {_MOST_COLUMNS} columns. Read it as text.")
-    sizes = range(_filled_width(header), len(header) + 1)
-    odd = [
-        n for n, row in enumerate(rows, 1) if len(row) < sizes[0] or _filled_width(row) > sizes[-1]
-    ]
+    fewest, most = _filled_width(header), len(header)
+    odd = [n for n, row in enumerate(rows, 1) if len(row) < fewest or _filled_width(row) > most]
     if odd:
         notes.append(
             f"{len(odd)} rows have more or fewer cells than the header, first row {odd[0]}."
@@ -65,6 +63,7 @@ def read_table(kit: Kit, name: str) -> Table:
 
 
 def may_hold_secrets(column: str) -> bool:
+    """Whether its name alone would make a random value a secret."""
     return holds_secrets(column, ["aB3dE6gH9jK2mN5pQ8sT"])
 
 
@@ -82,7 +81,8 @@ def as_lines(kit: Kit, columns: Sequence[str], rows: Iterable[Sequence[object]])
     room = kit.room * 0.9 - 60 - count_tokens(lines[0])
     for row in rows:
         line = _line(kit, row)
-        if (room := room - count_tokens(line) - 1) < 0 and len(lines) > 1:
+        room -= count_tokens(line) + 1
+        if room < 0 and len(lines) > 1:
             break
         lines.append(line)
     return lines
@@ -99,7 +99,8 @@ def _line(kit: Kit, row: Sequence[object]) -> str:
             return kit.mask.hide(value)
         return "NULL" if value is None else value
 
-    csv.writer(line := io.StringIO()).writerow(map(cell, row))
+    line = io.StringIO()
+    csv.writer(line).writerow(map(cell, row))
     return line.getvalue().removesuffix("\r\n")
 
 
@@ -124,7 +125,7 @@ def _all_rows(name: str, text: str, separator: str) -> tuple[list[list[str]], li
 
 
 def _fit(text: str, separator: str) -> float:
-    """`csv.Sniffer` gives up on ragged rows, and is misled by decimal commas."""
+    """How well it splits the rows. `csv.Sniffer` fails on ragged ones and on decimal commas."""
     widths = [1]
     for has_quotes in (True, False):
         with suppress(csv.Error):
@@ -134,11 +135,12 @@ def _fit(text: str, separator: str) -> float:
     split = [each for each in widths if each > 1]
     if len(split) * 2 <= len(widths) and widths[0] == 1:
         return -len(split)  # With one column, the best separator is one that splits nothing.
-    return max(Counter(split).values()) / len(widths) + has_quotes / 2
+    share_alike = max(Counter(split).values()) / len(widths)
+    return share_alike + 0.5 if has_quotes else share_alike
 
 
 def _titles(rows: list[list[str]]) -> int:
-    """Lines of one cell, above a header of several."""
+    """How many lines of one cell stand above a header of several."""
     return next((n for n, row in enumerate(rows[:10]) if _filled_width(row) > 1), 0)
 
 

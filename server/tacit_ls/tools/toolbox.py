@@ -21,7 +21,7 @@ from tacit_ls.tools.tool import Action, Arguments, Permission, Tool
 from tacit_ls.workspace.sandbox.sandbox import Isolation
 
 _MORE = "more_tools"
-# So few from the user's own servers are offered unasked.
+# Up to this many tools of MCP servers are offered with every task.
 _FEW_EXTRA = 8
 
 
@@ -47,7 +47,7 @@ class Toolbox:
         self._usable = [
             each for each in self._every.values() if not is_off(each.group, kit.settings)
         ]
-        self._groups = {each.group for each in extra if len(extra) <= _FEW_EXTRA}
+        self._groups = {each.group for each in extra} if len(extra) <= _FEW_EXTRA else set()
         self._denied: set[str] = set()
 
     def prepare_for(self, task: str) -> None:
@@ -115,9 +115,8 @@ class Toolbox:
                 return
         elif action.subject in allowed:
             return
-        may_last = (
-            bool(kind and action.subject) and self.kit.mask.hide(action.subject) == action.subject
-        )
+        has_a_secret = self.kit.mask.hide(action.subject) != action.subject
+        may_last = bool(kind and action.subject) and not has_a_secret
         answer = Answer.DENY
         if action.question not in self._denied:
             answer = await self._listener.ask(Question(printable(action.question), may_last))
@@ -131,7 +130,10 @@ class Toolbox:
                 self._listener.notice(error.message)
 
     async def _kind_of(self, permission: Permission) -> str | None:
-        """What was allowed in the sandbox is not allowed without one."""
+        """The list of lasting approvals that applies, if any.
+
+        What was allowed in the sandbox is not allowed without one, so those are two lists.
+        """
         if permission is Permission.RUN:
             is_bare = await self.kit.sandbox.isolation() is Isolation.NONE
             return "commands without a sandbox" if is_bare else "commands"

@@ -40,11 +40,8 @@ def http_request(
 ) -> Action:
     """Send an HTTP request and show the reply."""
     given = {name.strip(): value.strip(" ") for name, value in (headers or {}).items()}
-    with suppress(ValueError, RecursionError):
-        if "content-type" not in map(str.lower, given) and isinstance(
-            json.loads(body), dict | list
-        ):
-            given["Content-Type"] = "application/json"
+    if "content-type" not in map(str.lower, given) and _is_json(body):
+        given["Content-Type"] = "application/json"
 
     def show(reply: Reply) -> str:
         fields = kit.shown(
@@ -55,10 +52,10 @@ def http_request(
             return f"{head}\n\nThe body is not text."
         whole = kit.shown("", text)
         shown = clip(whole, kit.room - count_tokens(head) - 50)
-        more = (
-            f"\nOnly the first {len(shown)} characters fit. read_page can show the rest of a GET."
-        )
-        return f"{head}\n\n{shown}{more if shown != whole or reply.is_cut else ''}".rstrip()
+        if shown != whole or reply.is_cut:
+            shown += f"\nOnly the first {len(shown)} characters fit. "
+            shown += "read_page can show the rest of a GET."
+        return f"{head}\n\n{shown}".rstrip()
 
     return ask(Request(read_url(url), method, given, body), kit.settings, show)
 
@@ -128,8 +125,14 @@ def search_web(kit: Kit, query: Annotated[str, Field(min_length=1)]) -> Action:
     return ask(request, settings, lambda reply: _results(kit, reply))
 
 
+def _is_json(body: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(body), dict | list)
+    return False
+
+
 def _results(kit: Kit, reply: Reply) -> str:
-    if reply.status != 403:
+    if reply.status != 403:  # That is SearXNG's answer when JSON is off.
         reply.require_success()
     try:
         answer = json.loads(reply.content)

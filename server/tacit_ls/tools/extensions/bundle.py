@@ -59,7 +59,9 @@ def read_bundle(folder: Path, url: str, commit: str) -> Bundle:
     }
     try:
         heading = checked(Heading, document)
-        given = [each[4:] for each in heading.permissions if each.startswith("env:")]
+        given = [
+            each.removeprefix("env:") for each in heading.permissions if each.startswith("env:")
+        ]
         tables = read_tables(rest, Origin(file, tuple(given), commit))
         undeclared = sorted(set(_needs(tables)) - set(heading.permissions))
     except ValueError as error:

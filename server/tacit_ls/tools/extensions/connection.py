@@ -106,7 +106,7 @@ class Connection:
             from tacit_ls.tools.extensions.transport import connected
 
             deadline = asyncio.timeout(self.server.start_timeout)
-            async with deadline, connected(self.server, self._root, self._saw) as client:
+            async with deadline, connected(self.server, self._root, self._note_status) as client:
                 self._tools = await _listed(client)
                 deadline.reschedule(None)
                 self._client = client
@@ -121,7 +121,7 @@ class Connection:
                 self._failure = TimeoutError()
                 self._rests_until = time.monotonic() + _REST_SECONDS
 
-    def _saw(self, status: int) -> None:
+    def _note_status(self, status: int) -> None:
         self._status = status
 
     def _reason(self, error: BaseException | None) -> str:

@@ -30,7 +30,8 @@ class Extensions:
         """`notice` is called on the thread that called the method."""
         self._home, self._workspace, self._notice = home, workspace, notice
         self._own_file, self._installed = own_file(home), Installed(home)
-        self._read: tuple[list[str | None], Setup] | None = None
+        self._stamps: list[str | None] = []
+        self._last_setup: Setup | None = None
         self._connections: dict[str, Connection] = {}
         self._said: set[str] = set()
         self._secrets: set[str] = set()
@@ -111,11 +112,13 @@ class Extensions:
 
     def _setup(self) -> Setup:
         stamps = [stamp_of(self._own_file), *self._installed.stamps()]
-        if self._read is None or self._read[0] != stamps:
-            self._read = stamps, read_setup(self._home)
-            for problem in self._read[1].problems:
+        setup = self._last_setup
+        if setup is None or stamps != self._stamps:
+            setup = read_setup(self._home)
+            self._last_setup, self._stamps = setup, stamps
+            for problem in setup.problems:
                 self._say(problem)
-        return self._read[1]
+        return setup
 
     def _hooks(self, event: Event, tool: str = "") -> list[Hook]:
         return [

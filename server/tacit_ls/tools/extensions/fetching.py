@@ -43,7 +43,7 @@ def public_url(url: str) -> str:
     user = (parts["user"] or "").partition(":")[0] if parts["scheme"] == "ssh" else ""
     # A slash in a password makes the rest of it look like a path.
     rest = parts["rest"].rpartition("@")[2] if _has_stray_password(url) else parts["rest"]
-    return f"{parts['scheme']}://{user}{'@' * bool(user)}{rest}"
+    return f"{parts['scheme']}://{user}@{rest}" if user else f"{parts['scheme']}://{rest}"
 
 
 def fetch(url: str, ref: str | None, git_folder: Path, into: Path) -> str:

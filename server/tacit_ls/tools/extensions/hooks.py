@@ -20,7 +20,7 @@ _EVENT_AS_INPUT = ("/bin/sh", "-c", 'exec "$@" <"$TACIT_EVENT"', "tacit")
 class Ran:
     output: str
     failure: str = ""
-    """It names the hook, and ends with its output."""
+    """Empty if it went well. Otherwise it names the hook, and ends with its output."""
 
 
 def command_line(hook: Hook) -> str:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from tacit_ls.errors import TacitError
 from tacit_ls.tools.extensions.connection import Connection
-from tacit_ls.tools.extensions.tables import visible
 from tacit_ls.tools.extensions.variables import without_secrets
 from tacit_ls.tools.kit import Kit
 from tacit_ls.tools.tool import MCP_PREFIX, Action, Arguments, Permission, Schema, Tool, signature
+from tacit_ls.tools.visible import visible
 
 if TYPE_CHECKING:
     from mcp import types

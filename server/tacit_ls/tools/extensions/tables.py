@@ -109,26 +109,25 @@ def read_toml(file: Path) -> dict[str, Any]:
 
 def read_tables(document: Mapping[str, Any], origin: Origin) -> Tables:
     problems = list(_misplaced(document))
-    servers, hooks = document.get("mcp"), document.get("hooks")
 
-    def valid(kind: type[Kind], label: str, table: object, **known: object) -> Iterator[Kind]:
+    def valid(kind: type[Kind], label: str, table: object, **known: object) -> list[Kind]:
+        """The one table, or none."""
         try:
-            yield checked(kind, table, origin=origin, **known)
+            return [checked(kind, table, origin=origin, **known)]
         except ValueError as error:
             problems.append(f"{label} cannot be used: {error}.")
+            return []
 
+    servers: list[Server] = []
+    if isinstance(document.get("mcp"), dict):
+        for name, table in document["mcp"].items():
+            servers += valid(Server, f"[mcp.{name}]", table, name=name)
+    hooks: list[Hook] = []
+    if isinstance(document.get("hooks"), list):
+        for number, table in enumerate(document["hooks"], 1):
+            hooks += valid(Hook, f"hook {number}", table)
     return Tables(
-        tuple(
-            server
-            for name, table in (servers.items() if isinstance(servers, dict) else ())
-            for server in valid(Server, f"[mcp.{name}]", table, name=name)
-        ),
-        tuple(
-            hook
-            for number, table in enumerate(hooks if isinstance(hooks, list) else (), 1)
-            for hook in valid(Hook, f"hook {number}", table)
-        ),
-        tuple(f"{origin.file}: {each}" for each in problems),
+        tuple(servers), tuple(hooks), tuple(f"{origin.file}: {each}" for each in problems)
     )
 
 
@@ -145,11 +144,6 @@ def checked(kind: type[Kind], table: object, **known: object) -> Kind:
         error = invalid.errors()[0]
         reason = error["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
         raise ValueError(f"`{error['loc'][0]}`: {reason}" if error["loc"] else reason) from None
-
-
-def visible(text: str) -> str:
-    """On one line, with nothing that could hide or reorder what the user is to judge."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def _misplaced(document: Mapping[str, Any]) -> Iterator[str]:

@@ -52,7 +52,8 @@ def secrets_of(table: Server | Hook) -> set[str]:
     texts = table.texts if isinstance(table, Server) else ["".join(table.command)]
     names = {*variables_in(texts), *(table.origin.given or ())} - {*_BASIC}
     values = [(name, os.environ.get(name, "").strip()) for name in names]
-    values += _written_values(table) if isinstance(table, Server) else ()
+    if isinstance(table, Server):
+        values += _written_values(table)
     return {value for name, value in values if _is_secret(name, value)}
 
 
