@@ -44,9 +44,10 @@ async def draft(
         second = None if is_final else _second_try(call, prompt, max_tokens, reply, refusal)
         if second is None:
             raise
+        prompt, max_tokens = second
         call.listener.text("\n\n")
         try:
-            return await read_draft(call, second[0], await call.ask(*second), read)
+            return await read_draft(call, prompt, await call.ask(prompt, max_tokens), read)
         except TacitError as again:
             log("repair.failed", code=again.code)
             raise refusal from again
@@ -86,6 +87,7 @@ def without_repair(prompt: Sequence[Message]) -> Sequence[Message]:
 def _second_try(
     call: Call, prompt: Sequence[Message], max_tokens: int, reply: Reply, refusal: Refusal
 ) -> tuple[list[Message], int] | None:
+    """Its prompt and its `max_tokens`, or None if it would fare no better."""
     if reply.finish == "length":
         is_worth_it = call.room_after(prompt) > max_tokens * 1.5 and not _is_looping(reply.text)
         return ([*prompt], max_tokens * _MORE_ROOM) if is_worth_it else None
@@ -93,11 +95,8 @@ def _second_try(
         return [*prompt], max_tokens
     complaint = prompts.user(f"{_COMPLAINT} {refusal.reason}. Reply again, as asked above.")
     messages = call.hidden([*prompt, prompts.assistant(reply.text or "(nothing)"), complaint])
-    return (
-        (messages, max_tokens)
-        if call.room_after(messages) > count_tokens(reply.text) + 64
-        else None
-    )
+    has_room = call.room_after(messages) > count_tokens(reply.text) + 64
+    return (messages, max_tokens) if has_room else None
 
 
 def _is_looping(text: str) -> bool:

@@ -138,11 +138,9 @@ def _rewrite(call: Call, view: View, target: Target) -> _Plan | None:
     title = "The code to change" if code else "New code goes between what is above and below."
     request = _request(view, code, prompts.WHOLE if code else prompts.NEW)
     prompt = view.prompt(prompts.EDITOR, target, code, title, request, call.model.window - least)
-    return (
-        _Plan(target, prompt, size * 3 // 2 + _SPARE_REPLY_TOKENS, view.excerpts)
-        if prompt
-        else None
-    )
+    if prompt is None:
+        return None
+    return _Plan(target, prompt, size * 3 // 2 + _SPARE_REPLY_TOKENS, view.excerpts)
 
 
 def _patch(call: Call, view: View, target: Target) -> _Plan | None:
@@ -152,11 +150,9 @@ def _patch(call: Call, view: View, target: Target) -> _Plan | None:
         return None
     request = _request(view, code, prompts.PATCH)
     prompt = view.prompt(prompts.EDITOR, target, code, "The code to change", request, budget)
-    return (
-        _Plan(target, prompt, count_lines(code) + _SPARE_REPLY_TOKENS, view.excerpts)
-        if prompt
-        else None
-    )
+    if prompt is None:
+        return None
+    return _Plan(target, prompt, count_lines(code) + _SPARE_REPLY_TOKENS, view.excerpts)
 
 
 def _request(view: View, code: list[str], form: str) -> str:

@@ -110,8 +110,8 @@ def needs_tools(message: str) -> bool:
 
 def slash_command(message: str) -> tuple[str, str] | None:
     """Its name, and the words after it."""
-    command = re.match(r"/([A-Za-z][\w-]*)(?:\s+|$)", message := message.strip())
-    return command and (command[1].lower(), message[command.end() :])
+    command = re.fullmatch(r"/([A-Za-z][\w-]*)(?:\s+(.*))?", message.strip(), re.DOTALL)
+    return (command[1].lower(), command[2] or "") if command else None
 
 
 def read_message(message: str, others: Iterable[str] = ()) -> Wish:
@@ -128,8 +128,10 @@ def read_message(message: str, others: Iterable[str] = ()) -> Wish:
     ):
         return Wish(Intent.REMEMBER, message[note.end() :])
     plain = _plain(message)
-    if _ORDER.match(plain) or _TESTS.match(plain):
-        return Wish(Intent.TEST if _TESTS.match(plain) else read_instruction(message), message)
+    if _TESTS.match(plain):
+        return Wish(Intent.TEST, message)
+    if _ORDER.match(plain):
+        return Wish(read_instruction(message), message)
     is_question = _QUESTION.match(plain) or plain.endswith(("?", "？"))
     return Wish(Intent.ANSWER if is_question else Intent.UNCLEAR, message)
 

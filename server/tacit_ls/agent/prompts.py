@@ -43,7 +43,9 @@ _LESSONS = "\n\nWhat this user has taught you:\n"
 
 def system(role: str, rules: str, lessons: Sequence[str] = ()) -> Message:
     content = f"{role}\n\nThe project's rules:\n{rules}" if rules else role
-    return {"role": "system", "content": content + _LESSONS * bool(lessons) + "\n".join(lessons)}
+    if lessons:
+        content += _LESSONS + "\n".join(lessons)
+    return {"role": "system", "content": content}
 
 
 def with_lessons(text: str, lessons: Sequence[str]) -> str:
@@ -104,7 +106,7 @@ def attached(attachments: Sequence[Attachment], budget: int) -> str:
     for number, each in enumerate(sorted(attachments, key=lambda each: len(each.text))):
         share = budget // (len(attachments) - number) - count_tokens(each.label) - 20
         if text := clip(each.text, share):
-            lines = split_lines(text) + [GAP] * (text != each.text)
+            lines = split_lines(text) if text == each.text else [*split_lines(text), GAP]
             shown.append(f"{each.label}:\n{fenced(lines)}")
             budget -= count_tokens(shown[-1]) + 2
     return "\n\n".join(shown)

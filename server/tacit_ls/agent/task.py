@@ -24,12 +24,14 @@ _RULES_SHARE = 0.4
 _HISTORY_SHARE = 0.5
 _LESSONS_SHARE = 0.4
 _LESSONS_TOKENS = 1500
+_LESSONS_HEADING_TOKENS = 12
 _MOST_DIAGNOSTICS = 10
 _DIAGNOSTIC_TOKENS = 150
 _HEADINGS_TOKENS = 60
 _AROUND_TOKENS = 4000
 _ELSEWHERE_SHARE = 0.6
 _ELSEWHERE_TOKENS = 3000
+_ELSEWHERE_TOKENS_FOR_A_QUESTION = 6000
 # Beside a long Target there is little room, and signatures are the best use of it.
 _SIGNATURES_TOKENS = 500
 _GAP_TOKENS = 40
@@ -38,6 +40,7 @@ _MAP_TOKENS = 1200
 _STEP_TOKENS = 256
 # Shown other code beside the Target, a tiny model copies that instead. A blank line needs some.
 _TINY_AROUND_TOKENS = 200
+_TINY_TOKENS_FOR_A_QUESTION = 400
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,8 @@ class View:
             rules: str, lessons: Sequence[str], history: Sequence[Message], attached: str, room: int
         ) -> list[Message]:
             # In steps, so that a few more words in the Target do not change what is in front of it.
-            room -= room % _STEP_TOKENS if room > 2 * _STEP_TOKENS else 0
+            if room > 2 * _STEP_TOKENS:
+                room -= room % _STEP_TOKENS
             is_a_question = role == prompts.COLLEAGUE
             share = max(int(room * _ELSEWHERE_SHARE), min(room - _GAP_TOKENS, _SIGNATURES_TOKENS))
             found, self.excerpts = from_elsewhere(
@@ -127,20 +131,22 @@ class View:
         room -= count_tokens(attached) + _HEADINGS_TOKENS
         lessons, room = lessons_within(task.lessons, room)
         rules, history, room = front_matter(task.rules, task.history, room)
-        while (
-            count_prompt(messages := build(rules, lessons, history, attached, room)) > budget
-            and room > 0
-        ):
+        while True:
+            messages = build(rules, lessons, history, attached, room)
+            if count_prompt(messages) <= budget or room <= 0:
+                return messages
             room = room * 3 // 4
-        return messages
 
 
 def from_elsewhere(
     call: Call, passages: Sequence[Passage], map: Sequence[str], room: int, *, is_a_question: bool
 ) -> tuple[str, list[Excerpt]]:
-    room = min(room, _ELSEWHERE_TOKENS * (1 + is_a_question)) - _HEADINGS_TOKENS
+    """The part of a prompt that shows other files, and what it shows of them."""
+    most = _ELSEWHERE_TOKENS_FOR_A_QUESTION if is_a_question else _ELSEWHERE_TOKENS
+    room = min(room, most) - _HEADINGS_TOKENS
     if call.model.is_tiny:
-        room, map = min(room, _TINY_AROUND_TOKENS * 2 * is_a_question), ()
+        room = min(room, _TINY_TOKENS_FOR_A_QUESTION) if is_a_question else 0
+        map = ()
     if room <= 0:
         return "", []
     overview = call.mask.hide(prompts.map_of(map, min(int(room * _MAP_SHARE), _MAP_TOKENS)))
@@ -154,9 +160,12 @@ def from_elsewhere(
         return prompts.elsewhere(excerpts), excerpts
     excerpts = choose(passages, masked, room * 3 // 4)  # Each run has a heading of its own.
     while count_tokens(cited := prompts.citable(excerpts)) > room + _HEADINGS_TOKENS:
-        excerpts = choose(passages, masked, (room := room * 3 // 4) * 2 // 3)
+        room = room * 3 // 4
+        excerpts = choose(passages, masked, room * 2 // 3)
     parts = [each for each in (overview, cited) if each]
-    return "\n\n".join(parts and [*parts, prompts.END_OF_ELSEWHERE]), excerpts
+    if parts:
+        parts.append(prompts.END_OF_ELSEWHERE)
+    return "\n\n".join(parts), excerpts
 
 
 def lessons_within(lessons: Sequence[str], room: int) -> tuple[list[str], int]:
@@ -164,7 +173,9 @@ def lessons_within(lessons: Sequence[str], room: int) -> tuple[list[str], int]:
     costs = accumulate(count_tokens(each) + 2 for each in lessons)
     share = min(int(room * _LESSONS_SHARE), _LESSONS_TOKENS)
     kept = [each for each, cost in zip(lessons, costs, strict=True) if cost <= share]
-    return kept, room - sum(count_tokens(each) + 2 for each in kept) - 12 * bool(kept)
+    if kept:
+        room -= sum(count_tokens(each) + 2 for each in kept) + _LESSONS_HEADING_TOKENS
+    return kept, room
 
 
 def front_matter(

@@ -20,9 +20,11 @@ async def ask_for(
             code, has_ended = family.read(reply.text)
             if has_ended or reply.finish:
                 break
-            has_grown = lines < (lines := code.count("\n"))
-            if has_grown and (text := trim(site, mask.restore(code), "streaming")) is not None:
-                return text
+            if code.count("\n") > lines:
+                text = trim(site, mask.restore(code), "streaming")
+                if text is not None:
+                    return text
+            lines = code.count("\n")
     code, has_ended = family.read(reply.text)
     ending: Ending = "whole" if has_ended or reply.is_whole else "cut"
     return trim(site, mask.restore(code), ending) or ""

@@ -65,12 +65,11 @@ def doubled_at(site: Site, text: str) -> int | None:
 def _is_no_bracket(site: Site, text: str, offset: int) -> bool:
     """As in the pattern `/\\)/`, or behind one of the choices of a shell's `case`."""
     before = site.before + text[:offset]
-    is_a_choice = (
-        text[offset] == ")" and re.search(r"(?:^|\n)[^()\n]*\Z", before) and not _open_at(site)
-    )
-    return before.endswith("\\") or bool(
-        is_a_choice and site.language and site.language.name == "bash"
-    )
+    if before.endswith("\\"):
+        return True
+    if site.language is None or site.language.name != "bash" or text[offset] != ")":
+        return False
+    return re.search(r"(?:^|\n)[^()\n]*\Z", before) is not None and not _open_at(site)
 
 
 def _unpaired(site: Site, text: str, scanned: Scan) -> tuple[list[str], int]:
@@ -128,11 +127,13 @@ def _below(site: Site, inside: str) -> _Below:
             least = min([least, *_depths(passed[1:])])
             depth = least - 1
             if passed:
-                depth = min(depth, len(indent_of(own)) - bool(own.strip()))
+                # After other code on its line, it closes a block that began further out.
+                depth = min(depth, len(indent_of(own)) - (1 if own.strip() else 0))
             closers.append(_Opener(_OPENER_OF[bracket], depth))
             done = max(done, offset)
-    is_left_open = scanned.inside not in ("", *COMMENT_ENDS)
-    return _Below(tuple(closers), _least_depth(site.tail), scanned.broken + is_left_open)
+    ends_in_a_string = scanned.inside not in ("", *COMMENT_ENDS)
+    broken = scanned.broken + 1 if ends_in_a_string else scanned.broken
+    return _Below(tuple(closers), _least_depth(site.tail), broken)
 
 
 @lru_cache(maxsize=2)

@@ -25,7 +25,9 @@ class Echo:
 def find_echo(site: Site, lines: Sequence[str]) -> Echo | None:
     filled = (line.rstrip() for line in (site.after, *site.below) if line.strip())
     following = list(islice(filled, _LINES_THAT_CONVINCE))
-    for number, line in enumerate(lines if following else ()):
+    if not following:
+        return None
+    for number, line in enumerate(lines):
         new = _up_to(site, lines[: number + 1], following[0])
         if new is None or left_open(site, new) > left_open(site, "\n".join(lines[: number + 1])):
             continue  # Then its last bracket is its own.

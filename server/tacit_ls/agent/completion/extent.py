@@ -82,4 +82,5 @@ def _is_whole(site: Site, lines: Sequence[str]) -> bool:
         return len(Outline.of_fragment(piece, site.language).errors)
 
     # What is half typed elsewhere is no concern of this line.
-    return not (found := errors(written)) or found <= errors([])
+    found = errors(written)
+    return found == 0 or found <= errors([])

@@ -77,7 +77,8 @@ def build_prompt(
     ]
     front = _front(pieces, shown(f"{comment} {cursor.path}\n"), int(room * _RELATED))
     while True:
-        start = min((_secret_at(text, start, mask.known) or (start, start))[1], offset)
+        if secret := _secret_at(text, start, mask.known):
+            start = min(secret.stop, offset)
         above, line = shown(text[start:line_start]), shown(text[max(start, line_start) : offset])
         most = prefix_room if start == earlier_start else int(prefix_room * _FULLEST_FRESH)
         if (cost := _cost(above) + count_tokens(line)) <= most:
@@ -88,7 +89,8 @@ def build_prompt(
     if not family.is_suffix_first:
         size = min(size, max(int(len(prefix) * _SUFFIX_SHARE), _LEAST_SUFFIX))
     end = _end(text, offset, size)
-    end = max((_secret_at(text, end, mask.known) or (end, end))[0], offset)
+    if secret := _secret_at(text, end, mask.known):
+        end = max(secret.start, offset)
     suffix = clip(shown(text[offset:end]), suffix_room)
     return Prompt(Gap(prefix, suffix, max_tokens), start)
 
@@ -143,10 +145,10 @@ def _study(cursor: Cursor, start: int, line_start: int, reach: int, mask: Mask) 
 
 def _secret_at(
     text: str, offset: int, secrets: Iterable[str], *, or_ending: bool = False
-) -> tuple[int, int] | None:
-    """The one that a cut at `offset` would divide."""
+) -> range | None:
+    """The one that a cut at `offset` would divide. With `or_ending`, also one that ends there."""
     for secret in secrets:
-        first = max(offset - len(secret) + (not or_ending), 0)
+        first = max(offset - len(secret) + (0 if or_ending else 1), 0)
         if (start := text.find(secret, first, offset + len(secret) - 1)) >= 0:
-            return start, start + len(secret)
+            return range(start, start + len(secret))
     return None

@@ -31,9 +31,10 @@ def scan(text: str, language: Language | None, inside: str = "") -> Scan:
     at, left_at, broken = 0, None, 0
     while found := (_end_of(inside).match if inside else _marks(language).search)(text, at):
         if inside:
-            is_closed = found["end"] == inside
-            broken += not is_closed
-            left_at = found.start("end") if at == 0 and is_closed else left_at
+            if found["end"] != inside:
+                broken += 1
+            elif at == 0:
+                left_at = found.start("end")
             inside = ""
         elif found.lastgroup == "bracket":
             brackets.append((found.start(), found[0]))
@@ -59,6 +60,6 @@ def _marks(language: Language | None) -> re.Pattern[str]:
 
 @cache
 def _end_of(inside: str) -> re.Pattern[str]:
-    end = re.escape(inside) + r"|\n" * (inside in _ONE_LINE)
+    end = rf"{re.escape(inside)}|\n" if inside in _ONE_LINE else re.escape(inside)
     body = "." if inside in COMMENT_ENDS else r"(?:\\.|[^\\])"
     return re.compile(rf"{body}*?(?P<end>{end})", re.DOTALL)

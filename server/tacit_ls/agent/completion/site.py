@@ -63,9 +63,9 @@ class Site:
     def rest_of_definition(self) -> list[str]:
         """The lines below that belong with `head`, so that the two parse together."""
         depths = [len(indent_of(line)) for line in self.above if line.strip()]
-        outer = min(
-            [*depths, len(indent_of(self.before + self.after))] if self.before else depths or [0]
-        )
+        if self.before:
+            depths.append(len(indent_of(self.before + self.after)))
+        outer = min(depths, default=0)
         for number, line in enumerate(self.below):
             if line.strip() and (depth := len(indent_of(line))) <= outer:
                 is_closer = depth == outer and _CLOSER.match(line)

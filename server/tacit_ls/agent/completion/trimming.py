@@ -22,8 +22,9 @@ def trim(site: Site, reply: str, ending: Ending) -> str | None:
     lines = reply.split("\n")
     if ending != "whole":
         lines.pop()
-    # The last line of a whole reply needs no judging, unless it may be past the end.
-    judged = endings(site, lines) if len(lines) > (ending == "whole") else ()
+    # A whole reply of one line cannot run past its end, and so needs no judging.
+    needs_judging = len(lines) > 1 if ending == "whole" else bool(lines)
+    judged = endings(site, lines) if needs_judging else ()
     for count, keep in enumerate(judged, start=1):
         echo = find_echo(site, lines[:count])
         if echo and (echo.is_certain or keep is not None):

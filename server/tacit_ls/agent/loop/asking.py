@@ -59,7 +59,7 @@ class Asker:
     async def _ask(self, history: History, *, is_native: bool) -> Move:
         call, tools = self._call, self._toolbox.offered
         system = self._system(is_native=is_native)
-        front = _count(system["content"], prompt.as_declared(tools) if is_native else "")
+        front = _count_front(system["content"], prompt.as_declared(tools) if is_native else "")
         window = call.model.window
         budget = window - min(window // 4, 4096) - front
         if budget < (window // 3 if is_native else _LEAST_HISTORY_TOKENS):
@@ -124,13 +124,13 @@ def refuses_tools(error: TacitError) -> bool:
 
 
 @lru_cache(maxsize=16)  # They seldom change from one step to the next.
-def _count(system: str, declared: str) -> int:
+def _count_front(system: str, declared: str) -> int:
     tools = count_tokens(declared) + _TOOLS_TOKENS if declared else 0
     return count_prompt([{"role": "system", "content": system}]) + tools
 
 
 class _NoRoom(TacitError):
-    pass
+    """The system text and the tools leave too little of the window."""
 
 
 class _Schemas(Mapping[str, Mapping[str, object]]):
@@ -157,7 +157,8 @@ class _Words:
 
     def write(self, piece: str) -> None:
         self._text += piece
-        if len(self._text) - len(piece) - self._sent < 200:  # More than that stays held.
+        # Once much is held, it is a call or a long example, and looking again would be slow.
+        if len(self._text) - len(piece) - self._sent < 200:
             held = may_open_a_call(self._text)
             self._release(len(self._text[:held].rstrip()))
 

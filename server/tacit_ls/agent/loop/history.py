@@ -95,7 +95,10 @@ class History:
     entries: list[Entry] = field(default_factory=list)
     """Only ever added to."""
     _folded: int = 0
-    _summarised: tuple[object, Sequence[Entry]] = None, ()
+    """How many of them the summary stands for."""
+    _last_summary: Sequence[Entry] = ()
+    _summarised_for: tuple[int, int] | None = None
+    """The `_folded` and the budget that it was made for."""
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
@@ -116,10 +119,10 @@ class History:
         return _taking_turns(messages), sum(each.tokens for each in kept)
 
     def _summary(self, budget: int) -> Sequence[Entry]:
-        if self._folded and self._summarised[0] != (self._folded, budget):
+        if self._folded and self._summarised_for != (self._folded, budget):
             text = summarise(self.entries[: self._folded], int(budget * _SUMMARY_SHARE))
-            self._summarised = (self._folded, budget), [Said("user", text)]
-        return self._summarised[1]
+            self._last_summary, self._summarised_for = [Said("user", text)], (self._folded, budget)
+        return self._last_summary
 
 
 def title_of(call: ToolCall) -> str:
@@ -178,7 +181,8 @@ def _latest(lines: Sequence[str], room: int) -> Iterator[str]:
     kept: list[str] = []
     for line in reversed(lines):
         line = abridge(line, max(min(room - 5, max(room // len(lines), _LINE_TOKENS)), 20))
-        if (room := room - count_tokens(line) - 3) < 0:
+        room -= count_tokens(line) + 3
+        if room < 0:
             break
         kept.append(f"- {line}")
     return reversed(kept)

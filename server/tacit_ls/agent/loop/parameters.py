@@ -70,10 +70,13 @@ def _end_of_value(text: str, start: int, awaited: Collection[str]) -> tuple[int,
         if mark["element"]:
             is_xml = True
         elif mark["opens"]:
-            nested += "\n" in mark["gap"]
             is_inline = "\n" not in mark["gap"]
-        elif mark["ends"] and (nested or is_inline):
-            nested, is_inline = nested - (not is_inline), False
+            if not is_inline:
+                nested += 1
+        elif mark["ends"] and is_inline:
+            is_inline = False
+        elif mark["ends"] and nested:
+            nested -= 1
         elif nested or ((is_inline or is_xml) and not starts_a_line):
             continue
         elif mark["closes"]:

@@ -70,7 +70,9 @@ def may_open_a_call(text: str) -> int | None:
     opening = _OPENS.search(text) or _MAY_YET_OPEN.search(text, max(0, len(text) - REACH))
     start = opening.start() if opening else len(text)
     fence = _FENCE_BEFORE.search(text, max(0, start - REACH), start)
-    return fence.start() if fence else start if opening else None
+    if fence:
+        return fence.start()
+    return start if opening else None
 
 
 def _with_their_words(stretches: list[Stretch], text: str) -> list[tuple[Stretch, str, str]]:

@@ -1,4 +1,4 @@
-"""The loop itself."""
+"""The agent's loop, and the ways in which it ends."""
 
 import json
 from collections import Counter
@@ -11,6 +11,7 @@ from tacit_ls.agent.loop.asking import Asker
 from tacit_ls.agent.loop.history import History, Round, Use, title_of
 from tacit_ls.agent.prompts import fenced
 from tacit_ls.listener import Listener, Step
+from tacit_ls.model.messages import ToolCall
 from tacit_ls.text.printable import printable
 from tacit_ls.text.tokens import abridge
 from tacit_ls.tools.toolbox import Toolbox
@@ -45,22 +46,20 @@ async def run(
         uses: list[Use] = []
         try:
             for call in move.calls:
-                listener.step(step := Step(next(numbers), call.name, printable(title_of(call))))
-                uses.append(use := Use(call, result := await toolbox.use(call)))
-                state: Literal["done", "failed"] = "done" if result.is_ok else "failed"
-                listener.step(replace(step, state=state, detail=result.text))
+                use = await _shown_use(toolbox, call, next(numbers), listener)
+                uses.append(use)
+                if use.result.is_ok:
+                    continue
                 # After an edit, a test that fails again is not the same failure.
-                key = (
-                    call.name,
-                    json.dumps(call.arguments, sort_keys=True),
-                    toolbox.kit.stage.revision,
-                )
-                failures[key] += not result.is_ok
+                arguments = json.dumps(call.arguments, sort_keys=True)
+                key = call.name, arguments, toolbox.kit.stage.revision
+                failures[key] += 1
                 if failures[key] == _SAME_FAILURES:
                     return _stuck(use)
         finally:
             if uses:
-                history.add(round := Round(move.words, tuple(uses)))
+                round = Round(move.words, tuple(uses))
+                history.add(round)
                 on_round(round)
     return at_limit("steps", settings.agent_steps)
 
@@ -71,6 +70,14 @@ def at_limit(how: Literal["steps", "tokens", "seconds"], limit: float) -> Ending
         f"I stopped at the limit of {limit:,.0f} {how}, before the task was done. "
         f'Say "continue" to go on, or raise the setting `agent_{how}`.',
     )
+
+
+async def _shown_use(toolbox: Toolbox, call: ToolCall, number: int, listener: Listener) -> Use:
+    step = Step(number, call.name, printable(title_of(call)))
+    listener.step(step)
+    result = await toolbox.use(call)
+    listener.step(replace(step, state="done" if result.is_ok else "failed", detail=result.text))
+    return Use(call, result)
 
 
 def _stuck(use: Use) -> Ending:

@@ -56,10 +56,10 @@ class Stretch:
 
 
 def find_stretches(text: str, schemas: Schemas) -> Iterator[Stretch]:
-    at, last_call = 0, -1
+    at, has_called = 0, False
     while mark := _MARK.search(text, at):
         at, stretch = mark.end(), None
-        if mark["runs_on"] and (last_call >= 0 or _starts_a_line(text, mark.start())):
+        if mark["runs_on"] and (has_called or _starts_a_line(text, mark.start())):
             stretch = Stretch(mark.start(), len(text))
         elif mark["control"]:
             stretch = Stretch(mark.start(), mark.end())
@@ -71,7 +71,7 @@ def find_stretches(text: str, schemas: Schemas) -> Iterator[Stretch]:
         if stretch:
             yield stretch
             at = max(at, stretch.end)
-            last_call = at if stretch.calls else last_call
+            has_called = has_called or bool(stretch.calls)
 
 
 def _read_fence(text: str, mark: re.Match[str], schemas: Schemas) -> tuple[Stretch | None, int]:
@@ -91,11 +91,15 @@ def _read_fence(text: str, mark: re.Match[str], schemas: Schemas) -> tuple[Stret
 def _end_of_fence(text: str, opening: re.Match[str], start: int) -> int:
     depth = 1
     for line in _FENCE_LINE.finditer(text, start):
-        if line[1].startswith(opening["bars"]):
+        if not line[1].startswith(opening["bars"]):
+            continue
+        if not line[2]:
+            depth -= 1
+        elif opening["language"] in ("md", "markdown"):
             # Models show Markdown that has fences of its own without making the outer one longer.
-            depth += opening["language"] in ("md", "markdown") if line[2] else -1
-            if not depth:
-                return line.end()
+            depth += 1
+        if not depth:
+            return line.end()
     return len(text)
 
 
@@ -113,9 +117,9 @@ def _read_stretch(text: str, start: int, schemas: Schemas) -> tuple[Stretch | No
         try:
             found, at = _read_calls(text, body, opening, schemas, tagged=tagged)
         except Unreadable as error:
-            name = envelopes.name_in(head := text[body : error.offset + 200], schemas)
-            is_begun = envelopes.has_arguments(head) or error.reason == CUT_OFF
-            if not (tagged or (is_begun if name in schemas else name and "arguments" in head)):
+            head = text[body : error.offset + 200]
+            name = envelopes.name_in(head, schemas)
+            if not tagged and not _was_meant_as_a_call(head, name, error, schemas):
                 return _stretch(start, end, calls, tagged), error.offset
             calls.append(broken(name, error.reason))
             stop = max(error.offset, body)
@@ -129,6 +133,13 @@ def _read_stretch(text: str, start: int, schemas: Schemas) -> tuple[Stretch | No
         at = _past(_BETWEEN, text, end)
         if not any(each.match(text, at) for each in (_OPENING, FUNCTION, _UNTAGGED)):
             return _stretch(start, end, calls, tagged), end
+
+
+def _was_meant_as_a_call(head: str, name: str, error: Unreadable, schemas: Schemas) -> bool:
+    """Of JSON that has no tags and cannot be read."""
+    if name in schemas:
+        return envelopes.has_arguments(head) or error.reason == CUT_OFF
+    return bool(name) and "arguments" in head
 
 
 def _stretch(start: int, end: int, calls: list[ToolCall], tagged: bool) -> Stretch | None:
@@ -156,7 +167,7 @@ def _read_calls(
 
 def _read_json(text: str, at: int, schemas: Schemas, *, tagged: bool) -> tuple[list[ToolCall], int]:
     # Qwen2.5's first chat template showed the braces doubled, and its models copy that.
-    value, end = read_literal(text, at + text.startswith("{{", at))
+    value, end = read_literal(text, at + 1 if text.startswith("{{", at) else at)
     calls = calls_in(value, schemas, tagged=tagged) if tagged or _UNTAGGED.match(text, at) else []
     if not calls:
         if tagged and not envelopes.is_definition(value):

@@ -35,9 +35,7 @@ def _without(lines: list[str], copy: list[str]) -> list[str]:
         if said[at : at + len(copy)] == copy:
             after = filled[at + len(copy)] if at + len(copy) < len(filled) else len(lines)
             # A body that goes on is the model's own version, and no copy.
-            if (
-                not "".join(lines[after : after + 1])[:1].isspace()
-                or lines[filled[at]][0].isspace()
-            ):
+            is_indented_below = after < len(lines) and lines[after][0].isspace()
+            if not is_indented_below or lines[filled[at]][0].isspace():
                 return lines[: filled[at]] + lines[after:]
     return lines

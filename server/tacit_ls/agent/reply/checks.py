@@ -28,21 +28,20 @@ def checked(change: Change, source: Source, *, allow_errors: bool) -> Change:
             )
         return replace(change, warnings=(*change.warnings, f"This may not parse: {error}."))
 
-    was, now = _census(source.outline), _census(Outline(after, source.language))
-    if doubled := [name for name in now - was if name in was]:
-        raise Refusal(
-            "duplicate_definition", f"the reply defines `{doubled[0][0][-1]}` a second time"
-        )
-    gone = {path for path, _ in was} - {path for path, _ in now}
+    was, now = _functions(source.outline), _functions(Outline(after, source.language))
+    if doubled := [path for path, parameters in now - was if (path, parameters) in was]:
+        raise Refusal("duplicate_definition", f"the reply defines `{doubled[0][-1]}` a second time")
+    old_paths, new_paths = {path for path, _ in was}, {path for path, _ in now}
+    gone = old_paths - new_paths
     # As many new names as lost ones is a renaming.
-    if len(gone) > len({path for path, _ in now} - {path for path, _ in was}):
+    if len(gone) > len(new_paths - old_paths):
         names = ", ".join(sorted(f"`{path[-1]}`" for path in gone if path[:-1] not in gone))
         return replace(change, warnings=(*change.warnings, f"This removes {names}."))
     return change
 
 
-def _census(outline: Outline) -> Counter[tuple[tuple[str, ...], str]]:
-    """Functions, by what must differ between two of them."""
+def _functions(outline: Outline) -> Counter[tuple[tuple[str, ...], str]]:
+    """Counted by what must differ between two of them: the path, and an overload's parameters."""
     overloads = outline.language is not None and outline.language.overloads
     return Counter(
         (each.path, each.parameters if overloads else "")

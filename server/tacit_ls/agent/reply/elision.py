@@ -14,6 +14,9 @@ _TRAILING_COMMENT = re.compile(r"(?:\s#|\s//|/\*|<!--)(.*)")
 _SAYS_REMOVED = re.compile(
     r"(?i)\b(?:removed?|deleted?|dropped|no longer|not? needed|unnecessary)\b"
 )
+_ONLY_A_MARKER = re.compile(
+    r"(?i)\.\.\.|…|⋮|^\W*(?:rest of|existing|remaining|other) (?:the )?" + CODE
+)
 _FILLER = re.compile(r"\s*(?:pass|\.\.\.)\s*(?:#.*)?")
 _HOLLOW = re.compile(r"(?:\{\s*(?:\.\.\.|…)\s*\}|:\s*\.\.\.)[;,]?\s*$")
 
@@ -89,12 +92,7 @@ def _marks(line: str, old: Sequence[str]) -> bool:
 
 def _has_no_meaning(marker: str) -> bool:
     """With no code lost, "keep the file unchanged" is a comment, but "... existing code" is not."""
-    return (
-        re.search(
-            r"(?i)\.\.\.|…|⋮|^\W*(?:rest of|existing|remaining|other) (?:the )?" + CODE, marker
-        )
-        is not None
-    )
+    return _ONLY_A_MARKER.search(marker) is not None
 
 
 def _require_no_stand_in(

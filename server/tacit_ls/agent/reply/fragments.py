@@ -41,9 +41,9 @@ def require_the_whole(
     share = len(new) / (len(old) or 1)
     is_excerpt = len(old) > _LONG_LINES and share < (0.25 if is_copied else 0.1)
     is_excerpt |= not may_shrink and _is_a_revised_few(old, new)
-    if (is_excerpt and not _has_most_code(lines, original, source)) or (
-        not may_shrink and _drops_from_a_file(new, source, target)
-    ):
+    if is_excerpt and _has_most_code(lines, original, source):
+        is_excerpt = False
+    if is_excerpt or (not may_shrink and _drops_from_a_file(new, source, target)):
         raise Refusal("fragment", f"the reply has only a part of the {len(target.span)} lines")
 
 
@@ -133,11 +133,10 @@ def _drops_from_a_file(new: Sequence[str], source: Source, target: Target) -> bo
     if target.is_selected or target.cursor is not None:
         return False
     outline = source.outline
-    spoken_for = {
-        n for span in (*outline.imports, *(e.span for e in outline.top_level)) for n in span
-    }
+    spans = [*outline.imports, *(each.span for each in outline.top_level)]
+    spoken_for = {number for span in spans for number in span}
     loose = _telling([line for n, line in enumerate(source.lines) if n not in spoken_for])
     lost = {*loose} - {*new}
-    return len(lost) - len({*new} - {*essence(source.lines)}) >= 2 or (
-        len(lost) >= _FEW_LINES and len(new) < len(_telling(source.lines))
-    )
+    added = {*new} - {*essence(source.lines)}
+    is_shorter = len(new) < len(_telling(source.lines))
+    return len(lost) - len(added) >= 2 or (len(lost) >= _FEW_LINES and is_shorter)

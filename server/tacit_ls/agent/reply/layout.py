@@ -117,7 +117,7 @@ def _indents_for_new_code(code: Sequence[str], source: Source, span: Span) -> li
     above = next((line for line in reversed(source.lines[: span.start]) if line.strip()), "")
     below = next((line for line in source.lines[span.end :] if line.strip()), "")
     unit = indent_unit(source.lines) or "    "
-    deepest = indent_of(above) + unit * opens_block(above)
+    deepest = indent_of(above) + unit if opens_block(above) else indent_of(above)
     if opens_block(above) or (below and is_closer(below)):
         likely = max(deepest, indent_of(below), key=len)
     elif len(indent_of(below)) < len(indent_of(code[0])) <= len(deepest):

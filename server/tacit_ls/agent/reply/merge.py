@@ -85,29 +85,21 @@ class _Merger:
         outline = self._source.outline
         classes = [each for each in outline.definitions if each.kind is Kind.CONTAINER]
         are_members = any(map(self._is_member, functions))
-        if not are_members and {each.key for each in functions} & {
-            e.key for e in outline.top_level
-        }:
+        keys = {each.key for each in functions}
+        if not are_members and any(each.key in keys for each in outline.top_level):
             return None
+
+        def is_a_version_of(new: Definition, old: Definition) -> bool:
+            is_surely_a_member = are_members or new.kind is not Kind.FUNCTION
+            return old.key == new.key and (is_surely_a_member or old.parameters == new.parameters)
+
         holders = [
             holder
             for holder in classes
-            if any(
-                ours.key == new.key
-                and (
-                    are_members
-                    or new.kind is not Kind.FUNCTION
-                    or ours.parameters == new.parameters
-                )
-                for ours in holder.children
-                for new in functions
-            )
+            if any(is_a_version_of(new, old) for old in holder.children for new in functions)
         ]
-        if (
-            not holders
-            and "#[test]" in essence(self._code)
-            and all(e.kind is Kind.FUNCTION for e in functions)
-        ):
+        are_functions = all(each.kind is Kind.FUNCTION for each in functions)
+        if not holders and are_functions and "#[test]" in essence(self._code):
             return next((each for each in classes if each.name == "tests"), None)
         if not holders and not are_members:
             return None
@@ -123,9 +115,10 @@ class _Merger:
 
     def edits(self, items: Sequence[_Item], home: Definition | None) -> Iterator[LineEdit]:
         outline = self._source.outline
-        ours = _items(
-            *((home.statements, home.children) if home else (outline.statements, outline.top_level))
-        )
+        if home:
+            ours = _items(home.statements, home.children)
+        else:
+            ours = _items(outline.statements, outline.top_level)
         waiting: list[_Item] = []
         previous: _Item | None = None
         taken: list[_Item] = []
@@ -175,25 +168,19 @@ class _Merger:
             ]
         namesakes = [each for each in namesakes if not self._is_overload(item, each)]
         members = {child.key for child in new.children}
-        return max(
-            namesakes,
-            key=lambda each: (
-                len(members & {child.key for child in each.definition.children})
-                if each.definition
-                else 0
-            ),
-            default=None,
-        )
+
+        def shared_members(other: _Item) -> int:
+            children = other.definition.children if other.definition else ()
+            return len(members & {child.key for child in children})
+
+        return max(namesakes, key=shared_members, default=None)
 
     def _is_overload(self, item: _Item, other: _Item) -> bool:
         """A changed signature keeps some of its parameters, and does not call the old one."""
         new, old, language = item.definition, other.definition, self._source.language
-        if (
-            not (new and old and language and language.overloads)
-            or new.parameters == old.parameters
-        ):
+        if not (new and old and language and language.overloads):
             return False
-        if new.kind is not Kind.FUNCTION:
+        if new.kind is not Kind.FUNCTION or new.parameters == old.parameters:
             return False
         text = "\n".join(new.code.of(self._code))
         delegates = len(re.findall(rf"\b(?:this|{re.escape(new.name)})\(", text)) > 1
@@ -212,25 +199,30 @@ class _Merger:
             if new and likeness(item.span.of(self._code), match.span.of(lines)) < 0.95:
                 self.warnings.append(f"`{new.name}` exists already, and was left as it is.")
         elif new and old:
-            lost = len(essence(old.code.of(lines))) - len(essence(new.code.of(self._code)))
-            if old.kind is Kind.TYPE and lost > 0 and not any(map(is_marker, essence(self._code))):
-                reason = f"the block has only a part of `{old.name}`"
-                raise Refusal(
-                    "fragment", reason, "Add to it by hand, or select it and ask for an edit."
-                )
-            start = old.span.start if new.span.start < new.code.start else old.code.start
-            decorators = lines[old.code.start : old.head.start]
-            keeps_decorators = new.code.start == new.head.start and decorators
-            if keeps_decorators and re.match(r"\s*(?:@|#?\[)", decorators[0]):
-                if start < old.code.start:
-                    yield self._replacement(
-                        Span(new.span.start, new.code.start), Span(start, old.code.start)
-                    )
-                yield self._replacement(new.code, Span(old.head.start, old.span.end))
-            else:
-                yield self._replacement(item.span, Span(start, old.span.end))
+            yield from self._replace_definition(new, old)
         else:
             yield self._replacement(item.span, match.span)
+
+    def _replace_definition(self, new: Definition, old: Definition) -> Iterator[LineEdit]:
+        """The old one's comment and decorators stay, unless the new one has its own."""
+        lines = self._source.lines
+        lost = len(essence(old.code.of(lines))) - len(essence(new.code.of(self._code)))
+        if old.kind is Kind.TYPE and lost > 0 and not any(map(is_marker, essence(self._code))):
+            reason = f"the block has only a part of `{old.name}`"
+            raise Refusal(
+                "fragment", reason, "Add to it by hand, or select it and ask for an edit."
+            )
+        start = old.span.start if new.span.start < new.code.start else old.code.start
+        decorators = lines[old.code.start : old.head.start]
+        keeps_decorators = new.code.start == new.head.start and decorators
+        if keeps_decorators and re.match(r"\s*(?:@|#?\[)", decorators[0]):
+            if start < old.code.start:
+                yield self._replacement(
+                    Span(new.span.start, new.code.start), Span(start, old.code.start)
+                )
+            yield self._replacement(new.code, Span(old.head.start, old.span.end))
+        else:
+            yield self._replacement(new.span, Span(start, old.span.end))
 
     def _replacement(self, new: Span, old: Span) -> LineEdit:
         lines = layouts(new.of(self._code), self._source, old)[0]
@@ -249,7 +241,8 @@ class _Merger:
             return self._insertion(items, neighbour, before=False)
         if home is None:
             end = filled_span(lines).end if not ours else ours[0].span.start
-            return LineEdit(Span(end, end), (*[""] * bool(end), *self._lines_of(items, "")))
+            gap = [""] if end else []
+            return LineEdit(Span(end, end), (*gap, *self._lines_of(items, "")))
         if home.head.end >= home.span.end:
             raise Refusal(
                 "ambiguous_place", f"`{home.name}` is all on one line", "Open it up first."

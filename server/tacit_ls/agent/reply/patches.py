@@ -1,7 +1,7 @@
 """Replies that describe a change: search and replace blocks, and unified diffs."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tacit_ls.agent.reply.blocks import Block
@@ -135,9 +135,10 @@ def _locate(patch: Patch, lines: list[str], reach: Span, source: Source) -> Line
             raise Refusal("bad_patch", "a patch does not say which lines it changes")
         return LineEdit(reach, tuple(new))
 
-    exact = [LineEdit(span, tuple(new)) for span in _runs(lines, old, str.rstrip)]
-    loose = [_refitted(old, new, span, lines, source) for span in _runs(lines, old, str.strip)]
+    exact = [LineEdit(span, tuple(new)) for span in _runs(lines, old, loosely=False)]
+    loose = [_refitted(old, new, span, lines, source) for span in _runs(lines, old, loosely=True)]
     partial = list(_within_lines(old, new, lines, reach))
+    # Inside the Target, then partly in it, then anywhere.
     for is_wanted in (reach.covers, reach.overlaps, bool):
         for candidates in (exact, loose, partial):
             found = [edit for edit in candidates if is_wanted(edit.span)]
@@ -150,11 +151,14 @@ def _locate(patch: Patch, lines: list[str], reach: Span, source: Source) -> Line
     )
 
 
-def _runs(lines: Sequence[str], wanted: Sequence[str], form: Callable[[str], str]) -> list[Span]:
-    """Where `wanted` stands. With `str.strip` as the form, blank lines do not count either."""
-    counted = [n for n, line in enumerate(lines) if form is str.rstrip or line.strip()]
-    have = [form(lines[number]) for number in counted]
-    want = [form(line) for line in wanted if form is str.rstrip or line.strip()]
+def _runs(lines: Sequence[str], wanted: Sequence[str], *, loosely: bool) -> list[Span]:
+    """Where `wanted` stands. Loosely, neither indentation nor blank lines count."""
+    if loosely:
+        counted = [number for number, line in enumerate(lines) if line.strip()]
+        have, want = essence(lines), essence(wanted)
+    else:
+        counted = list(range(len(lines)))
+        have, want = [line.rstrip() for line in lines], [line.rstrip() for line in wanted]
     return [
         Span(counted[at], counted[at + len(want) - 1] + 1)
         for at, line in enumerate(have)
@@ -169,12 +173,13 @@ def _refitted(
     found, new = span.of(lines), without_blank_edges(new)
     if not new:
         return LineEdit(span, ())
-    # The old lines' first one anchors the depth, since the new ones may start at another.
-    anchored = indented([without_blank_edges(old)[0], *new], source, first_indent(found), found)[1:]
     if first_indent(new) == first_indent(old):
         anchored = indented(new, source, first_indent(found), found)
     elif first_indent(new) == first_indent(found):
         anchored = new
+    else:  # The new lines start at another depth, so the first old line anchors them.
+        anchor = without_blank_edges(old)[0]
+        anchored = indented([anchor, *new], source, first_indent(found), found)[1:]
     return LineEdit(span, tuple(anchored))
 
 

@@ -87,9 +87,9 @@ def _check_what_was_cut(cut: list[str], code: list[str], source: Source) -> tupl
     statements = [line for line in changed if not line.startswith(("#", "//", "*", "/*"))]
     if needs := sorted((_bound_in(statements) & words(code)) - words(source.lines)):
         raise _needs_outside(needs[0])
-    return ("The model also changed code outside the selection. That was left out.",) * bool(
-        changed
-    )
+    if not changed:
+        return ()
+    return ("The model also changed code outside the selection. That was left out.",)
 
 
 def _bound_in(lines: Sequence[str]) -> set[str]:
@@ -102,11 +102,8 @@ def _bound_in(lines: Sequence[str]) -> set[str]:
 def _require_reachable_names(code: list[str], source: Source, span: Span) -> None:
     """What stands beside a Python method lands in its class, where a bare name cannot reach it."""
     ours = source.outline.within(span)
-    if (
-        source.language is not PYTHON
-        or not ours
-        or not (ours[0].parent and ours[0].parent.statements)
-    ):
+    holder = ours[0].parent if ours else None
+    if source.language is not PYTHON or holder is None or not holder.statements:
         return
     theirs = Outline.of_fragment(code, PYTHON)
     bodies = "\n".join(

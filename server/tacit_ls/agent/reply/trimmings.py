@@ -9,6 +9,8 @@ from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Span
 from tacit_ls.text.likeness import words
 
+_KINDS_OF_METHOD = {"staticmethod", "classmethod", "property"}
+
 
 def _counterparts(
     lines: list[str], source: Source, span: Span
@@ -27,15 +29,13 @@ def lost_trimmings(code: list[str], source: Source, target: Target) -> tuple[str
         return ()
     old, new = pair
     marks = r"@[\w.]+|^\s*(?:export|pub)\b" if target.is_selected else r"^\s*(?:export|pub)\b"
-    was, now = (
-        {
-            mark.strip()
-            for line in lines[each.code.start : each.head.start + 1]
-            for mark in re.findall(marks, line)
-        }
-        for lines, each in ((source.lines, old), (code, new))
-    )
-    return tuple(f"This removes `{mark}`." for mark in sorted(was - now))
+
+    def marks_of(definition: Definition, lines: list[str]) -> set[str]:
+        opening = lines[definition.code.start : definition.head.start + 1]
+        return {mark.strip() for line in opening for mark in re.findall(marks, line)}
+
+    lost = marks_of(old, source.lines) - marks_of(new, code)
+    return tuple(f"This removes `{mark}`." for mark in sorted(lost))
 
 
 def with_trimmings(lines: list[str], source: Source, span: Span, instruction: str) -> list[str]:
@@ -48,11 +48,7 @@ def with_trimmings(lines: list[str], source: Source, span: Span, instruction: st
     decorators = source.lines[old.code.start : old.head.start]
     is_decoration = all(re.match(r"\s*(?:@|#?\[)", line) for line in decorators[:1])
     is_mentioned = words(decorators[:1]) & words([instruction]) or "decorat" in instruction
-    changes_kind = old.parameters != new.parameters and words(decorators) & {
-        "staticmethod",
-        "classmethod",
-        "property",
-    }
+    changes_kind = old.parameters != new.parameters and words(decorators) & _KINDS_OF_METHOD
     if new.code.start < new.head.start or not is_decoration or is_mentioned or changes_kind:
         decorators = []
     return [*lines[: new.code.start], *comment, *decorators, *lines[new.code.start :]]
