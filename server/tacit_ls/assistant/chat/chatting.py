@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tacit_ls.agent import answering
+from tacit_ls.agent import answering, committing
 from tacit_ls.agent.call import Call
 from tacit_ls.agent.drafting import read_draft
 from tacit_ls.agent.editing import expectation
@@ -104,7 +104,7 @@ class Turn:
             return await self._discuss(call, code.place, code.task)
         rules = await asyncio.to_thread(project_rules, self._workspace, None)
         if self._staged is not None:
-            return Response(await answering.commit_message(call, self._staged, wish.words, rules))
+            return Response(await committing.commit_message(call, self._staged, wish.words, rules))
         message = f"Explain {wish.words}" if wish.intent is Intent.EXPLAIN else wish.words
         history = self._conversation.history
         advice = await self._suggester.shaper.advice(
