@@ -73,7 +73,8 @@ async def test_the_same_failure_three_times_ends_the_run_and_keeps_its_edits(mod
 @pytest.mark.parametrize(("limit", "value"), [("steps", 2), ("tokens", 2000), ("seconds", 0.5)])
 async def test_a_run_is_bounded(new_editor, model, limit, value):
     editor = await new_editor().start(settings={f"agent_{limit}": value})
-    model.will_call("list_files"), model.will_call("list_files")
+    model.will_call("list_files")
+    model.will_call("list_files")
     model.will_pause_while_writing("for ever")
 
     result = await editor.chat("/agent look around")
@@ -179,7 +180,8 @@ async def test_a_secret_goes_back_into_its_file_and_nowhere_else(
     editor, model, agent, write, observations
 ):
     editor.answer = "Allow once"
-    write("a.py", f'token = "{KEY}"\n'), write("a.json", "{}")
+    write("a.py", f'token = "{KEY}"\n')
+    write("a.json", "{}")
     model.will_call("read_file", path="a.py")
     model.will_call("write_file", path="a.py", content='api_token = "__SECRET_1__"\n')
     model.will_call("query_json", path="a.json", query="reverse('__SECRET_1__')")
@@ -209,7 +211,8 @@ async def test_a_command_runs_only_as_far_as_it_is_allowed(editor, new_editor, m
     assert await run("Allow always", "echo a", "echo a b") == (1, ["a", "a b"])
     assert await run("Deny", "echo a && echo b", "echo a $(id)") == (2, [denied, denied])
     assert asked()[0]["message"].endswith("\necho a")
-    model.will_call("run_command", command="echo a"), model.will_reply("Done.")
+    model.will_call("run_command", command="echo a")
+    model.will_reply("Done.")
     await (await new_editor().start()).chat("/agent again")
     assert model.results[-1].startswith("a\n")
 

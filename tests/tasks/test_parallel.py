@@ -7,13 +7,12 @@ from tests.support.editor import VS_CODE, Refused
 
 @pytest.fixture
 def committed(git, write):
-    (
-        write("a.py", "a = 1\n\nb = 1\n"),
-        write(".gitignore", "node_modules\n"),
-        write("node_modules/x", "lent\n"),
-    )
+    write("a.py", "a = 1\n\nb = 1\n")
+    write(".gitignore", "node_modules\n")
+    write("node_modules/x", "lent\n")
     write(".git/hooks/post-checkout", "#!/bin/sh\ntouch ../hooked\n").chmod(0o755)
-    git("add", "."), git("commit", "-m", "First")
+    git("add", ".")
+    git("commit", "-m", "First")
 
 
 @pytest.fixture
@@ -43,7 +42,8 @@ async def test_tasks_work_apart_and_each_ends_as_a_suggestion(
     model.will_call("run_command", command="cat a.py node_modules/x")
     await editor.chat("/task set a")
     await until_they_are(editor, "needs input")
-    model.will_call("edit_file", path="a.py", old="b = 1", new="b = 2"), model.will_reply("Set b.")
+    model.will_call("edit_file", path="a.py", old="b = 1", new="b = 2")
+    model.will_reply("Set b.")
     await editor.command("tacit.tasks", action="start", message="set b")
 
     await until_they_are(editor, "needs input", "finished")
@@ -110,7 +110,8 @@ async def test_without_git_a_task_says_what_to_do(editor):
 
 
 def test_a_task_runs_from_the_terminal(tacit, model, committed, project):
-    model.will_call("run_command", command="echo 'c = 1' > c.py"), model.will_reply("Made it.")
+    model.will_call("run_command", command="echo 'c = 1' > c.py")
+    model.will_reply("Made it.")
 
     done = tacit("tasks", "run", "make c", typing="y\ny\n")
 

@@ -15,7 +15,8 @@ def will_change(model, **files):
 
 @pytest.fixture
 def two_files(model, write):
-    write("a.py", "a = 1\nx = 0\nz = 1\n"), write("b.py", "b = 1\ny = 0\n")
+    write("a.py", "a = 1\nx = 0\nz = 1\n")
+    write("b.py", "b = 1\ny = 0\n")
     will_change(model, a=("a = 1", "a = 2"), b=("b = 1", "b = 2"))
 
 
@@ -120,7 +121,8 @@ async def test_files_are_moved_deleted_and_made_empty(
     new_editor, model, write, project, has_file_operations
 ):
     editor = await new_editor().start(VS_CODE if has_file_operations else {})
-    write("run.sh", "echo a\n").chmod(0o755), write("old.py", "o = 1\n")
+    write("run.sh", "echo a\n").chmod(0o755)
+    write("old.py", "o = 1\n")
     model.will_call("move_file", path="run.sh", to="bin/go.sh")
     model.will_call("edit_file", path="bin/go.sh", old="a", new="b")
     model.will_call("delete_file", path="old.py")
@@ -226,7 +228,8 @@ async def test_a_plain_client_approves_and_reviews_with_what_it_has(any_plain, m
 
 async def test_a_plain_client_gets_one_file_on_trial(plain, model):
     plain.open("a.py", "a = 1\n")
-    will_change(model, a=("1", "2")), model.will_reply("Done.")
+    will_change(model, a=("1", "2"))
+    model.will_reply("Done.")
 
     await plain.chat("/agent do it")
     await plain.until(lambda: plain.text == "a = 2\n")
@@ -237,7 +240,8 @@ async def test_a_plain_client_gets_one_file_on_trial(plain, model):
 
 def test_the_terminal_asks_reviews_file_by_file_and_resumes(tacit, model, two_files, project):
     model.will_call("run_command", command="cat b.py")
-    model.will_reply("Done."), model.will_reply("You asked for two.")
+    model.will_reply("Done.")
+    model.will_reply("You asked for two.")
 
     done = tacit("chat", "/agent set both to two", typing="y\nf\nn\ny\n")
     again = tacit("chat", "--resume", "what did I ask?")
@@ -264,7 +268,8 @@ def test_the_terminal_comes_back_to_a_review_and_a_rollback_moves_a_file_back(
 ):
     content = "# coding: latin-1\ncafé = 1\n".encode("latin-1")
     write("l.py", content).chmod(0o755)
-    model.will_call("move_file", path="l.py", to="k.py"), model.will_reply("Moved.")
+    model.will_call("move_file", path="l.py", to="k.py")
+    model.will_reply("Moved.")
 
     done = tacit("chat", typing="/agent move it\nl\n/review\ny\n/rollback\ny\n")
 

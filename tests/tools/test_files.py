@@ -54,7 +54,9 @@ async def test_no_path_leads_outside_or_to_a_private_file(
     outside = project.parent / "outside"
     outside.mkdir()
     (outside / "x.txt").write_text("outside")
-    write(".git/config", ""), write(".tacitignore", "hr/\n"), write("hr/pay.txt", "1")
+    write(".git/config", "")
+    write(".tacitignore", "hr/\n")
+    write("hr/pay.txt", "1")
     (project / "door").symlink_to(outside)
     (project / "dangling").symlink_to(outside / "new.txt")
     (project / "harmless.txt").symlink_to(write(".env", "A=1"))
@@ -65,7 +67,8 @@ async def test_no_path_leads_outside_or_to_a_private_file(
 
 
 async def test_a_search_finds_nothing_private_and_cannot_spell_out_a_secret(use, write, project):
-    write(".env", "needle"), write("a.py", f'token = "{KEY}"  # needle\n')
+    write(".env", "needle")
+    write("a.py", f'token = "{KEY}"  # needle\n')
     (project.parent / "out.txt").write_text("needle")
     (project / "link.txt").symlink_to(project.parent / "out.txt")
 
@@ -75,7 +78,8 @@ async def test_a_search_finds_nothing_private_and_cannot_spell_out_a_secret(use,
 
 
 async def test_a_pattern_that_is_no_regular_expression_is_taken_as_it_is(use, write):
-    write("a.py", "total(a[0])\n"), write("a.md", "total(\n")
+    write("a.py", "total(a[0])\n")
+    write("a.md", "total(\n")
 
     assert await use("grep", pattern="total(", path="*.py") == "a.py:1: total(a[0])"
     assert await use("grep", pattern="a[0]") == "a.py:1: total(a[0])"
@@ -162,12 +166,10 @@ async def test_a_syntax_error_is_told_at_once_and_with_the_editors_problems(kit,
 
 
 async def test_folders_are_moved_copied_and_deleted_whole(kit, use, fails, write):
-    (
-        write("old/a.py", "a\n"),
-        write("old/deep/b.py", "b\n"),
-        write("pics/a.txt", ""),
-        write("pics/b.png", b"\0\1\0\0\1"),
-    )
+    write("old/a.py", "a\n")
+    write("old/deep/b.py", "b\n")
+    write("pics/a.txt", "")
+    write("pics/b.png", b"\0\1\0\0\1")
 
     await use("move_file", path="old", to="new")
     await use("copy_file", path="new/a.py", to="new/deep")
@@ -209,14 +211,13 @@ async def test_a_stack_trace_is_mapped_to_the_projects_own_lines(use, write, tra
 
 
 async def test_a_file_is_not_replaced_from_a_partial_or_an_outdated_reading(kit, use, fails, write):
-    (
-        write("long.txt", "".join(f"line {number}\n" for number in range(2000))),
-        write("a.txt", "a\nb\n"),
-    )
+    write("long.txt", "".join(f"line {number}\n" for number in range(2000)))
+    write("a.txt", "a\nb\n")
     write("wide.json", "[" + "1, " * 9000 + "1]")
     part = await use("read_file", path="long.txt")
     await use("read_file", path="a.txt")
-    kit.stage._seen.clear(), kit.sight.new_turn()
+    kit.stage._seen.clear()
+    kit.sight.new_turn()
     write("a.txt", "a\ntyped\n")
 
     assert "have not read" in (await fails("write_file", path="long.txt", content=part)).message

@@ -8,8 +8,11 @@ from tacit_ls.tools.approvals import is_covered
 
 @pytest.fixture
 def committed(git, write):
-    write("a.py", "a = 1\n"), write("b.py", "b = 1\n"), write(".env", "A=1\n")
-    git("add", "."), git("commit", "-m", "First")
+    write("a.py", "a = 1\n")
+    write("b.py", "b = 1\n")
+    write(".env", "A=1\n")
+    git("add", ".")
+    git("commit", "-m", "First")
 
 
 @pytest.fixture
@@ -63,7 +66,8 @@ def test_an_allowed_prefix_covers_one_plain_command(command, expected):
 
 
 async def test_git_is_read_with_the_staged_edits_and_without_private_files(use, committed, write):
-    write("b.py", "b = 2\n"), write(".env", "A=2\n")
+    write("b.py", "b = 2\n")
+    write(".env", "A=2\n")
     await use("delete_file", path="a.py")
     await use("write_file", path="c.py", content="c = 1\n")
 
@@ -79,15 +83,21 @@ async def test_opening_a_file_does_not_make_it_a_change(kit, use, git, write):
     files = {".gitignore": "out.js\n", "a.py": "a = 1\n\n", "out.js": "built();\n"}
     for name, text in files.items():
         kit.stage.workspace.buffers.open(Document(write(name, text).as_uri(), text, 1))
-    git("add", "."), git("commit", "-m", "First")
+    git("add", ".")
+    git("commit", "-m", "First")
 
     assert await use("git_status") == "On main.\nNothing has changed."
 
 
 async def test_the_status_names_a_changed_file_that_is_not_text(use, git, write):
-    write("logo.png", b"\0\1\0\0\1"), write("old.png", b"\0\1\0\0\1"), write("key.pem", "a")
-    git("add", "."), git("commit", "-m", "First")
-    write("logo.png", b"\0\2\0\0\2"), write("new.png", b"\0\3\0\0\3"), write("key.pem", "b")
+    write("logo.png", b"\0\1\0\0\1")
+    write("old.png", b"\0\1\0\0\1")
+    write("key.pem", "a")
+    git("add", ".")
+    git("commit", "-m", "First")
+    write("logo.png", b"\0\2\0\0\2")
+    write("new.png", b"\0\3\0\0\3")
+    write("key.pem", "b")
     write("old.png", "").unlink()
 
     assert await use("git_status") == "On main.\nmodified: logo.png\nnew: new.png\ndeleted: old.png"
@@ -97,13 +107,13 @@ async def test_the_status_names_a_changed_file_that_is_not_text(use, git, write)
 async def test_a_branch_is_committed_pushed_and_merged_with_a_question_each_and_no_hook(
     use, git, committed, write, project
 ):
-    (
-        git("init", "--bare", remote := str(project.parent / "remote.git")),
-        git("remote", "add", "origin", remote),
-    )
+    git("init", "--bare", remote := str(project.parent / "remote.git"))
+    git("remote", "add", "origin", remote)
     for hook in ("pre-commit", "post-checkout", "pre-push", "post-merge"):
         write(f".git/hooks/{hook}", "#!/bin/sh\ntouch hooked\n").chmod(0o755)
-    write("new.py", "n = 1\n"), write(".env", "A=2\n"), (project / "b.py").unlink()
+    write("new.py", "n = 1\n")
+    write(".env", "A=2\n")
+    (project / "b.py").unlink()
 
     await use("git_branch", name="work")
     await use("git_commit", message="Add it; $(id)")

@@ -56,11 +56,9 @@ async def test_the_strictest_isolation_is_found_and_the_question_says_when_there
 
 @in_every_way
 async def test_a_command_sees_typing_and_staged_edits(kit, use, write):
-    (
-        write("saved.txt", "saved\n"),
-        write("gone.txt", "gone\n"),
-        write("old.sh", "echo moved\n").chmod(0o755),
-    )
+    write("saved.txt", "saved\n")
+    write("gone.txt", "gone\n")
+    write("old.sh", "echo moved\n").chmod(0o755)
     kit.stage.workspace.buffers.open(Document(write("typed.txt", "disk\n").as_uri(), "typed\n", 1))
     await use("write_file", path="src/new.txt", content="new\n")
     await use("delete_file", path="gone.txt")
@@ -86,13 +84,13 @@ async def test_a_command_sees_typing_and_staged_edits(kit, use, write):
 
 @in_every_way
 async def test_what_a_command_writes_is_staged_unless_git_ignores_it(kit, use, write, git, project):
-    (
-        write(".gitignore", "build/\n"),
-        write("a.txt", "a\n"),
-        write("b.txt", "b\n"),
-        write("same.txt", "s\n"),
-    )
-    write("lib/x.txt", "x\n"), write("redo/y.txt", "y\n"), write("redo/z.txt", "z\n")
+    write(".gitignore", "build/\n")
+    write("a.txt", "a\n")
+    write("b.txt", "b\n")
+    write("same.txt", "s\n")
+    write("lib/x.txt", "x\n")
+    write("redo/y.txt", "y\n")
+    write("redo/z.txt", "z\n")
     await use("write_file", path="draft.txt", content="draft\n")
 
     await use(
@@ -123,11 +121,9 @@ async def test_what_a_command_writes_is_staged_unless_git_ignores_it(kit, use, w
 
 @in_every_way
 async def test_private_files_and_secret_variables_are_not_there(kit, use, write, git, monkeypatch):
-    (
-        write(".gitignore", ".env\nlocal/\n"),
-        write(".tacitignore", "hr/\n"),
-        write("open.txt", "findme\n"),
-    )
+    write(".gitignore", ".env\nlocal/\n")
+    write(".tacitignore", "hr/\n")
+    write("open.txt", "findme\n")
     for name in (".env", "local/deep/id_rsa", "hr/pay.txt", ".aws/config", ".git/notes"):
         write(name, "findme\n")
     kit.stage.workspace.buffers.open(Document(write("prod.env", "").as_uri(), "findme", 1))
@@ -182,7 +178,8 @@ async def test_a_link_that_a_command_leaves_is_never_written_through(kit, use, t
 
 @in_every_way
 async def test_the_projects_own_dependencies_are_there(kit, use, write, git):
-    write(".gitignore", "node_modules\n"), write("node_modules/lib/ca.pem", "public\n")
+    write(".gitignore", "node_modules\n")
+    write("node_modules/lib/ca.pem", "public\n")
     write("node_modules/.bin/lint", "#!/bin/sh\ncat node_modules/lib/ca.pem\n").chmod(0o755)
 
     assert await use("run_command", command="lint") == "public\nExit code 0."
@@ -245,7 +242,8 @@ async def test_a_job_runs_in_the_background_on_what_was_built(kit, use, fails, w
 
 
 async def test_a_job_does_not_overwrite_what_was_changed_while_it_ran(kit, use, write):
-    write("a.txt", "a\n"), write("b.txt", "b\n")
+    write("a.txt", "a\n")
+    write("b.txt", "b\n")
     await use("start_job", command="echo job | tee a.txt b.txt; tail -f /dev/null")
     await until(lambda: "job" in kit.sandbox.jobs[1].process.output)
 
@@ -292,7 +290,8 @@ async def test_the_projects_own_test_runner_is_found(kit, write, files, path, co
     ],
 )
 async def test_a_file_is_not_deleted_for_one_that_is_not_kept(kit, use, write, git, command):
-    write(".gitignore", "*.log\nbuild/\n"), write("data.csv", "a,b\n")
+    write(".gitignore", "*.log\nbuild/\n")
+    write("data.csv", "a,b\n")
 
     assert "Not kept" in await use("run_command", command=command)
 
@@ -302,11 +301,9 @@ async def test_a_file_is_not_deleted_for_one_that_is_not_kept(kit, use, write, g
 
 @in_every_way
 async def test_a_shell_move_is_a_move_and_what_cannot_be_staged_is_said(kit, use, write):
-    (
-        write("l.py", "# coding: latin-1\ncafé = 1\n".encode("latin-1")),
-        write("src/a.txt", "a\n"),
-        write("dos.txt", "d\r\n"),
-    )
+    write("l.py", "# coding: latin-1\ncafé = 1\n".encode("latin-1"))
+    write("src/a.txt", "a\n")
+    write("dos.txt", "d\r\n")
 
     said = await use(
         "run_command", command="mv l.py k.py; mv src lib; echo b >> lib/a.txt; echo d > dos.txt"
@@ -321,18 +318,14 @@ async def test_a_shell_move_is_a_move_and_what_cannot_be_staged_is_said(kit, use
 
 
 async def test_a_submodule_is_searched_and_changed_like_the_rest(kit, use, write, git, project):
-    (
-        write("vendor/own.py", "total\n"),
-        write("lib/b.py", "total\n"),
-        write("lib/.gitignore", "out\n"),
-        write(".gitmodules", ""),
-    )
+    write("vendor/own.py", "total\n")
+    write("lib/b.py", "total\n")
+    write("lib/.gitignore", "out\n")
+    write(".gitmodules", "")
     for folder in (project / "lib", project):
-        (
-            git("init", cwd=folder),
-            git("add", ".", cwd=folder),
-            git("commit", "-m", "First", cwd=folder),
-        )
+        git("init", cwd=folder)
+        git("add", ".", cwd=folder)
+        git("commit", "-m", "First", cwd=folder)
 
     assert await use("grep", pattern="total") == "lib/b.py:1: total\nvendor/own.py:1: total"
     await use("run_command", command="sed -i s/total/sum/ */*.py; touch lib/out; env")
