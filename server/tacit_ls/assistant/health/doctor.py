@@ -28,6 +28,7 @@ from tacit_ls.syntax.languages import LANGUAGES
 from tacit_ls.syntax.outline import Outline
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.workspace import git
+from tacit_ls.workspace.repository import Repository
 from tacit_ls.workspace.sandbox.sandbox import Isolation, Sandbox
 from tacit_ls.workspace.stage import Stage
 from tacit_ls.workspace.workspace import Workspace
@@ -67,7 +68,7 @@ async def set_up(
 
 
 async def examine(folder: Path) -> AsyncIterator[Finding]:
-    home, repository = Home.find(), git.Repository(folder)
+    home, repository = Home.find(), Repository(folder)
     try:
         loaded = load_settings(home, repository.root)
     except TacitError as error:
@@ -103,7 +104,7 @@ async def examine(folder: Path) -> AsyncIterator[Finding]:
     yield examine_logs(home)
 
 
-async def _examine_models(loaded: Loaded, home: Home, repository: git.Repository) -> list[Finding]:
+async def _examine_models(loaded: Loaded, home: Home, repository: Repository) -> list[Finding]:
     """A server that has failed once is not waited for again."""
     settings, found = loaded.settings, await _examine_model(loaded, home)
     answers = all(each.level != "problem" for each in found)
@@ -135,7 +136,7 @@ async def _examine_model(loaded: Loaded, home: Home) -> list[Finding]:
 
 
 async def _examine_adapter(
-    settings: Settings, home: Home, repository: git.Repository, *, answers: bool
+    settings: Settings, home: Home, repository: Repository, *, answers: bool
 ) -> list[Finding]:
     try:
         shelved = find_promoted(home, repository)
@@ -207,9 +208,7 @@ async def _examine_sandbox(settings: Settings, home: Home, root: Path) -> Findin
     )
 
 
-async def _examine_team(
-    settings: Settings, home: Home, repository: git.Repository
-) -> list[Finding]:
+async def _examine_team(settings: Settings, home: Home, repository: Repository) -> list[Finding]:
     if not settings.is_in_a_team:
         return []
     url, remote, found = team_url(settings), remote_of(repository), []
