@@ -67,6 +67,7 @@ GROUPS = {
         is_on=lambda settings: settings.deploy,
     ),
 }
+ALWAYS = frozenset(name for name, group in GROUPS.items() if not group.words)
 
 
 def built_in() -> list[Tool]:
@@ -83,7 +84,7 @@ def called_for(task: str, tools: Iterable[Tool]) -> set[str]:
     by_their_words = {
         name
         for name, group in GROUPS.items()
-        if not group.words or re.search(rf"\b(?:{group.words})", said)
+        if name in ALWAYS or re.search(rf"\b(?:{group.words})", said)
     }
     return by_their_words | {each.group for each in tools if _is_named(each, said)}
 
