@@ -19,6 +19,7 @@ from tacit_ls.settings.url import normalise_url
         ("HTTP://gpu/v1/chat/completions", "http://gpu/v1"),
         ("gpu:8000/chat/completions/", "http://gpu:8000/v1"),
         ('"[::1]:8000/v1/models"', "http://[::1]:8000/v1"),
+        ("gpu:8001/v1/embeddings", "http://gpu:8001/v1"),
         ("llm.example.com/team", "https://llm.example.com/team/v1"),
         ("https://example.com/v1beta/openai", "https://example.com/v1beta/openai"),
     ],

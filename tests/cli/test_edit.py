@@ -88,6 +88,7 @@ def test_escape_sequences_and_markup_in_a_reply_are_shown_as_text(tacit, write, 
     ("location", "advice"),
     [
         ("nope.py", "does not exist"),
+        ("~draft.py", "does not exist"),
         ("src", "not a file"),
         ("src/a.py:3-9", "lines 1 to 2"),
         ("src/a.py:x", "FILE:FIRST-LAST"),

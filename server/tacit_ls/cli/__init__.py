@@ -3,6 +3,7 @@
 import os
 import sys
 from io import TextIOWrapper
+from pathlib import Path
 
 from tacit_ls.shadows import ignore_the_working_folder
 
@@ -22,6 +23,8 @@ def main() -> None:
 
 
 def _set_up_streams() -> None:
+    if sys.stdin is None:  # A service may start us with it closed, which reads as no answer.
+        sys.stdin = Path(os.devnull).open()  # noqa: SIM115
     # On Windows a pipe would get the old code page, which no reader of JSON or of a patch expects.
     is_ours_to_choose = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
     for stream in (sys.stdin, sys.stdout, sys.stderr):

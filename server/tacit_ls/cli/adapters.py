@@ -10,8 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from tacit_ls.cli import terminal
+from tacit_ls.cli.flags import AsJson
 from tacit_ls.home import Home
 from tacit_ls.listener import Listener
+from tacit_ls.text.printable import printable
 
 if TYPE_CHECKING:
     from tacit_ls.memory.adapters import Contents, Shelf
@@ -27,9 +29,7 @@ Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="A new or empty 
 
 
 @app.command("list")
-def list_adapters(
-    as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False,
-) -> None:
+def list_adapters(as_json: AsJson = False) -> None:
     """Show this repository's adapters, what the gate said of each, and which one answers."""
     home, shelf = Home.find(), _shelf()
     contents = shelf.read()
@@ -39,14 +39,14 @@ def list_adapters(
             | {"share": contents.share_of(each.name), "folder": str(shelf.folder(each.name))}
             for each in contents.adapters.values()
         ]
-        current = contents.current and contents.current.name
+        current = contents.current.name if contents.current else None
         listing = {"current": current, "folder": str(home.adapters_folder), "adapters": adapters}
         print(json.dumps(listing))
     elif contents.adapters:
         terminal.out.print(_table(contents))
-        terminal.err.print(terminal.printable(f"Adapters are kept in {home.adapters_folder}."))
+        terminal.tell(f"Adapters are kept in {home.adapters_folder}.")
     else:
-        terminal.err.print("This repository has no adapter yet. `tacit train run` trains one.")
+        terminal.tell("This repository has no adapter yet. `tacit train run` trains one.")
 
 
 @app.command()
@@ -58,7 +58,7 @@ def load(name: Name) -> None:
         model = asyncio.run(serving.load_here(Path.cwd(), name, listener))
     print(model.name)
     if model.server != "embedded":
-        terminal.err.print("Loaded. With TACIT_MODEL set to that name, it answers.")
+        terminal.tell("Loaded. With TACIT_MODEL set to that name, it answers.")
 
 
 @app.command()
@@ -67,7 +67,7 @@ def unload(name: Name) -> None:
     from tacit_ls.training import serving
 
     was_loaded = asyncio.run(serving.unload_here(Path.cwd(), name))
-    terminal.out.print(f"Unloaded {name}." if was_loaded else f"{name} was not loaded.")
+    terminal.show(f"Unloaded {name}." if was_loaded else f"{name} was not loaded.")
     if _shelf().read().share_of(name):
         terminal.warn("The next request loads it again. `tacit train rollback` stops that.")
 
@@ -77,7 +77,7 @@ def rollback() -> None:
     """Go back to the adapter before the current one, or else to the base model."""
     shelf = _shelf()
     was, now = shelf.current(), shelf.roll_back()
-    terminal.out.print(f"{now.name if now else 'The base model'} answers from now on.")
+    terminal.show(f"{now.name if now else 'The base model'} answers from now on.")
     if was:
         _release(was.name)
 
@@ -93,7 +93,7 @@ def remove(
     if yes or terminal.confirm(f"Delete {name} for good?"):
         _release(name)
         shelf.remove(name)
-        terminal.out.print(f"Removed {name}.")
+        terminal.show(f"Removed {name}.")
 
 
 @app.command()
@@ -102,12 +102,12 @@ def split(
 ) -> None:
     """Share requests at random between the current adapter and what it replaced."""
     if running := _shelf().split(share):
-        terminal.out.print(
+        terminal.show(
             f"{running.new} gets {share * 100:g}% of requests, and {running.old} the rest. "
             "`tacit stats` compares them."
         )
     else:
-        terminal.out.print("The current adapter gets every request.")
+        terminal.show("The current adapter gets every request.")
 
 
 @app.command()
@@ -117,7 +117,7 @@ def merge(name: Name, out: Out, base: Base = None) -> None:
 
     with terminal.waiting() as listener:
         packing.merge(_shelf(), name, base, out, listener)
-    terminal.out.print(terminal.printable(f"Wrote {out}. `tacit vllm {out}` serves it."))
+    terminal.show(f"Wrote {out}. `tacit vllm {out}` serves it.")
 
 
 @app.command()
@@ -140,7 +140,7 @@ def quantize(
     # No spinner, which would fight with llm-compressor's own progress bars.
     packing.quantize(_shelf(), model, base, chosen, tokens, out, Listener(notice=terminal.warn))
     said = f"Wrote {out}, calibrated on {terminal.counted(len(chosen), 'row')}."
-    terminal.out.print(terminal.printable(f"{said} `tacit vllm {out}` serves it."))
+    terminal.show(f"{said} `tacit vllm {out}` serves it.")
 
 
 def _shelf() -> "Shelf":
@@ -169,5 +169,5 @@ def _table(contents: "Contents") -> Table:
             str(each.rank),
             each.reason,
         )
-        table.add_row(*(Text(terminal.printable(cell), overflow="fold") for cell in cells))
+        table.add_row(*(Text(printable(cell), overflow="fold") for cell in cells))
     return table

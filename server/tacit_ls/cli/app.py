@@ -14,6 +14,7 @@ from tacit_ls.cli import (
     dashboard,
     evaluate,
     extensions,
+    keys,
     lessons,
     memory,
     serve,
@@ -36,7 +37,7 @@ app.add_typer(lessons.app, name="lessons")
 app.add_typer(memory.app, name="memory")
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(extensions.app, name="extensions")
-app.add_typer(serve.keys, name="keys")
+app.add_typer(keys.app, name="keys")
 app.add_typer(team.app, name="team")
 app.add_typer(evaluate.app, name="eval")
 app.add_typer(train.app, name="train")
@@ -113,9 +114,9 @@ def setup(
     embedded: Annotated[bool, typer.Option("--embedded", help="Use the embedded model.")] = False,
 ) -> None:
     """Test a model server and save it, for every editor and the terminal."""
-    from tacit_ls.cli.health import set_up
+    from tacit_ls.cli.health import setup
 
-    set_up(url, model, key_stdin=key_stdin, embedded=embedded)
+    setup(url, model, key_stdin=key_stdin, embedded=embedded)
 
 
 @app.command()

@@ -54,7 +54,7 @@ class _Chat:
 
     def resume(self) -> None:
         self._conversation, asked = self._runner.run(self._assistant.chats.resume_last())
-        terminal.err.print(terminal.printable(f"Going on from: {asked}"), style="dim")
+        terminal.tell(f"Going on from: {asked}", style="dim")
 
     def converse(self) -> bool:
         """False if a message from a script failed. A person has seen theirs and moved on."""
@@ -77,7 +77,7 @@ class _Chat:
     def _take(self, message: str) -> None:
         command, _, rest = message.partition(" ")
         if command == "/help":
-            terminal.err.print(_HELP)
+            terminal.tell(_HELP)
         elif command == "/new":
             self._conversation = str(uuid.uuid4())
         elif command == "/review":
@@ -104,10 +104,10 @@ class _Chat:
             reply = self._runner.run(self._assistant.chat(request, listener))
         self._place = None  # The conversation follows the code from here, through its own edits.
         if not streams or reply.is_ours:
-            terminal.out.print(terminal.printable(reply.text))
+            terminal.show(reply.text)
         if reply.sources:
             shown = ", ".join(map(str, reply.sources))
-            terminal.err.print(terminal.printable(f"The model was shown {shown}."), style="dim")
+            terminal.tell(f"The model was shown {shown}.", style="dim")
         for warning in reply.warnings:
             terminal.warn(warning)
         if self._talk:
@@ -122,7 +122,7 @@ def _messages(commands: Iterable[str]) -> Iterator[str]:
     if not sys.stdin.isatty():
         yield from (line.strip() for line in iter(sys.stdin.readline, ""))
         return
-    terminal.err.print(_HELP, style="dim")
+    terminal.tell(_HELP, style="dim")
     words = [f"/{name}" for name in (*commands, "file", "review", "new", "help", "quit")]
     prompt: PromptSession[str] = PromptSession("> ", completer=WordCompleter(words, sentence=True))
     while True:

@@ -1,36 +1,46 @@
 """`tacit context`."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import replace
 
 from tacit_ls.agent.editing import Preview
-from tacit_ls.cli import terminal
 from tacit_ls.cli.location import Location, open_assistant
 from tacit_ls.context.passages import Cited
 from tacit_ls.model.messages import count_prompt
 from tacit_ls.text.document import Position, Range
+from tacit_ls.text.printable import printable
 
 
 def show_context(where: str, instruction: str, window: int | None) -> None:
     name, preview = asyncio.run(_preview(Location.parse(where), instruction, window))
-    shown = {each.name: each.numbers for each in preview.shown}
     lines = [
         f"Target: {Cited(name, preview.target)}",
         f"Prompt: about {count_prompt(preview.prompt):,} of {preview.window:,} tokens",
         "",
+        *_reasons(name, preview),
     ]
-    left_out = 0
-    first_reasons = {each.place: each for each in reversed(preview.found) if each.core}
-    for each in (each for each in preview.found if first_reasons.get(each.place) is each):
-        if each.name == name or each.core[-1] in shown.get(each.name, ()):
-            lines.append(f"{each.place}  {each.why}")
-        else:
-            left_out += 1
-    lines += [] if preview.found else ["Nothing else in the workspace bears on it."]
-    lines += [f"{left_out} more did not fit."] * bool(left_out)
     for message in preview.prompt:
         lines += ["", f"--- {message['role']} ---", message["content"]]
-    print(terminal.printable("\n".join(lines)))
+    print(printable("\n".join(lines)))
+
+
+def _reasons(own_file: str, preview: Preview) -> Iterator[str]:
+    """Each place that is shown to the model, with the first reason that was found for it."""
+    if not preview.found:
+        yield "Nothing else in the workspace bears on it."
+    shown = {each.name: each.numbers for each in preview.shown}
+    seen, left_out = set(), 0
+    for passage in preview.found:
+        if not passage.core or passage.place in seen:
+            continue
+        seen.add(passage.place)
+        if passage.name == own_file or passage.core[-1] in shown.get(passage.name, ()):
+            yield f"{passage.place}  {passage.why}"
+        else:
+            left_out += 1
+    if left_out:
+        yield f"{left_out} more did not fit."
 
 
 async def _preview(location: Location, instruction: str, window: int | None) -> tuple[str, Preview]:

@@ -8,7 +8,7 @@ import typer
 
 from tacit_ls.cli import terminal
 from tacit_ls.cli.library import opened
-from tacit_ls.cli.serve import require_the_extra
+from tacit_ls.cli.team_server import require_the_extra
 
 
 def dashboard(
@@ -24,7 +24,7 @@ def dashboard(
 
     def show(link: str) -> None:
         print(link, flush=True)
-        terminal.err.print("The link works once. Ctrl+C ends the dashboard.", style="dim")
+        terminal.tell("The link works once. Ctrl+C ends the dashboard.", style="dim")
         if opens:  # Some browsers return only when they are closed.
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
 

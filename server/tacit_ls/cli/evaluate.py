@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tacit_ls.cli import terminal
+from tacit_ls.text.printable import printable
 
 if TYPE_CHECKING:
     from tacit_ls.training.evaluation.run import Run
@@ -85,15 +86,15 @@ def compare(
         print(found.model_dump_json())
     else:
         title = f"{found.suite}: {found.first_model}, then {found.second_model}"
-        terminal.out.print(terminal.printable(title))
+        terminal.show(title)
         rows = {"passed": found.passed, **found.measures}
         _print_table(
             ["first", "second", "difference", "95% interval"],
             ([name, *changes(each)] for name, each in rows.items()),
         )
-        terminal.out.print(conclusion(found))
+        terminal.show(conclusion(found))
     if out:
-        terminal.err.print(f"The report is {save_comparison(found, *runs, out)}")
+        terminal.tell(f"The report is {save_comparison(found, *runs, out)}")
 
 
 def _show(found: "Run", out: Path | None, *, as_json: bool) -> None:
@@ -104,15 +105,15 @@ def _show(found: "Run", out: Path | None, *, as_json: bool) -> None:
         print(found.to_json())
     else:
         title = f"{found.suite} on {found.model}: {found.passed} of {found.total} passed"
-        terminal.out.print(terminal.printable(title))
+        terminal.show(title)
         rows = {"passed": found.rate, **found.measures}
         _print_table(
             ["mean", "95% interval"], ([name, *figures(each)] for name, each in rows.items())
         )
         for reason, count in commonest_reasons(found, _MOST_REASONS):
-            terminal.out.print(terminal.printable(f"{count} failed: {reason}"), style="dim")
+            terminal.show(f"{count} failed: {reason}", style="dim")
     if out:
-        terminal.err.print(f"The report is {save_run(found, out)}")
+        terminal.tell(f"The report is {save_run(found, out)}")
 
 
 def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -120,5 +121,5 @@ def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None
 
     table = Table("", *headings, box=None)
     for row in rows:
-        table.add_row(*map(terminal.printable, row))
+        table.add_row(*map(printable, row))
     terminal.out.print(table)

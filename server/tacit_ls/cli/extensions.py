@@ -1,4 +1,4 @@
-"""`tacit extensions`. Each command imports what it needs, so `--help` is quick."""
+"""`tacit extensions`. Each command imports what it needs, so that `--help` is quick."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -52,7 +52,7 @@ def list_all() -> None:
     for problem in setup.problems:
         terminal.warn(problem)
     if not own and not setup.bundles:
-        terminal.err.print(
+        terminal.tell(
             f"No extensions yet. Write {own_file(home)}, or try `tacit extensions add GIT_URL`."
         )
 
@@ -70,7 +70,7 @@ def add(
     with installed.offered(url, ref) as bundle:
         name = bundle.heading.name
         _show(bundle)
-        with suppress(TacitError):
+        with suppress(TacitError):  # There is none of that name yet.
             _compare(installed.bundle(name), bundle)
         if not yes and not terminal.confirm("Install it?"):
             print("Nothing was installed.")
@@ -137,11 +137,12 @@ def _contents(
         for line in _server(each, hides_secrets)
     ]
     for hook in tables.hooks:
-        scope = f" for {', '.join(hook.tools)}" * (hook.tools != ("*",))
+        scope = "" if hook.tools == ("*",) else f" for {', '.join(hook.tools)}"
         lines.append(f"hook {hook.event}{scope} runs: {command_line(hook)}")
     yield from (Mask().hide(line, is_code=False) if hides_secrets else line for line in lines)
     for each in commands:
-        yield f"command /{each.name}{' (agent)' * each.uses_tools}: {each.description}"
+        kind = " (agent)" if each.uses_tools else ""
+        yield f"command /{each.name}{kind}: {each.description}"
 
 
 def _server(server: "Server", hides_values: bool) -> Iterator[str]:
@@ -151,12 +152,12 @@ def _server(server: "Server", hides_values: bool) -> Iterator[str]:
         yield f"MCP server {server.name} runs: {shlex.join([server.command, *server.args])}"
     for kind, values in (("variable", server.env), ("header", server.headers)):
         for name, value in values.items():
-            yield f"  with {kind} {name}" + f" = {value}" * (not hides_values)
+            yield f"  with {kind} {name}" if hides_values else f"  with {kind} {name} = {value}"
 
 
 def _print(title: str, lines: Iterable[str]) -> None:
     from tacit_ls.tools.visible import visible
 
-    terminal.out.print(visible(title), style="bold")
+    terminal.show(visible(title), style="bold")
     for line in lines:
-        terminal.out.print(f"  {visible(line)}")
+        terminal.show(f"  {visible(line)}")

@@ -5,3 +5,4 @@ from typing import Annotated
 import typer
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print them as JSON.")]

@@ -2,26 +2,28 @@
 
 import asyncio
 import getpass
-import os
 import sys
 from pathlib import Path
 
 from rich.text import Text
 
 from tacit_ls import __version__
-from tacit_ls.assistant.health import doctor as health
+from tacit_ls.assistant.health.doctor import examine
+from tacit_ls.assistant.health.setup import set_up
 from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
+from tacit_ls.settings.files import variable
+from tacit_ls.text.printable import printable
 
 _MARKS = {"ok": ("ok   ", "green"), "note": ("note ", "yellow"), "problem": ("FAIL ", "bold red")}
 
 
-def set_up(url: str | None, model: str | None, *, key_stdin: bool, embedded: bool) -> None:
+def setup(url: str | None, model: str | None, *, key_stdin: bool, embedded: bool) -> None:
     if url and embedded:
         raise TacitError("bad_request", "Give either an address or --embedded.")
     key = sys.stdin.readline().strip() if key_stdin else None
     if not embedded:
-        url = url or os.environ.get("TACIT_MODEL_URL", "").strip() or _ask_for_address()
+        url = url or variable("TACIT_MODEL_URL") or _ask_for_address()
     try:
         said = _try(url, model, key)
     except TacitError as error:
@@ -29,18 +31,18 @@ def set_up(url: str | None, model: str | None, *, key_stdin: bool, embedded: boo
             raise
         said = _try(url, model, getpass.getpass("The server wants an API key: ").strip())
     for line in said:
-        terminal.out.print(terminal.printable(line))
+        terminal.show(line)
 
 
 async def doctor() -> bool:
-    terminal.out.print(f"tacit {__version__} on Python {sys.version.split()[0]}")
+    """False if it found a problem."""
+    terminal.show(f"tacit {__version__} on Python {sys.version.split()[0]}")
     is_healthy = True
-    async for finding in health.examine(Path.cwd()):
+    async for finding in examine(Path.cwd()):
         topic = (f"{finding.topic:<13}", "bold")
-        terminal.out.print(
-            Text.assemble(_MARKS[finding.level], topic, terminal.printable(finding.text))
-        )
-        is_healthy &= finding.level != "problem"
+        terminal.out.print(Text.assemble(_MARKS[finding.level], topic, printable(finding.text)))
+        if finding.level == "problem":
+            is_healthy = False
     return is_healthy
 
 
@@ -54,4 +56,4 @@ def _ask_for_address() -> str | None:
 
 def _try(url: str | None, model: str | None, key: str | None) -> list[str]:
     with terminal.waiting() as listener:
-        return asyncio.run(health.set_up(url, model, key, listener))
+        return asyncio.run(set_up(url, model, key, listener))

@@ -1,14 +1,15 @@
-"""`tacit lessons`. Each command imports what it needs, so `--help` is quick."""
+"""`tacit lessons`. Each command imports what it needs, so that `--help` is quick."""
 
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tacit_ls.cli import terminal
-from tacit_ls.cli.flags import Yes
+from tacit_ls.cli.flags import AsJson, Yes
 from tacit_ls.cli.library import forget_on_the_team_server, opened, print_lesson, with_the_team
 from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
@@ -27,22 +28,20 @@ Ids = Annotated[
 
 
 @app.callback(invoke_without_command=True)
-def _list(
-    context: typer.Context,
-    as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False,
-) -> None:
+def _list(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand:
         return
     with opened() as lessons:
         found = lessons.all()
     if as_json:
         print(json.dumps({"lessons": [each.as_json() for each in found]}))
-    elif not found:
-        terminal.err.print(
+    elif found:
+        for lesson in found:
+            print_lesson(lesson, in_full=False)
+    else:
+        terminal.tell(
             "No lessons here yet. Correct a suggestion and save, or try `tacit learn --from-git`."
         )
-    for lesson in found if not as_json else ():
-        print_lesson(lesson, in_full=False)
 
 
 @app.command()
@@ -52,11 +51,8 @@ def show(id: Id) -> None:
         lesson = lessons.find(id)
     print_lesson(lesson, in_full=True)
     for each in lesson.evidence:
-        terminal.out.print(terminal.printable(f"\n{each.path}, {each.time[:10]}"), style="bold")
-        sides = (("-", each.before), ("+", each.after))
-        terminal.show_diff(
-            "".join(f"{sign} {line}\n" for sign, text in sides for line in text.split("\n"))
-        )
+        terminal.show(f"\n{each.path}, {each.time[:10]}", style="bold")
+        terminal.show_correction(each.before, each.after)
 
 
 @app.command()
@@ -132,11 +128,10 @@ def approve(ids: Ids = None, yes: Yes = False) -> None:
         chosen = ids or _chosen(waiting, "Use it?", yes=yes)
         for id in chosen:
             lessons.approve(id)
-    print(
-        f"Approved {counted(len(chosen), 'lesson')}."
-        if chosen or waiting
-        else "No lesson is waiting."
-    )
+    if chosen or waiting:
+        print(f"Approved {counted(len(chosen), 'lesson')}.")
+    else:
+        print("No lesson is waiting.")
 
 
 @app.command()
@@ -163,18 +158,13 @@ def share(
         _share_with_the_team(ids, replaces, contradicts or [], yes=yes)
         return
     with opened() as lessons:
-        own = [each for each in lessons.all() if each.state == "active" and each.kind != "example"]
-        own = [
-            each for each in own if each.origin != ("everywhere" if everywhere else "repository")
-        ]
-        file, added = lessons.share(
-            ids or _chosen(own, "Share it?", yes=yes), everywhere=everywhere
-        )
-    print(
-        f"Added {counted(added, 'lesson')} to {file}."
-        if added
-        else "There was nothing new to share."
-    )
+        own = _not_yet_shared(lessons.all(), "everywhere" if everywhere else "repository")
+        chosen = ids or _chosen(own, "Share it?", yes=yes)
+        file, added = lessons.share(chosen, everywhere=everywhere)
+    if added:
+        terminal.show(f"Added {counted(added, 'lesson')} to {file}.")
+    else:
+        print("There was nothing new to share.")
 
 
 def _share_with_the_team(
@@ -185,17 +175,25 @@ def _share_with_the_team(
             made = await team.share(settings, id, replaces, contradicts)
             against = "".join(f" It conflicts with {each}." for each in made.conflicts)
             said = f"Shared as {made.id}: {made.state}, with {counted(made.votes, 'vote')}."
-            print(terminal.printable(f"{said}{against}\n  {made.text}"))
+            terminal.show(f"{said}{against}\n  {made.text}")
         if not settings.is_in_a_team:
             terminal.warn("To get the team's lessons too, set `team = true` or TACIT_TEAM=true.")
 
     with opened() as lessons:
-        own = [each for each in lessons.all() if each.state == "active" and each.kind != "example"]
-        own = [each for each in own if each.origin != "team"]
+        own = _not_yet_shared(lessons.all(), "team")
         if chosen := ids or _chosen(own, "Share it, with its evidence?", yes=yes):
             with_the_team(lessons, share, must=True)
         else:
             print("There was nothing to share.")
+
+
+def _not_yet_shared(lessons: "Iterable[Lesson]", destination: str) -> "list[Lesson]":
+    """`destination` is the origin that a lesson has once it is shared there."""
+    return [
+        each
+        for each in lessons
+        if each.state == "active" and each.kind != "example" and each.origin != destination
+    ]
 
 
 def _chosen(lessons: "list[Lesson]", question: str, *, yes: bool) -> list[str]:

@@ -1,5 +1,6 @@
 """A repository's lessons, as any command opens and prints them."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -8,12 +9,16 @@ from typing import TYPE_CHECKING
 from tacit_ls.cli import terminal
 from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
+from tacit_ls.home import Home
 
 if TYPE_CHECKING:
     from tacit_ls.assistant.lessons.lessons import Lessons
     from tacit_ls.assistant.lessons.membership import Membership
     from tacit_ls.learning.lesson import Lesson
     from tacit_ls.settings.schema import Settings
+
+_INDENT = " " * 10
+_SUMMARY_CHARACTERS = 200
 
 
 @contextmanager
@@ -46,9 +51,6 @@ def with_the_team(
     must: bool = False,
 ) -> None:
     """Unless it `must`, a wrong setting is only a warning: a user's own lessons need none."""
-    import asyncio
-
-    from tacit_ls.home import Home
     from tacit_ls.settings.sources import load_settings
 
     async def run() -> None:
@@ -67,24 +69,26 @@ def with_the_team(
 
 
 def print_lesson(lesson: "Lesson", *, in_full: bool, record: str = "") -> None:
-    count, rate = len(lesson.sources), lesson.success_rate
+    """`record` stands in place of where the lesson came from."""
+    facts = [f"{lesson.language} {lesson.kind}".strip()]
+    if lesson.state != "active":
+        facts.append(lesson.state)
+    facts.append(record or _origin_of(lesson))
+    if (rate := lesson.success_rate) is not None:
+        facts.append(f"kept {lesson.kept} of {lesson.kept + lesson.changed} ({rate:.0%})")
+    text = lesson.text if in_full else " ".join(lesson.text.split())[:_SUMMARY_CHARACTERS]
+    title = f"{lesson.id[:8]}  {text}".replace("\n", f"\n{_INDENT}")
+    terminal.show(title, style="bold" if lesson.state == "active" else "")
+    terminal.show(_INDENT + ", ".join(facts), style="dim")
+    if in_full:
+        for limit in lesson.limits:
+            terminal.show(_INDENT + limit, style="dim")
+
+
+def _origin_of(lesson: "Lesson") -> str:
     origins = {
-        "corrections": f"from {counted(count, 'correction')}",
+        "corrections": f"from {counted(len(lesson.sources), 'correction')}",
         "you": "from you",
         "everywhere": "in all your repositories",
     }
-    facts = [
-        f"{lesson.language} {lesson.kind}".strip(),
-        lesson.state * (lesson.state != "active"),
-        record or origins.get(lesson.origin, f"from the {lesson.origin}"),
-        ""
-        if rate is None
-        else f"kept {lesson.kept} of {lesson.kept + lesson.changed} ({rate:.0%})",
-    ]
-    text = lesson.text if in_full else " ".join(lesson.text.split())[:200]
-    style = "bold" if lesson.state == "active" else ""
-    terminal.out.print(
-        terminal.printable(f"{lesson.id[:8]}  {text}".replace("\n", "\n" + " " * 10)), style=style
-    )
-    for line in (", ".join(filter(None, facts)), *(lesson.limits if in_full else ())):
-        terminal.out.print(terminal.printable(f"{'':10}{line}"), style="dim")
+    return origins.get(lesson.origin, f"from the {lesson.origin}")

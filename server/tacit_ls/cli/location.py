@@ -29,10 +29,13 @@ class Location:
         # A file may really be called `notes:1`.
         match = None if os.path.lexists(text) else re.fullmatch(r"(.+):(\d+)(?:[-–](\d+))?", text)
         name = match[1] if match else text
-        path = Path(os.path.normpath(Path(name).expanduser().absolute()))
+        # pathlib's would keep `..`, and raise for a name such as `~draft.py`.
+        path = Path(os.path.abspath(os.path.expanduser(name)))  # noqa: PTH100, PTH111
         if not path.exists() and Path(name.partition(":")[0]).is_file():
             raise TacitError("bad_range", f"{text} is not FILE, FILE:LINE or FILE:FIRST-LAST.")
-        return cls(path, match and (int(match[2]), int(match[3] or match[2])))
+        if match is None:
+            return cls(path)
+        return cls(path, (int(match[2]), int(match[3] or match[2])))
 
     def place(self, assistant: Assistant) -> Place:
         snapshot = assistant.workspace.snapshot(self.path.as_uri())

@@ -88,7 +88,7 @@ def backup(
     from tacit_ls.assistant.lessons.archive import back_up_store
 
     written, count = back_up_store(file)
-    terminal.err.print(f"Backed up {counted(count, 'observation')} to:")
+    terminal.tell(f"Backed up {counted(count, 'observation')} to:")
     print(written)
 
 

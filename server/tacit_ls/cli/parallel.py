@@ -25,7 +25,7 @@ def run_tasks(messages: Sequence[str]) -> bool:
 
 
 def see_through(runner: asyncio.Runner, assistant: Assistant) -> bool:
-    """False if one ended in an error."""
+    """Follows the tasks to their ends, and reviews them. False if one ended in an error."""
     tasks, one_at_a_time = assistant.tasks, asyncio.Lock()
     said: dict[str, str] = {}
 
@@ -38,18 +38,14 @@ def see_through(runner: asyncio.Runner, assistant: Assistant) -> bool:
         is_news = card.state != "needs input" and not card.detail.startswith("Waiting")
         if is_news and not one_at_a_time.locked() and said.get(card.id) != card.detail:
             said[card.id] = card.detail
-            terminal.err.print(
-                terminal.printable(f"[{task.card.title}] {task.card.detail}"), style="dim"
-            )
+            terminal.tell(f"[{card.title}] {card.detail}", style="dim")
 
     tasks.ask, tasks.on_change = ask, on_change
     runner.run(tasks.settled())
     ended = tasks.all()
     for task in ended:
-        terminal.out.print(
-            terminal.printable(f"\n{task.card.title}: {task.card.state}"), style="bold"
-        )
-        terminal.out.print(terminal.printable(task.reply or task.card.detail))
+        terminal.show(f"\n{task.card.title}: {task.card.state}", style="bold")
+        terminal.show(task.reply or task.card.detail)
         if offered := tasks.suggestion_of(task):
             review.review(runner, assistant, offered)
         runner.run(tasks.dismiss(task.card.id))

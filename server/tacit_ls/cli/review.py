@@ -9,12 +9,8 @@ from tacit_ls.errors import TacitError
 from tacit_ls.review.batches import Offered, ShownBatch
 from tacit_ls.review.suggestion import Influence, Shown, State
 
-_ANSWERS = {
-    "accept": ("y", "yes", "a", "accept"),
-    "reject": ("n", "no", "reject"),
-    "refine": ("r", "refine"),
-    "lesson": ("l", "lesson"),
-}
+_ACCEPT = ("y", "yes", "a", "accept")
+_REJECT = ("n", "no", "reject")
 _WITHOUT: dict[str, When] = {"t": "skip", "f": "exclude", "n": "mute"}
 
 
@@ -30,10 +26,7 @@ def show(shown: Shown) -> None:
 
 
 def report(before: Shown, after: Offered) -> None:
-    is_applied = after.state is State.ACCEPTED
-    terminal.err.print(
-        terminal.printable(f"Applied to {before.name}.") if is_applied else "Rejected."
-    )
+    terminal.tell(f"Applied to {before.name}." if after.state is State.ACCEPTED else "Rejected.")
     for warning in after.warnings:
         if warning not in before.warnings:
             terminal.warn(warning)
@@ -55,12 +48,12 @@ def _review_files(runner: asyncio.Runner, assistant: Assistant, batch: ShownBatc
     while (answer := terminal.ask(question)) is not None:
         word, _, rest = answer.partition(" ")
         try:
-            if answer.lower() in _ANSWERS["accept"]:
+            if answer.lower() in _ACCEPT:
                 runner.run(assistant.reviewing.accept(batch.id))
-                terminal.err.print(f"Applied to {files}.")
-            elif word.lower() in _ANSWERS["reject"]:
+                terminal.tell(f"Applied to {files}.")
+            elif word.lower() in _REJECT:
                 runner.run(assistant.reviewing.reject(batch.id, reason=rest.strip() or None))
-                terminal.err.print("Rejected.")
+                terminal.tell("Rejected.")
             elif answer.lower() in ("f", "file"):
                 return all(review(runner, assistant, each) for each in batch.pending)
             elif answer.lower() not in ("l", "later"):
@@ -73,41 +66,41 @@ def _review_files(runner: asyncio.Runner, assistant: Assistant, batch: ShownBatc
 
 
 def _review_one(runner: asyncio.Runner, assistant: Assistant, shown: Shown) -> bool:
-    while (
-        answer := terminal.ask(
-            f"Apply? [y]es, [n]o, [r]efine{', [l]esson' * bool(_rewrites(shown))}:"
-        )
-    ) is not None:
+    while (answer := terminal.ask(_question_about(shown))) is not None:
         word, _, rest = answer.partition(" ")
-        choice = next((name for name, words in _ANSWERS.items() if word.lower() in words), None)
-        if choice == "accept" and rest:
-            choice = None  # "y, but rename it" is not a yes.
-        if choice == "accept":
+        word, rest = word.lower(), rest.strip()
+        if word in _ACCEPT and not rest:  # "y but rename it" is not a yes.
             report(shown, runner.run(assistant.reviewing.accept(shown.id)))
             return True
-        if choice == "reject":
-            report(
-                shown,
-                runner.run(assistant.reviewing.reject(shown.id, reason=rest.strip() or None)),
-            )
+        if word in _REJECT:
+            report(shown, runner.run(assistant.reviewing.reject(shown.id, reason=rest or None)))
             return True
-        if choice == "lesson" and _rewrites(shown):
+        if word in ("l", "lesson") and _rewrites(shown):
             shown = _without_lessons(runner, assistant, shown)
             show(shown)
-        elif choice != "refine":
+        elif word not in ("r", "refine"):
             terminal.warn(
                 "Answer y, n or r. After n you may add the reason, and after r the change."
             )
-        elif instruction := rest.strip() or terminal.ask("What should be different?"):
-            try:
-                with terminal.waiting() as listener:
-                    shown = runner.run(
-                        assistant.edits.refine(shown.id, instruction, listener)
-                    ).suggestion
-            except TacitError as error:
-                terminal.fail(f"{error.message} The suggestion below still stands.")
+        elif instruction := rest or terminal.ask("What should be different?"):
+            shown = _refined(runner, assistant, shown, instruction)
             show(shown)
     return False
+
+
+def _question_about(shown: Shown) -> str:
+    if _rewrites(shown):
+        return "Apply? [y]es, [n]o, [r]efine, [l]esson:"
+    return "Apply? [y]es, [n]o, [r]efine:"
+
+
+def _refined(runner: asyncio.Runner, assistant: Assistant, shown: Shown, instruction: str) -> Shown:
+    try:
+        with terminal.waiting() as listener:
+            return runner.run(assistant.edits.refine(shown.id, instruction, listener)).suggestion
+    except TacitError as error:
+        terminal.fail(f"{error.message} The suggestion below still stands.")
+        return shown
 
 
 def _rewrites(shown: Shown) -> list[Influence]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tacit_ls.learning.progress import Period
     from tacit_ls.learning.uptake import Uptake
 
-_BAR = 16
+_BAR_WIDTH = 16
 _MOST_ROWS = 26
 
 
@@ -24,19 +24,19 @@ def show_stats(*, as_json: bool) -> None:
         periods, uptakes = lessons.progress(), lessons.library.uptakes()
         comparison = lessons.comparison()
     if as_json:
-        rates = (
-            {"acceptance": each.acceptance, "correction_size": each.correction_size}
-            for each in periods
-        )
-        rows = [asdict(each) | more for each, more in zip(periods, rates, strict=True)]
-        completions = [asdict(each) | {"quiet": each.is_quiet} for each in uptakes]
-        split = comparison and _split_shape(comparison)
-        print(
-            json.dumps({"periods": rows, "completions": completions, "split": split}, default=str)
-        )
+        shape = {
+            "periods": [
+                asdict(each)
+                | {"acceptance": each.acceptance, "correction_size": each.correction_size}
+                for each in periods
+            ],
+            "completions": [asdict(each) | {"quiet": each.is_quiet} for each in uptakes],
+            "split": _split_shape(comparison) if comparison else None,
+        }
+        print(json.dumps(shape, default=str))
         return
     if not periods and not uptakes:
-        terminal.err.print("Nothing has been suggested in this repository yet.")
+        terminal.tell("Nothing has been suggested in this repository yet.")
     if periods:
         _print_periods(periods[-_MOST_ROWS:])
     if uptakes:
@@ -95,7 +95,7 @@ def _print_split(comparison: "Comparison") -> None:
         )
         table.add_row("difference", "", "", f"{points} points", f"{least} to {most}")
     terminal.out.print(table)
-    terminal.out.print(_verdict(comparison))
+    terminal.show(_verdict(comparison))
 
 
 def _verdict(comparison: "Comparison") -> str:
@@ -106,12 +106,12 @@ def _verdict(comparison: "Comparison") -> str:
         is_few = min(comparison.new.decided, comparison.old.decided) < LEAST_DECIDED
         why = f"each arm needs {LEAST_DECIDED} decisions" if is_few else "the interval includes 0"
         return f"It is too early to tell: {why}."
+    if split.is_over:
+        return f"You accept more from {winner}."
     step = "`tacit train split 1`" if winner == split.new else "`tacit train rollback`"
-    return f"You accept more from {winner}." + f" {step} gives it every request." * (
-        not split.is_over
-    )
+    return f"You accept more from {winner}. {step} gives it every request."
 
 
 def _bar(fraction: float) -> str:
     block = "█" if terminal.out.encoding.startswith("utf") else "#"
-    return (block * round(fraction * _BAR)).ljust(_BAR)
+    return (block * round(fraction * _BAR_WIDTH)).ljust(_BAR_WIDTH)

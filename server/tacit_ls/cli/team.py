@@ -1,5 +1,6 @@
 """`tacit team`. Each command imports what it needs, so that `--help` is quick."""
 
+import asyncio
 import json
 from datetime import datetime
 from pathlib import Path
@@ -8,16 +9,15 @@ from typing import Annotated, Any
 import typer
 
 from tacit_ls.cli import terminal
-from tacit_ls.cli.flags import Yes
-from tacit_ls.cli.serve import team_database
-from tacit_ls.cli.terminal import counted, printable
+from tacit_ls.cli.flags import AsJson, Yes
+from tacit_ls.cli.team_server import team_database
+from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 
 app = typer.Typer(help="The team's lessons, and the team server's store.", no_args_is_help=True)
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="From `tacit team lessons`.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print them as JSON.")]
 _ON_THE_SERVER = "On the server's machine"
 
 
@@ -38,7 +38,7 @@ def lessons(
     for each in found:
         _print(each)
     if not found:
-        terminal.err.print("There are none. `tacit lessons share ID --team` proposes one.")
+        terminal.tell("There are none. `tacit lessons share ID --team` proposes one.")
 
 
 @app.command()
@@ -48,11 +48,8 @@ def show(id: Id) -> None:
     _print(lesson)
     for vote in lesson["votes"]:
         for each in vote["evidence"]:
-            terminal.out.print(printable(f"\n{vote['user']}, in {each['path']}"), style="bold")
-            sides = (("-", each["before"]), ("+", each["after"]))
-            terminal.show_diff(
-                "".join(f"{sign} {line}\n" for sign, text in sides for line in text.split("\n"))
-            )
+            terminal.show(f"\n{vote['user']}, in {each['path']}", style="bold")
+            terminal.show_correction(each["before"], each["after"])
 
 
 @app.command()
@@ -93,7 +90,7 @@ def audit(
         return
     for each in found:
         time = f"{datetime.fromtimestamp(each.time):%Y-%m-%d %H:%M:%S}"
-        terminal.out.print(printable(f"{time}  {each.user or '-'}  {each.action}  {each.subject}"))
+        terminal.show(f"{time}  {each.user or '-'}  {each.action}  {each.subject}")
 
 
 @app.command(rich_help_panel=_ON_THE_SERVER)
@@ -102,7 +99,7 @@ def erase(name: Annotated[str, typer.Argument(help="A user's.")], yes: Yes = Fal
     from tacit_ls.memory.team import erasing
 
     with team_database() as database:
-        if yes or terminal.confirm(f"Erase {printable(name)}? It cannot be undone."):
+        if yes or terminal.confirm(f"Erase {name}? It cannot be undone."):
             erasing.erase(database, name, None)
             print("Erased. Backups that you made earlier still hold this user.")
 
@@ -137,8 +134,6 @@ def _path_of(id: str) -> str:
 
 
 def _ask(method: str, path: str, **query: str | int | None) -> Any:
-    import asyncio
-
     from tacit_ls.model.team import TeamServer
     from tacit_ls.settings.sources import load_settings
 
@@ -176,6 +171,6 @@ def _print(lesson: dict[str, Any]) -> None:
             for each in lesson["conflicts"]
         ),
     ]
-    terminal.out.print(printable(f"{lesson['id']}  {lesson['text']}"), style="bold")
+    terminal.show(f"{lesson['id']}  {lesson['text']}", style="bold")
     for line in lines:
-        terminal.out.print(printable(f"    {line}"), style="dim")
+        terminal.show(f"    {line}", style="dim")

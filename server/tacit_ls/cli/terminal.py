@@ -11,7 +11,7 @@ from rich.text import Text
 
 from tacit_ls.errors import TacitError
 from tacit_ls.listener import Answer, Listener, Question, Step
-from tacit_ls.text.printable import printable as printable
+from tacit_ls.text.printable import printable
 
 # Code and model text are shown as they are, and never read as Rich's markup.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -23,7 +23,17 @@ _ANSWERS = {"y": Answer.ONCE, "yes": Answer.ONCE, "a": Answer.ALWAYS, "always": 
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def show(text: str, style: str = "") -> None:
+    """A result. It may quote a model, a file or a server, so its control characters are escaped."""
+    out.print(printable(text), style=style)
+
+
+def tell(text: str, style: str = "") -> None:
+    """Like `show`, for what is not a result."""
+    err.print(printable(text), style=style)
 
 
 def fail(message: str) -> None:
@@ -36,17 +46,22 @@ def warn(message: str) -> None:
 
 def show_diff(diff: str) -> None:
     for line in printable(diff).removesuffix("\n").split("\n"):
-        out.print(
-            line, style=next((s for mark, s in _DIFF_STYLES.items() if line.startswith(mark)), "")
-        )
+        styles = (style for mark, style in _DIFF_STYLES.items() if line.startswith(mark))
+        out.print(line, style=next(styles, ""))
+
+
+def show_correction(before: str, after: str) -> None:
+    lines = [f"- {line}" for line in before.split("\n")]
+    lines += [f"+ {line}" for line in after.split("\n")]
+    show_diff("\n".join(lines))
 
 
 def ask(question: str) -> str | None:
     """None when there is no more input."""
-    err.print(question, end=" ", style="bold")
-    answer = sys.stdin.readline() if sys.stdin else ""
-    if not sys.stdin or not sys.stdin.isatty() or not answer:
-        err.print()
+    err.print(printable(question), end=" ", style="bold")
+    answer = sys.stdin.readline()
+    if not (answer and sys.stdin.isatty()):
+        err.print()  # No Enter was echoed.
     return answer.strip() if answer else None
 
 
@@ -57,9 +72,9 @@ def confirm(question: str) -> bool:
     return answer.lower() in ("y", "yes")
 
 
-async def _ask_in_time(question: str) -> str | None:
+async def _ask_without_blocking(question: str) -> str | None:
     """Other tasks go on meanwhile, and Ctrl+C leaves nothing waiting for the next line."""
-    if not sys.stdin or not sys.stdin.isatty():
+    if not sys.stdin.isatty():
         return ask(question)
     from prompt_toolkit import PromptSession
     from prompt_toolkit.input.typeahead import clear_typeahead
@@ -81,17 +96,18 @@ async def _ask_in_time(question: str) -> str | None:
 
 async def approve(question: Question) -> Answer:
     err.print(Text.assemble(("? ", "bold yellow"), printable(question.text)))
-    prompt = f"Allow? [y]es, {'[a]lways here, ' * question.may_last}[N]o:"
-    answer = _ANSWERS.get((await _ask_in_time(prompt) or "").lower(), Answer.DENY)
+    choices = "[y]es, [a]lways here, [N]o" if question.may_last else "[y]es, [N]o"
+    typed = await _ask_without_blocking(f"Allow? {choices}:") or ""
+    answer = _ANSWERS.get(typed.lower(), Answer.DENY)
     return answer if answer in question.choices else Answer.DENY
 
 
 def _show_step(step: Step) -> None:
     if step.state == "running":
-        err.print(printable(f"- {step.title}"), style="cyan")
+        tell(f"- {step.title}", style="cyan")
     elif step.state == "failed":
         last = step.detail.strip().split("\n")[-_FAILURE_LINES:]
-        err.print(printable("\n".join(f"  {each}" for each in last)), style="dim")
+        tell("\n".join(f"  {each}" for each in last), style="dim")
 
 
 @contextmanager
@@ -106,8 +122,8 @@ def waiting(*, streams: bool = False) -> Iterator[Listener]:
     bar = Progress(
         *columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False
     )
-    task, written = bar.add_task("Starting", total=None), ""
-    last_step = ""
+    task = bar.add_task("Starting", total=None)
+    last_step, written = "", ""
 
     def on_progress(message: str, fraction: float | None) -> None:
         nonlocal task, last_step
@@ -124,7 +140,8 @@ def waiting(*, streams: bool = False) -> Iterator[Listener]:
             bar.live.stop()
             out.print(printable(text), end="")
         else:
-            bar.update(task, description=f"Writing line {written.count(chr(10)) + 1}")
+            line = written.count("\n") + 1
+            bar.update(task, description=f"Writing line {line}")
 
     def on_step(step: Step) -> None:
         bar.live.stop()

@@ -72,7 +72,8 @@ def export(
     from tacit_ls.training.data.dataset import Recipe, as_lines
     from tacit_ls.training.data.exporting import write_dataset
 
-    commits = commits or _COMMITS * from_git
+    if commits is None:
+        commits = _COMMITS if from_git else 0
     recipe = Recipe(history, commits, add or (), min_quality, max_tokens, held_out)
     dataset = _with_a_trainer(lambda trainer: trainer.export(format, recipe))
     if out:
@@ -117,7 +118,8 @@ def run(
 
     if resume and restart:
         raise TacitError("bad_request", "Give either --resume or --restart.")
-    commits = commits or _COMMITS * from_git
+    if commits is None:
+        commits = _COMMITS if from_git else 0
     recipe = Recipe(history, commits, add or (), min_quality, max_tokens, held_out)
     method = Method(
         epochs=epochs, steps=steps, learning_rate=learning_rate, qlora=qlora, gpus=gpus, seed=seed
@@ -158,9 +160,9 @@ def _account_for(dataset: "Dataset", out: Path | None) -> None:
     said = counted(len(dataset.rows), "row")
     if out and dataset.rows:
         said += f" in {out}: {len(dataset.train)} to train on, and {len(dataset.test)} held out"
-    terminal.err.print(terminal.printable(f"{said}. {dataset.dropped.total()} dropped."))
+    terminal.tell(f"{said}. {dataset.dropped.total()} dropped.")
     for drop, count in dataset.dropped.most_common():
-        terminal.err.print(f"{count:6} {drop}")
+        terminal.tell(f"{count:6} {drop}")
     if not dataset.rows and not dataset.dropped:
         terminal.warn("Nothing has been suggested in this repository yet. --from-git adds commits.")
 
@@ -171,8 +173,6 @@ def _show(adapter: "Adapter") -> None:
         "refused": "is kept aside, and does not answer.",
         "untried": f"is kept aside, for `tacit train gate {adapter.name} --suites PATH`.",
     }
-    terminal.out.print(
-        terminal.printable(f"{adapter.name} {said[adapter.state]} {adapter.reason}".strip())
-    )
+    terminal.show(f"{adapter.name} {said[adapter.state]} {adapter.reason}".strip())
     if adapter.state == "refused":
         raise typer.Exit(3)

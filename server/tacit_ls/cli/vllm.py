@@ -11,6 +11,7 @@ from pathlib import Path
 from tacit_ls.cli import terminal
 from tacit_ls.errors import TacitError
 from tacit_ls.extras import how_to_add
+from tacit_ls.settings.files import variable
 
 REFERENCE_MODEL = "Qwen/Qwen2.5-Coder-32B-Instruct-AWQ"
 
@@ -40,15 +41,30 @@ _LOADS_ADAPTERS = {"VLLM_ALLOW_RUNTIME_LORA_UPDATING": "True"}
 
 def command_for(arguments: Sequence[str], *, adapters: bool = False) -> list[str]:
     """A flag that the user gives replaces ours."""
-    has_model = bool(arguments) and not arguments[0].startswith("-")
-    model, theirs = (arguments[0], arguments[1:]) if has_model else (REFERENCE_MODEL, arguments)
+    model, theirs = _split_off_the_model(arguments)
     given = {each.partition("=")[0].replace("_", "-").replace("--no-", "--") for each in theirs}
-    flags = _FLAGS | (_REFERENCE_FLAGS if model == REFERENCE_MODEL else {})
-    flags |= _ADAPTER_FLAGS if adapters else {}
-    ours = [
-        word for flag, value in flags.items() if flag not in given for word in (flag, value) if word
-    ]
+    flags = dict(_FLAGS)
+    if model == REFERENCE_MODEL:
+        flags |= _REFERENCE_FLAGS
+    if adapters:
+        flags |= _ADAPTER_FLAGS
+    ours = []
+    for flag, value in flags.items():
+        if flag not in given:
+            ours += [flag] if value is None else [flag, value]
     return ["vllm", "serve", model, *ours, *theirs]
+
+
+def _split_off_the_model(arguments: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """It comes first, or as `--model`, which is how `tacit setup` and vLLM's image take it."""
+    if arguments and not arguments[0].startswith("-"):
+        return arguments[0], arguments[1:]
+    for at, word in enumerate(arguments):
+        if word.startswith("--model="):
+            return word.removeprefix("--model="), [*arguments[:at], *arguments[at + 1 :]]
+        if word == "--model" and at + 1 < len(arguments):
+            return arguments[at + 1], [*arguments[:at], *arguments[at + 2 :]]
+    return REFERENCE_MODEL, arguments
 
 
 def start(arguments: Sequence[str], *, print_only: bool, adapters: bool = False) -> None:
@@ -69,11 +85,12 @@ def start(arguments: Sequence[str], *, print_only: bool, adapters: bool = False)
         )
     # vLLM reports usage to its makers unless told not to. A key stays out of the process list.
     environment = {"VLLM_NO_USAGE_STATS": "1", **os.environ, **variables}
-    if key := os.environ.get("TACIT_API_KEY", "").strip():
+    if key := variable("TACIT_API_KEY"):
         environment.setdefault("VLLM_API_KEY", key)
+    model = command[2]
+    size = " (19 GB)" if model == REFERENCE_MODEL else ""
     terminal.warn(
-        f"Starting vLLM with {command[2]}, which it downloads from Hugging Face if need be"
-        f"{' (19 GB)' * (command[2] == REFERENCE_MODEL)}. "
+        f"Starting vLLM with {model}, which it downloads from Hugging Face if need be{size}. "
         "When it is up, give `tacit setup` its address."
     )
     os.execve(program, command, environment)
@@ -85,8 +102,8 @@ def _guard_loading(command: Sequence[str], *, may_refuse: bool) -> None:
     hosts = [value for flag, value in pairwise(words) if flag == "--host"]
     if all(host in ("127.0.0.1", "localhost", "::1") for host in hosts):
         return
-    keys = (os.environ.get(name, "").strip() for name in ("TACIT_API_KEY", "VLLM_API_KEY"))
-    if may_refuse and not any(keys) and "--api-key" not in words:
+    has_key = variable("TACIT_API_KEY") or variable("VLLM_API_KEY") or "--api-key" in words
+    if may_refuse and not has_key:
         raise TacitError(
             "open_port",
             f"With --adapters on {hosts[-1]}, anyone on the network could load weights into vLLM. "

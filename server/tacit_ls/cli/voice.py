@@ -20,6 +20,7 @@ from tacit_ls.settings.sources import load_settings
 
 # At 48 kHz, four minutes are within a server's usual 25 MB.
 _MOST_MINUTES = 4
+_SAMPLE_BYTES = 2
 # The first piece plays while the next is made, so a long reply starts as soon as a short one.
 _PIECE_CHARACTERS = 300
 
@@ -32,7 +33,7 @@ def talking(runner: asyncio.Runner, root: Path) -> Iterator["Talk"]:
         talk = Talk(runner, client, _sound_library(), Mask(settings.secrets))
         with terminal.waiting():
             runner.run(client.check())
-        terminal.err.print("Press Enter on an empty line to talk, or type as usual.", style="dim")
+        terminal.tell("Press Enter on an empty line to talk, or type as usual.", style="dim")
         yield talk
     finally:
         runner.run(client.close())
@@ -51,7 +52,7 @@ class Talk:
         if not words:
             terminal.warn("No words were heard. Check that the microphone is on, and try again.")
             return ""
-        terminal.err.print(terminal.printable(f"You said: {words}"))
+        terminal.tell(f"You said: {words}")
         return words
 
     def speak(self, reply: str) -> None:
@@ -79,7 +80,8 @@ class Talk:
         self._sound.wait()
 
     def _record(self) -> bytes | None:
-        samples, most, recording = bytearray(), _MOST_MINUTES * 60 * self._rate * 2, BytesIO()
+        samples, recording = bytearray(), BytesIO()
+        most = _MOST_MINUTES * 60 * self._rate * _SAMPLE_BYTES
 
         def keep(block: bytes, *_: object) -> None:
             samples.extend(bytes(block)[: most - len(samples)])
@@ -90,7 +92,7 @@ class Talk:
         if len(samples) == most:
             terminal.warn(f"Only the first {_MOST_MINUTES} minutes were kept.")
         with wave.open(recording, "wb") as file:
-            file.setparams((1, 2, self._rate, 0, "NONE", ""))
+            file.setparams((1, _SAMPLE_BYTES, self._rate, 0, "NONE", ""))
             file.writeframes(samples)
         return recording.getvalue() if samples else None
 
@@ -112,10 +114,12 @@ def spoken_pieces(reply: str) -> list[str]:
 
     pieces = []
     for block in MarkdownIt().enable("table").parse(reply):
-        prose = "".join(
-            each.content if each.type in ("text", "code_inline") else " " * ("break" in each.type)
-            for each in block.children or ()
-        )
+        prose = ""
+        for token in block.children or ():
+            if token.type in ("text", "code_inline"):
+                prose += token.content
+            elif token.type in ("softbreak", "hardbreak"):
+                prose += " "
         prose = re.sub(r"\w+://\S+", "a link", prose).replace("_", " ")
         for sentence in re.split(r"(?<=[.!?])\s+", prose):
             pieces += textwrap.wrap(sentence, _PIECE_CHARACTERS)

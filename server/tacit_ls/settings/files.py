@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,25 @@ from tacit_ls.text.document import LINE_BREAK
 from tacit_ls.text.encoding import NOT_TEXT, decode
 from tacit_ls.text.toml import parse_toml
 
-_LARGEST = 1_000_000
+_MOST_BYTES = 1_000_000
 
 
 def canonical(name: str) -> str:
+    """`modelUrl`, `model-url` and `TACIT_MODEL_URL` are all `model_url`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name.strip()).lower().removeprefix("tacit_")
 
 
 def variable(name: str) -> str:
-    """Windows' `set` and Docker's `--env-file` keep the quotes around a value."""
+    """Its value, without the quotes that Windows' `set` and Docker's `--env-file` keep."""
     return re.sub(r"""\A(["'])([^"']*)\1\Z""", r"\2", os.environ.get(name, "").strip())
 
 
+def variable_names(settings: Iterable[str]) -> dict[str, str]:
+    return {name: f"TACIT_{name.upper()}" for name in settings}
+
+
 def require_inside(file: Path, root: Path) -> None:
-    """For a file of the repository's, which may be a link or lie below one."""
+    """Refuses a repository's file if a link leads it out of the repository, or into `.git`."""
     real, top = Path(os.path.realpath(file)), os.path.realpath(root)
     if not real.is_relative_to(top) or ".git" in map(str.lower, real.relative_to(top).parts):
         message = f"{file} is not used: a link leads out of the repository. Put a copy there."
@@ -41,8 +47,8 @@ def read_toml(file: Path) -> dict[str, Any]:
 def text_of(file: Path) -> str:
     if not file.is_file():
         return ""
-    if file.stat().st_size > _LARGEST:
-        raise ValueError(f"it is over {_LARGEST // 10**6} MB")
+    if file.stat().st_size > _MOST_BYTES:
+        raise ValueError(f"it is over {_MOST_BYTES // 10**6} MB")
     if (decoded := decode(file.read_bytes())) is None:
         raise ValueError(NOT_TEXT)
     return LINE_BREAK.sub("\n", decoded[0])

@@ -44,6 +44,7 @@ def load_key(home: Home, url: str) -> str | None:
 
 @lru_cache(maxsize=8)
 def _from_keychain(account: str, _saved_at: int) -> str | None:
+    """`_saved_at` is only for the cache, which must miss once `tacit setup` has run again."""
     import keyring
 
     return keyring.get_password(_SERVICE, account)

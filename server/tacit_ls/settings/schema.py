@@ -15,6 +15,10 @@ CompletionMode = Literal["off", "manual", "auto"]
 FamilyName = Literal["qwen", "starcoder", "deepseek", "codellama", "codestral"]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
+# A shorter value, such as a header's "true", would be masked all over the user's code.
+_SHORTEST_SECRET = 8
+_SWITCH_WORDS = {"true": "auto", "on": "auto", "1": "auto", "false": "off", "0": "off"}
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True, protected_namespaces=())
@@ -131,7 +135,8 @@ class Settings(BaseModel):
     def secrets(self) -> list[str]:
         """Our own credentials, which the user's code may hold too."""
         values = [self.api_key, self.completions_api_key, self.team_api_key, *self.headers.values()]
-        return [text for value in values if value and len(text := value.get_secret_value()) >= 8]
+        texts = [value.get_secret_value() for value in values if value]
+        return [text for text in texts if len(text) >= _SHORTEST_SECRET]
 
     @property
     def is_in_a_team(self) -> bool:
@@ -162,9 +167,7 @@ class Settings(BaseModel):
     @classmethod
     def _as_a_switch_too(cls, mode: object) -> object:
         word = str(mode).strip().lower()
-        return {"true": "auto", "on": "auto", "1": "auto", "false": "off", "0": "off"}.get(
-            word, word
-        )
+        return _SWITCH_WORDS.get(word, word)
 
     @field_validator("completions_off", mode="before")
     @classmethod
@@ -179,10 +182,11 @@ class Settings(BaseModel):
     )
     @classmethod
     def _from_a_line(cls, items: object, about: ValidationInfo) -> object:
+        if not isinstance(items, str):
+            return items
         # What follows a `;` in a command must not become an allowed command of its own.
         between = r"[,\n]" if about.field_name == "allowed_commands" else r"[,;\n]"
-        listed = re.split(between, items) if isinstance(items, str) else None
-        return items if listed is None else [each.strip() for each in listed if each.strip()]
+        return [each.strip() for each in re.split(between, items) if each.strip()]
 
     @field_validator("headers", mode="before")
     @classmethod
@@ -213,8 +217,8 @@ class Settings(BaseModel):
 HARMLESS = frozenset({"syntax_errors", "completions", "completions_off"})
 
 
-def with_less(settings: Settings, asked: Settings) -> Settings:
-    """No more completions than either allows."""
+def with_fewer_completions(settings: Settings, asked: Settings) -> Settings:
+    """`settings`, with no more completions than `asked` allows."""
     mode = min(settings.completions, asked.completions, key=get_args(CompletionMode).index)
     languages = settings.completions_off | asked.completions_off
     return settings.model_copy(update={"completions": mode, "completions_off": languages})

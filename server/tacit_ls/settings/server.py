@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
-from tacit_ls.settings.files import canonical, read_toml, variable
+from tacit_ls.settings.files import canonical, read_toml, variable, variable_names
 from tacit_ls.settings.schema import Seconds, Settings
 from tacit_ls.settings.url import normalise_url
 
@@ -89,7 +89,7 @@ class ServerSettings(BaseModel):
 
 def load_server_settings(home: Home) -> ServerSettings:
     """From the environment, and then `server.toml`."""
-    variables = {name: f"TACIT_{name.upper()}" for name in ServerSettings.model_fields}
+    variables = variable_names(ServerSettings.model_fields)
     if "," in variable("TACIT_MODEL_URL") and not variable("TACIT_UPSTREAMS"):
         variables["upstreams"] = "TACIT_MODEL_URL"
     given = {name: value for name, each in variables.items() if (value := variable(each))}
@@ -98,20 +98,20 @@ def load_server_settings(home: Home) -> ServerSettings:
         return ServerSettings.model_validate(saved | given)
     except ValidationError as invalid:
         error = invalid.errors()[0]  # pydantic's own text quotes the value, which may be a secret.
-        first, name = str(error["loc"][0]), ".".join(map(str, error["loc"][:3]))
-        reason = (
-            error["msg"]
-            .removeprefix("Value error, ")
-            .replace("items after validation", "characters")
-        )
-        if error["type"] == "extra_forbidden":
-            close = get_close_matches(
-                str(error["loc"][-1]).lower(), [*variables, *Tier.model_fields], 1, 0.4
-            )
-            reason = "there is no such setting" + "".join(
-                f" (did you mean `{each}`?)" for each in close
-            )
-        if first in Settings.model_fields:
-            reason = "it belongs in config.toml, or the environment"
-        origin = variables[first] if first in given else home.server_file
-        raise TacitError("bad_settings", f"`{name}` in {origin} is not valid: {reason}.") from None
+        path = [str(part) for part in error["loc"]]
+        origin = variables[path[0]] if path[0] in given else home.server_file
+        reason = _reason(path, error["type"], error["msg"])
+        message = f"`{'.'.join(path[:3])}` in {origin} is not valid: {reason}."
+        raise TacitError("bad_settings", message) from None
+
+
+def _reason(path: list[str], kind: str, said: str) -> str:
+    """`kind` and `said` are pydantic's type and message for the value at `path`."""
+    if path[0] in Settings.model_fields:
+        return "it belongs in config.toml, or the environment"
+    if kind != "extra_forbidden":
+        return said.removeprefix("Value error, ").replace("items after validation", "characters")
+    known = [*ServerSettings.model_fields, *Tier.model_fields]
+    if close := get_close_matches(path[-1].lower(), known, n=1, cutoff=0.4):
+        return f"there is no such setting (did you mean `{close[0]}`?)"
+    return "there is no such setting"

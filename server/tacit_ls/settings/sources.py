@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -18,14 +19,18 @@ from tacit_ls.settings.files import (
     require_inside,
     text_of,
     variable,
+    variable_names,
 )
 from tacit_ls.settings.keys import load_key
-from tacit_ls.settings.schema import HARMLESS, Settings, with_less
+from tacit_ls.settings.schema import HARMLESS, Settings, with_fewer_completions
 from tacit_ls.settings.server import ServerSettings
 
 # An untrusted source can only turn these down, wherever it stands in the order.
 _ONLY_LESS = ("completions", "completions_off")
+# TACIT_HOME, and the variables that Tacit itself gives to hooks and MCP servers.
 _NOT_SETTINGS = ("home", "event", "extension", "workspace")
+SAVED_KEY = "`tacit setup`"
+"""The origin of a key that comes from the keychain or the keys file."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,10 @@ def load_settings(
     """`first` outrank the environment. `forgetting` are read as if the user's file lacked them."""
     warnings = [*misnamed(home.settings_file), *_mistyped_variables()]
     saved = read_toml(home.settings_file)
-    saved = {name: value for name, value in saved.items() if canonical(name) not in forgetting}
+    _remove(saved, forgetting)
     sources = [*first, *_environment(), Source(str(home.settings_file), saved)]
-    sources += _the_repositorys(root, warnings) if root else []
+    if root:
+        sources += _from_repository(root, warnings)
 
     values: dict[str, object] = {}
     origins: dict[str, str] = {}
@@ -72,11 +78,12 @@ def load_settings(
         values["ca_bundle"] = home.config / os.path.expanduser(settings.ca_bundle)  # noqa: PTH111
         settings = _validate(values, origins)
     if settings.model_url and not settings.api_key and (key := load_key(home, settings.model_url)):
-        values["api_key"], origins["api_key"] = key, "`tacit setup`"
+        values["api_key"], origins["api_key"] = key, SAVED_KEY
         settings = _validate(values, origins)
     for origin, name, value in limits:
-        if (less := with_less(settings, Settings.model_validate({name: value}))) != settings:
-            settings, origins[name] = less, origin
+        limited = with_fewer_completions(settings, Settings.model_validate({name: value}))
+        if limited != settings:
+            settings, origins[name] = limited, origin
     return Loaded(settings, origins, tuple(warnings))
 
 
@@ -86,14 +93,24 @@ def save_settings(home: Home, changes: Mapping[str, str | None]) -> None:
 
     read_toml(home.settings_file)
     document = tomlkit.parse(text_of(home.settings_file))
-    for written in [name for name in document if canonical(name) in changes]:
-        if written not in changes or changes[written] is None:
-            del document[written]
-    document.update({name: value for name, value in changes.items() if value is not None})
+    values = {name: value for name, value in changes.items() if value is not None}
+    _remove(document, changes, but=values)  # A line that is only updated keeps its comment.
+    document.update(values)
     write_private(home.settings_file, tomlkit.dumps(document))
 
 
-def _the_repositorys(root: Path, warnings: list[str]) -> list[Source]:
+def _remove(
+    table: MutableMapping[str, Any], names: Collection[str], but: Collection[str] = ()
+) -> None:
+    """Removes settings in any spelling, also from `[tacit]`. `but` are exact keys to leave."""
+    for written in list(table):
+        if canonical(written) == "tacit" and isinstance(table[written], MutableMapping):
+            _remove(table[written], names)
+        elif canonical(written) in names and written not in but:
+            del table[written]
+
+
+def _from_repository(root: Path, warnings: list[str]) -> list[Source]:
     file = root / ".tacit" / "config.toml"
     try:
         require_inside(file, root)
@@ -105,7 +122,7 @@ def _the_repositorys(root: Path, warnings: list[str]) -> list[Source]:
 
 
 def _environment() -> list[Source]:
-    variables = {name: f"TACIT_{name.upper()}" for name in Settings.model_fields}
+    variables = variable_names(Settings.model_fields)
     return [Source(each, {name: variable(each)}) for name, each in variables.items()]
 
 
@@ -113,32 +130,42 @@ def _mistyped_variables() -> Iterator[str]:
     """Only near misses: Kubernetes, for one, sets TACIT_SERVICE_HOST by itself."""
     known = [*Settings.model_fields, *ServerSettings.model_fields, *_NOT_SETTINGS]
     for written in os.environ:
+        if not written.lower().startswith("tacit_"):
+            continue
         name = written.lower().removeprefix("tacit_")
         is_right = name in known and written.isupper()
-        if written.lower() != name and not is_right and (close := _nearest(name, known, 0.7)):
+        if not is_right and (close := _nearest(name, known, 0.7)):
             yield f"There is no variable {written}. Did you mean TACIT_{close.upper()}?"
 
 
 def _nearest(name: str, known: Collection[str], cutoff: float) -> str | None:
-    """`url` is more like `model_url` than its letters say."""
+    """The likeliest known name. An ending counts most: `url` and `endpoint` give `model_url`."""
     ending = re.sub(r"^(?:(?:api_)?base_url|api_base|server_url|endpoint)$", "url", name)
     close = get_close_matches(name, known, n=1, cutoff=cutoff)
     longer = [each for each in known if each.endswith(f"_{ending}") and name not in known]
     return next(iter(longer or close), None)
 
 
+def _hint(unknown: str) -> str:
+    if unknown in ServerSettings.model_fields:
+        return "It belongs in server.toml."
+    if close := _nearest(unknown, Settings.model_fields, 0.5):
+        return f"Did you mean `{close}`?"
+    return "docs/settings.md lists them."
+
+
 def _usable(source: Source, warnings: list[str]) -> Iterator[tuple[str, object]]:
+    """The settings that this source may set. Each of the others adds a warning."""
     for written, value in source.values.items():
-        name, value = canonical(written), value.strip() if isinstance(value, str) else value
+        name = canonical(written)
+        if isinstance(value, str):
+            value = value.strip()
         if value is None or value == "":
             continue
         if name == "tacit" and isinstance(value, dict):
             yield from _usable(Source(source.name, value, source.trusted), warnings)
         elif name not in Settings.model_fields:
-            close = _nearest(name, Settings.model_fields, 0.5)
-            hint = f"Did you mean `{close}`?" if close else "docs/settings.md lists them."
-            hint = "It belongs in server.toml." if name in ServerSettings.model_fields else hint
-            warnings.append(f"{source.name}: there is no setting `{written}`. {hint}")
+            warnings.append(f"{source.name}: there is no setting `{written}`. {_hint(name)}")
         elif source.trusted:
             yield name, value
         elif name == "learn" and str(value).lower() in ("false", "no", "off", "0"):

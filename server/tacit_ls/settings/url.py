@@ -18,15 +18,24 @@ def normalise_url(pasted: str) -> str:
         raise ValueError(f"its host or port is not valid: {_EXAMPLE}") from None
     if not host or re.search(r"\s", text) or parts.scheme not in ("", "http", "https"):
         raise ValueError(f"it is not an http or https address: {_EXAMPLE}")
-    is_public_name = "." in host and not _is_address(host) and not host.endswith((".local", ".lan"))
-    secure = port == 443 or (port is None and is_public_name and not is_loopback(text))
-    path = re.sub(r"/+", "/", parts.path).rstrip("/")
-    path = re.sub(r"(?i)/(?:chat/completions|completions|models)$", "", path)
+    scheme = parts.scheme or _likely_scheme(host, port)
+    return urlunsplit((scheme, parts.netloc, _base_path(parts.path), parts.query, ""))
+
+
+def _likely_scheme(host: str, port: int | None) -> str:
+    if port is not None:
+        return "https" if port == 443 else "http"
+    if _is_address(host) or is_loopback(host) or host.endswith((".local", ".lan")):
+        return "http"
+    return "https" if "." in host else "http"
+
+
+def _base_path(path: str) -> str:
+    """Without the name of a route, and with `/v1` unless it has a version already."""
+    path = re.sub(r"/+", "/", path).rstrip("/")
+    path = re.sub(r"(?i)/(?:chat/completions|completions|embeddings|models)$", "", path)
     path = re.sub(r"/V1$", "/v1", path)
-    if not re.search(r"/v\d+\w*(?:/|$)", path):
-        path += "/v1"
-    scheme = parts.scheme or ("https" if secure else "http")
-    return urlunsplit((scheme, parts.netloc, path, parts.query, ""))
+    return path if re.search(r"/v\d+\w*(?:/|$)", path) else f"{path}/v1"
 
 
 def is_loopback(url: str) -> bool:

@@ -4,10 +4,9 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from tacit_ls.assistant.health.finding import Finding
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home, make_private_folder
 from tacit_ls.memory.damage import damaged_folder, is_damaged
@@ -15,13 +14,6 @@ from tacit_ls.memory.store import Store
 from tacit_ls.workspace.repository import Repository
 
 _TRIAL_BYTES = 200_000
-
-
-@dataclass(frozen=True)
-class Finding:
-    level: Literal["ok", "note", "problem"]
-    topic: str
-    text: str
 
 
 def examine_memory(home: Home, repository: Repository) -> Iterator[Finding]:
@@ -49,7 +41,8 @@ def examine_caches(home: Home) -> Iterator[Finding]:
         for file in filter(is_damaged, sorted(folder.glob("*.db"))):
             text = f"{file} is damaged. Tacit sets it aside and makes it again when it is needed."
             yield Finding("note", "Caches", text)
-        if any((kept := damaged_folder(folder)).glob("*")):
+        kept = damaged_folder(folder)
+        if any(kept.glob("*")):
             text = f"{kept} holds caches that were damaged and replaced. You may delete it."
             yield Finding("note", "Caches", text)
 
