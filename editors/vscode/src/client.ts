@@ -8,7 +8,7 @@ import {
   RevealOutputChannelOn,
   State,
 } from "vscode-languageclient/node";
-import { SCHEMES } from "./protocol";
+import { SCHEMES } from "./places";
 
 export type Client = LanguageClient;
 

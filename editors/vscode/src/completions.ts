@@ -1,9 +1,10 @@
 /** The switches for completions, and their item in the status bar. The server makes the text. */
 
 import * as vscode from "vscode";
-import { asPlainText, Failure } from "./failure";
-import { codeEditor } from "./protocol";
+import { Failure } from "./failure";
+import { codeEditor } from "./places";
 import type { Server } from "./server";
+import { asPlainText } from "./text";
 
 interface Switches {
   enabled: boolean;
@@ -95,7 +96,8 @@ export class Completions implements vscode.Disposable {
     const whyOff = this.whyOff();
     const isOnlyHere = status.mode !== "off" && this.isOffHere();
     const state = isOnlyHere ? `off for ${currentLanguage() ?? ""}` : status.mode;
-    const icon = whyOff ? "circle-slash" : status.reason ? "warning" : "sparkle";
+    const iconWhenOn = status.reason ? "warning" : "sparkle";
+    const icon = whyOff ? "circle-slash" : iconWhenOn;
     this.item.text = `$(${icon}) Completions${state === "auto" ? "" : ` ${state}`}`;
     this.item.command = `tacit.toggleCompletions${isOnlyHere ? "ForLanguage" : ""}`;
     const lines = whyOff

@@ -8,16 +8,8 @@ import { Completions } from "./completions";
 import { Failure, showFailure } from "./failure";
 import { Installation } from "./installation";
 import { LessonsView } from "./lessons/view";
-import {
-  type ChatResult,
-  codeEditor,
-  type EditRequest,
-  here,
-  type Lesson,
-  type Suggestion,
-  type Task,
-  type Where,
-} from "./protocol";
+import { codeEditor, here } from "./places";
+import type { ChatResult, EditRequest, Lesson, Suggestion, Task, Where } from "./protocol";
 import { Repeats } from "./repeats";
 import { Changes } from "./review/changes";
 import { InlineChat } from "./review/inline";
@@ -36,7 +28,8 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Tacit", { log: true });
   const installation = new Installation(context, log);
-  const server = (running = new Server(installation, log));
+  const server = new Server(installation, log);
+  running = server;
   const setup = new Setup(installation, server, log);
   const panels = new Panels();
   const reviews = new Reviews(server, panels);
@@ -45,7 +38,6 @@ export function activate(context: vscode.ExtensionContext): void {
   const changes = new Changes(server, reviews);
   const tasks = new TasksView(server, changes);
   const chat = new ChatView(context, server, reviews, changes, tasks);
-
   const lessons = new LessonsView(server);
   const completions = new Completions(server);
   const repeats = new Repeats(server);
@@ -95,9 +87,9 @@ export function activate(context: vscode.ExtensionContext): void {
         void server.restart();
     }),
     // `tacit setup` may have run in a terminal, or the model server come up.
-    vscode.window.onDidChangeWindowState(
-      ({ focused }) => focused && server.problem && server.refresh(),
-    ),
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused && server.problem) void server.refresh();
+    }),
     server.onDidChange(() => {
       void vscode.commands.executeCommand("setContext", "tacit.installed", !!server.status);
       void vscode.commands.executeCommand("setContext", "tacit.ready", !!server.status?.window);
@@ -114,11 +106,9 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     log,
   );
-  void server
-    .restart()
-    .then(
-      () => server.problem && showFailure(new Failure(server.problem.code, server.problem.message)),
-    );
+  void server.restart().then(async () => {
+    if (server.problem) await showFailure(new Failure(server.problem.code, server.problem.message));
+  });
 }
 
 export async function deactivate(): Promise<void> {

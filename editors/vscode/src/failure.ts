@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Problem } from "./protocol";
+import { asPlainText } from "./text";
 
 export class Failure extends Error implements Problem {
   constructor(
@@ -17,6 +18,8 @@ export interface Remedy {
   title: string;
   command: string;
 }
+
+const REQUEST_CANCELLED = -32800;
 
 const setUp = (summary: string) => ({ summary, title: "Set Up Model", command: "tacit.setUp" });
 
@@ -41,14 +44,9 @@ export function remedyFor(problem: Problem): Remedy | undefined {
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   const { code, data } = error as { code?: number; data?: { code?: string } };
-  const isCancelled = code === -32800 || error instanceof vscode.CancellationError;
+  const isCancelled = code === REQUEST_CANCELLED || error instanceof vscode.CancellationError;
   const message = error instanceof Error ? error.message : String(error);
   return new Failure(isCancelled ? "cancelled" : (data?.code ?? "unknown"), message);
-}
-
-/** Notifications turn `[text](command:...)` into a link, and a message may quote the model. */
-export function asPlainText(message: string): string {
-  return message.replaceAll("](", "] (");
 }
 
 export async function showFailure(error: unknown): Promise<void> {
@@ -56,7 +54,7 @@ export async function showFailure(error: unknown): Promise<void> {
   if (failure.code === "cancelled") return;
   const remedy = remedyFor(failure);
   const message = `Tacit: ${asPlainText(failure.message)}`;
-  if (await vscode.window.showErrorMessage(message, ...(remedy ? [remedy.title] : []))) {
-    await vscode.commands.executeCommand(remedy?.command ?? "tacit.showLog");
-  }
+  if (!remedy) await vscode.window.showErrorMessage(message);
+  else if (await vscode.window.showErrorMessage(message, remedy.title))
+    await vscode.commands.executeCommand(remedy.command);
 }

@@ -2,14 +2,41 @@
 
 import { createHash } from "node:crypto";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { Failure } from "./failure";
-import { EXE, findOnPath, isExecutable, run, type RunOptions } from "./programs";
+import {
+  EXE,
+  findAt,
+  findOnPath,
+  IS_WINDOWS,
+  isExecutable,
+  run,
+  type RunOptions,
+} from "./programs";
 
-const PYTHONS = ["python3", "python", "python3.13", "python3.12", "python3.11", "python3.14", "py"];
+const PYTHONS = [
+  "python3",
+  "python",
+  "python3.13",
+  "python3.12",
+  "python3.11",
+  "python3.14",
+  "python3.15",
+  "py",
+];
 const IS_USABLE = "import sys, ensurepip; sys.exit(sys.version_info < (3, 11))";
+const PIP_INSTALL = [
+  "-I",
+  "-m",
+  "pip",
+  "install",
+  "--no-input",
+  // Compiling every module is most of an install's time. Python compiles those that are used.
+  "--no-compile",
+  // Its notice of a newer pip would be the last line of stderr, in place of the error.
+  "--disable-pip-version-check",
+];
 const UV_GUIDE = "https://docs.astral.sh/uv/getting-started/installation/";
 
 interface Installed {
@@ -34,8 +61,8 @@ export class Installation {
     const chosen = vscode.workspace.getConfiguration("tacit").get("path", "").trim();
     this.log.info(`The setting tacit.path is ${chosen || "empty"}.`);
     if (chosen) {
-      const file = chosen.replace(/^~(?=[\\/])/, homedir());
-      if (path.isAbsolute(file) && (await isExecutable(file))) return file;
+      const file = await findAt(chosen);
+      if (file) return file;
       throw new Failure(
         "bad_path",
         `The setting tacit.path must be a program's full path, and ${chosen} is not.`,
@@ -62,8 +89,8 @@ export class Installation {
         const onLine = (line: string) => {
           this.log.info(line);
           const [, name] = /^Collecting ([\w.-]+)/.exec(line) ?? [];
-          if (name ?? line.startsWith("Installing"))
-            progress.report({ message: name ?? "unpacking" });
+          if (name) progress.report({ message: name });
+          else if (line.startsWith("Installing")) progress.report({ message: "unpacking" });
         };
         return this.installWheel(embedded, { onLine, cancel });
       }),
@@ -80,12 +107,12 @@ export class Installation {
   }
 
   private async installWheel(embedded: boolean, options: RunOptions): Promise<void> {
-    const [wheel, before] = [await this.wheel(), await this.installed()];
+    const wheel = await this.wheel();
+    const before = await this.installed();
     if (!before) await this.createEnvironment(options);
     const record: Installed = { wheel: wheel.hash, embedded: embedded || !!before?.embedded };
-    // Compiling every module is most of an install's time. Python compiles those that are used.
-    const install = ["-I", "-m", "pip", "install", "--no-input", "--no-compile"];
-    const pip = (...args: string[]) => run(this.program("python"), [...install, ...args], options);
+    const pip = (...args: string[]) =>
+      run(this.program("python"), [...PIP_INSTALL, ...args], options);
     // Always by path: a package of this name in a registry would be a stranger's.
     await pip(record.embedded ? `${wheel.file}[local]` : wheel.file);
     // pip keeps an installed wheel of the same version, even if its content differs.
@@ -159,6 +186,6 @@ export class Installation {
   }
 
   private program(name: string): string {
-    return path.join(this.environment, EXE ? "Scripts" : "bin", name + EXE);
+    return path.join(this.environment, IS_WINDOWS ? "Scripts" : "bin", name + EXE);
   }
 }

@@ -1,9 +1,5 @@
 /** The shapes of the server's commands. docs/lsp.md describes them. */
 
-import * as vscode from "vscode";
-import type { SlashCommand } from "./chat/messages";
-import { Failure } from "./failure";
-
 export interface LspRange {
   start: { line: number; character: number };
   end: { line: number; character: number };
@@ -96,6 +92,27 @@ export interface ChatResult {
   sources: { label: string }[];
 }
 
+export interface Step {
+  number: number;
+  title: string;
+  state: "running" | "done" | "failed";
+  detail: string;
+}
+
+export interface Question {
+  id: string;
+  text: string;
+  choices: string[];
+  task?: string;
+  /** That task's title. */
+  about?: string;
+}
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+}
+
 export interface NextEdit {
   title: string | null;
   places: number;
@@ -123,62 +140,4 @@ export interface Status {
   problem: Problem | null;
   completions: CompletionStatus;
   commands?: SlashCommand[];
-}
-
-export const CELL = "vscode-notebook-cell";
-export const SCHEMES = ["file", "untitled", CELL];
-
-export function toRange({ start, end }: LspRange): vscode.Range {
-  return new vscode.Range(start.line, start.character, end.line, end.character);
-}
-
-export function fromRange({ start, end }: vscode.Range): LspRange {
-  return {
-    start: { line: start.line, character: start.character },
-    end: { line: end.line, character: end.character },
-  };
-}
-
-/** The selection, with the problems that touch it. */
-export function whereIs(editor: vscode.TextEditor): Where {
-  const { document, selection } = editor;
-  const lines = new vscode.Range(selection.start.line, 0, selection.end.line, Infinity);
-  const diagnostics = vscode.languages
-    .getDiagnostics(document.uri)
-    .filter((each) => each.severity <= vscode.DiagnosticSeverity.Warning)
-    .filter((each) => each.range.intersection(lines))
-    .map(({ message, range, source }) => ({ message, range: fromRange(range), source }));
-  return { uri: document.uri.toString(), range: fromRange(selection), diagnostics };
-}
-
-export function codeEditor(): vscode.TextEditor | undefined {
-  const editor = vscode.window.activeTextEditor;
-  return editor && SCHEMES.includes(editor.document.uri.scheme) ? editor : undefined;
-}
-
-export function currentFolder(): vscode.Uri | undefined {
-  const uri = codeEditor()?.document.uri;
-  return (
-    (uri && vscode.workspace.getWorkspaceFolder(uri)) ??
-    vscode.workspace.workspaceFolders?.[0]
-  )?.uri;
-}
-
-export function oneLine(text: string): string {
-  return text.replace(/\s*\n\s*/g, " ");
-}
-
-/** `$(name)` would be drawn as an icon. */
-export function plainLabel(text: string): string {
-  return oneLine(text).replaceAll("$(", "$\u200b(");
-}
-
-export function nameOf(uri: vscode.Uri): string {
-  return vscode.workspace.asRelativePath(uri, false);
-}
-
-export function here(): Where {
-  const editor = codeEditor();
-  if (!editor) throw new Failure("no_file", "Open a file, and put the cursor in the code.");
-  return whereIs(editor);
 }

@@ -1,9 +1,10 @@
 /** Next edits: the key that goes to the next place and makes the change, and a count of them. */
 
 import * as vscode from "vscode";
-import { asPlainText } from "./failure";
-import { here, type LspRange, type NextEdit, type Where } from "./protocol";
+import { here } from "./places";
+import type { LspRange, NextEdit, Where } from "./protocol";
 import type { Server } from "./server";
+import { asPlainText } from "./text";
 
 interface Repeated {
   applied: number;

@@ -2,11 +2,10 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Question, Step } from "./chat/messages";
 import type { Client } from "./client";
 import { asFailure, Failure, remedyFor } from "./failure";
 import type { Installation } from "./installation";
-import type { ManyFiles, NextEdit, Problem, Status, Suggestion } from "./protocol";
+import type { ManyFiles, NextEdit, Problem, Question, Status, Step, Suggestion } from "./protocol";
 
 export interface Watching {
   onText?: (text: string) => void;
@@ -64,17 +63,16 @@ export class Server implements vscode.Disposable {
     const token = randomUUID();
     if (watching) {
       this.watching.set(token, watching);
-      this.setBusy(1);
+      this.countBusy(1);
     }
     let progress: vscode.Disposable | undefined;
     try {
       await this.started;
       const client = this.client;
-      if (!client?.isRunning())
-        throw new Failure(
-          this.problem?.code ?? STOPPED.code,
-          this.problem?.message ?? STOPPED.message,
-        );
+      if (!client?.isRunning()) {
+        const { code, message } = this.problem ?? STOPPED;
+        throw new Failure(code, message);
+      }
       progress = client.onProgress<{ message?: string; percentage?: number }>(
         {} as never,
         token,
@@ -91,7 +89,7 @@ export class Server implements vscode.Disposable {
     } finally {
       progress?.dispose();
       if (this.watching.delete(token)) {
-        this.setBusy(-1);
+        this.countBusy(-1);
         void this.refresh();
       }
     }
@@ -122,7 +120,7 @@ export class Server implements vscode.Disposable {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    this.lose();
+    this.announceStop();
     await client?.dispose().catch(() => undefined);
   }
 
@@ -147,7 +145,7 @@ export class Server implements vscode.Disposable {
       if (isRunning) {
         void client.start().then(() => Promise.all([this.pushSettings(), this.refresh()]));
       } else {
-        this.lose();
+        this.announceStop();
         this.show(undefined, STOPPED);
       }
     });
@@ -159,9 +157,10 @@ export class Server implements vscode.Disposable {
     });
     client.onNotification("tacit/question", (question: Question) => {
       this.questions = this.questions.filter((each) => each.id !== question.id);
-      if (question.choices.length) this.questions.push(question);
+      const isOpen = question.choices.length > 0; // It comes again without them when it is over.
+      if (isOpen) this.questions.push(question);
       this.changed.fire();
-      if (question.choices.length) this.asked.fire(question);
+      if (isOpen) this.asked.fire(question);
     });
     client.onNotification("tacit/suggestion", (suggestion: Suggestion | ManyFiles) => {
       this.suggested.fire(suggestion);
@@ -180,18 +179,20 @@ export class Server implements vscode.Disposable {
     await client.start();
   }
 
-  private lose(): void {
+  /** Its questions and its suggestions go with the server. */
+  private announceStop(): void {
     this.questions = [];
     this.stopped.fire();
   }
 
-  private setBusy(change: number): void {
+  private countBusy(change: number): void {
     this.busy += change;
     this.changed.fire();
   }
 
   private show(status: Status | undefined, problem: Problem | undefined): void {
-    [this.status, this.problem] = [status, problem];
+    this.status = status;
+    this.problem = problem;
     this.changed.fire();
   }
 }

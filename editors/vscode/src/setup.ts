@@ -1,10 +1,11 @@
 /** Choosing a model. The address and key go through `tacit setup`, and into no VS Code setting. */
 
 import * as vscode from "vscode";
-import { asFailure, asPlainText } from "./failure";
+import { asFailure } from "./failure";
 import type { Installation } from "./installation";
 import { run } from "./programs";
 import type { Server } from "./server";
+import { asPlainText } from "./text";
 
 const OWN = {
   label: "My own model server",

@@ -1,6 +1,6 @@
 /** The box that a message is typed in, with its list of commands and mentions. */
 
-import type { SlashCommand } from "../src/chat/messages";
+import type { SlashCommand } from "../src/protocol";
 import { button, element, post, sending } from "./dom";
 
 const MENTIONS: Record<string, string> = {
@@ -42,7 +42,8 @@ box.addEventListener("keydown", (event) => {
 });
 
 export function setBusy(isBusy: boolean): void {
-  [send.hidden, stop.hidden] = [isBusy, !isBusy];
+  send.hidden = isBusy;
+  stop.hidden = !isBusy;
 }
 
 export function setSetting(modelName: string, place: string, commands: SlashCommand[]): void {
@@ -52,7 +53,9 @@ export function setSetting(modelName: string, place: string, commands: SlashComm
   const isNew = named.some(([name]) => !(name in meanings));
   meanings = { ...Object.fromEntries(named), ...MENTIONS };
   if (isNew) suggest();
-  [model.textContent, about.textContent, selection.hidden] = [modelName, place, !place];
+  model.textContent = modelName;
+  about.textContent = place;
+  selection.hidden = !place;
 }
 
 export function insert(text: string): void {
@@ -89,7 +92,8 @@ function suggest(): void {
 }
 
 function showMatches(words: string[], index = 0): void {
-  [matches, chosen] = [words, index];
+  matches = words;
+  chosen = index;
   const items = words.map((word, at) => {
     const item = element("li", "", element("b", "", word), ` ${meanings[word] ?? ""}`);
     Object.assign(item, { role: "option", ariaSelected: String(at === index) });

@@ -9,15 +9,29 @@ import { appendText, showStep, showTurns, transcript } from "./transcript";
 document.body.append(transcript, composer);
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
-  if (data.type === "chat") {
-    showTurns(data.turns, data.isBusy);
-    setBusy(data.isBusy);
-  } else if (data.type === "text") appendText(data.text);
-  else if (data.type === "step") showStep(data.step);
-  else if (data.type === "questions") showQuestions(data.questions);
-  else if (data.type === "revealQuestions") revealQuestions();
-  else if (data.type === "setting") setSetting(data.model, data.about, data.commands);
-  else insert(data.text);
+  switch (data.type) {
+    case "chat":
+      showTurns(data.turns, data.isBusy);
+      setBusy(data.isBusy);
+      break;
+    case "text":
+      appendText(data.text);
+      break;
+    case "step":
+      showStep(data.step);
+      break;
+    case "questions":
+      showQuestions(data.questions);
+      break;
+    case "revealQuestions":
+      revealQuestions();
+      break;
+    case "setting":
+      setSetting(data.model, data.about, data.commands);
+      break;
+    case "insert":
+      insert(data.text);
+  }
 });
 window.addEventListener("focus", () => {
   if (document.activeElement === document.body)

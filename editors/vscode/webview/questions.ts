@@ -1,6 +1,6 @@
-/** What the agent asks leave to do, in full. Nothing here ever takes the focus. */
+/** What the agent asks permission for, in full. Nothing here ever takes the focus. */
 
-import type { Question } from "../src/chat/messages";
+import type { Question } from "../src/protocol";
 import { button, element, sending } from "./dom";
 
 /** So that a click meant for one question cannot land on the next. */

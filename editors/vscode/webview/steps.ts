@@ -1,6 +1,6 @@
 /** The agent's steps. All that a tool returned is someone else's text, and stays text. */
 
-import type { Step } from "../src/chat/messages";
+import type { Step } from "../src/protocol";
 import { element } from "./dom";
 
 const MARKS = { running: "\u2026", done: "\u2713", failed: "\u2715" };

@@ -1,6 +1,7 @@
 /** The turns of a chat. */
 
-import type { BlockAction, Step, Turn } from "../src/chat/messages";
+import type { BlockAction, Turn } from "../src/chat/messages";
+import type { Step } from "../src/protocol";
 import { button, element, sending } from "./dom";
 import { drawFiles } from "./files";
 import { renderMarkdown } from "./markdown";
@@ -18,7 +19,7 @@ const WELCOME =
 
 const NEAR_THE_END = 40;
 /** Asking these again would do them twice. */
-const DEEDS = /^\/(task|rollback)\b/;
+const NOT_TO_RETRY = /^\/(task|rollback)\b/;
 
 const sections = element("div", "");
 export const transcript = element("main", "transcript", sections, questions);
@@ -71,7 +72,8 @@ export function showStep(step: Step): void {
     if (known) known.replaceWith(drawn);
     else {
       reply.into.before(drawWords(reply.text), drawn);
-      renderMarkdown(reply.into, (reply.text = ""));
+      reply.text = "";
+      renderMarkdown(reply.into, "");
     }
   });
 }
@@ -98,15 +100,15 @@ function drawTurn(turn: Turn, isLast: boolean, isStreaming: boolean): HTMLElemen
   if (turn.error) section.append(element("p", "note error", turn.error));
   if (isLast && !isStreaming) {
     const remedy = turn.remedy ? [button(turn.remedy, sending({ type: "remedy" }), "primary")] : [];
-    section.append(element("div", "row", ...remedy, ...secondThoughts(turn)));
+    section.append(element("div", "row", ...remedy, ...retryOrRollBack(turn)));
   }
   return section;
 }
 
-function secondThoughts({ message, steps, whole, error }: Turn): HTMLElement[] {
+function retryOrRollBack({ message, steps, whole, error }: Turn): HTMLElement[] {
   // After a turn that changed nothing, it would take back an earlier one.
   if (whole && steps.length) return [button("Roll Back", sending({ type: "rollBack" }))];
-  return !error && DEEDS.test(message) ? [] : [button("Retry", sending({ type: "retry" }))];
+  return !error && NOT_TO_RETRY.test(message) ? [] : [button("Retry", sending({ type: "retry" }))];
 }
 
 function addActions(block: HTMLPreElement): void {

@@ -2,7 +2,8 @@
 
 import * as vscode from "vscode";
 import { Failure } from "../failure";
-import { codeEditor, type Suggestion, whereIs } from "../protocol";
+import { codeEditor, whereIs } from "../places";
+import type { Suggestion } from "../protocol";
 import type { Reviews } from "../review/reviews";
 import type { Server } from "../server";
 import type { BlockAction } from "./messages";

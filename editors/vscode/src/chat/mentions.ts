@@ -1,7 +1,8 @@
 /** The mentions that only the editor can answer. The server reads `@path` and `@diff` itself. */
 
 import * as vscode from "vscode";
-import { type Attachment, fromRange, nameOf } from "../protocol";
+import { fromRange, nameOf } from "../places";
+import type { Attachment } from "../protocol";
 
 const MOST_FILES = 20;
 const MOST_PROBLEMS = 200;

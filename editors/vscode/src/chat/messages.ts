@@ -1,25 +1,6 @@
 /** What the chat's page and the extension say to each other. */
 
-export interface Step {
-  number: number;
-  title: string;
-  state: "running" | "done" | "failed";
-  detail: string;
-}
-
-export interface Question {
-  id: string;
-  text: string;
-  choices: string[];
-  task?: string;
-  /** That task's title. */
-  about?: string;
-}
-
-export interface SlashCommand {
-  name: string;
-  description: string;
-}
+import type { Question, SlashCommand, Step } from "../protocol";
 
 export interface ListedFile {
   id: string;

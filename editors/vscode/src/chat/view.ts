@@ -3,14 +3,8 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { asFailure, remedyFor, showFailure } from "../failure";
-import {
-  type ChatResult,
-  codeEditor,
-  currentFolder,
-  nameOf,
-  type Where,
-  whereIs,
-} from "../protocol";
+import { codeEditor, currentFolder, lastLineOf, nameOf, whereIs } from "../places";
+import type { ChatResult, Step, Where } from "../protocol";
 import type { Changes } from "../review/changes";
 import type { Reviews } from "../review/reviews";
 import type { Server } from "../server";
@@ -19,7 +13,13 @@ import type { TasksView } from "../tasks/view";
 import { useBlock } from "./blocks";
 import { type Chat, History, newChat } from "./history";
 import { attachmentsFor, pickFile, workspaceProblems } from "./mentions";
-import type { FromPage, Step, ToPage, Turn } from "./messages";
+import type { FromPage, ToPage, Turn } from "./messages";
+
+/** What the buttons below the last turn need. `remedy` is a command. */
+interface LastTurn {
+  where?: Where;
+  remedy?: string;
+}
 
 export class ChatView implements vscode.WebviewViewProvider {
   private readonly history: History;
@@ -31,7 +31,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   private view?: vscode.WebviewView;
   private isLoaded = false;
   private running?: vscode.CancellationTokenSource;
-  private last?: { where?: Where; remedy?: string };
+  private last?: LastTurn;
   /** For a page that is still loading. Without it, the page leaves the focus where it is. */
   private draft?: string;
 
@@ -78,7 +78,10 @@ export class ChatView implements vscode.WebviewViewProvider {
       <link rel="stylesheet" href="${file("chat.css")}"></head>
       <body><script nonce="${nonce}" src="${file("page.js")}"></script></body></html>`;
     webview.onDidReceiveMessage((message: FromPage) => this.receive(message).catch(showFailure));
-    view.onDidDispose(() => ([this.view, this.isLoaded] = [undefined, false]));
+    view.onDidDispose(() => {
+      this.view = undefined;
+      this.isLoaded = false;
+    });
   }
 
   /** Open the view with the keyboard in its box, adding `text` to what is typed there. */
@@ -92,8 +95,10 @@ export class ChatView implements vscode.WebviewViewProvider {
     if (!chat) return;
     this.running?.cancel();
     this.earlierTurns.set(this.chat.id, this.turns);
-    const turns = this.earlierTurns.get(chat.id) ?? turnsOf(chat);
-    [this.chat, this.turns, this.last, this.running] = [chat, turns, undefined, undefined];
+    this.chat = chat;
+    this.turns = this.earlierTurns.get(chat.id) ?? turnsOf(chat);
+    this.last = undefined;
+    this.running = undefined;
     this.listFiles();
     this.postChat();
     await Promise.all([this.history.save(chat), this.focus()]);
@@ -111,9 +116,11 @@ export class ChatView implements vscode.WebviewViewProvider {
 
   async send(message: string, where: Where | undefined): Promise<void> {
     this.running?.cancel();
-    const [chat, running] = [this.chat, new vscode.CancellationTokenSource()];
+    const chat = this.chat; // Another may be open by the time the reply comes.
+    const running = new vscode.CancellationTokenSource();
     const turn: Turn = { ...newTurn(message, ""), about: where && describe(where) };
-    const last: typeof this.last = (this.last = { where });
+    const last: LastTurn = { where };
+    this.last = last;
     this.running = running;
     this.turns.push(turn);
     this.postChat();
@@ -144,7 +151,8 @@ export class ChatView implements vscode.WebviewViewProvider {
       });
       const sources = result.sources.map((each) => each.label).join(", ");
       const shown = sources ? [`The model was shown ${sources}.`] : [];
-      [turn.reply, turn.notes] = [result.reply, [...result.warnings, ...shown]];
+      turn.reply = result.reply;
+      turn.notes = [...result.warnings, ...shown];
       chat.exchanges.push(result.redacted);
       await Promise.all([this.history.save(chat), this.offer(turn, result).catch(showFailure)]);
     } catch (error) {
@@ -152,7 +160,8 @@ export class ChatView implements vscode.WebviewViewProvider {
       const remedy = remedyFor(failure);
       turn.error = failure.code === "cancelled" ? "Stopped." : failure.message;
       for (const step of turn.steps) if (step.state === "running") step.state = "failed";
-      [turn.remedy, last.remedy] = [remedy?.title, remedy?.command];
+      turn.remedy = remedy?.title;
+      last.remedy = remedy?.command;
     } finally {
       if (this.running === running) this.running = undefined;
       this.postChat();
@@ -169,7 +178,8 @@ export class ChatView implements vscode.WebviewViewProvider {
         this.postedQuestions = "[]";
         this.postQuestions();
         if (this.draft !== undefined) this.post({ type: "insert", text: this.draft });
-        return (this.draft = undefined);
+        this.draft = undefined;
+        return undefined;
       case "send":
         return this.send(
           message.message,
@@ -202,8 +212,9 @@ export class ChatView implements vscode.WebviewViewProvider {
 
   private async offer(turn: Turn, { suggestion }: ChatResult): Promise<void> {
     if (!suggestion) return;
-    const isAgents = turn.steps.length || turn.message.startsWith("/rollback");
-    if (!isAgents && !("files" in suggestion)) return this.reviews.show(suggestion, "elsewhere");
+    const isFromTheAgent = turn.steps.length > 0 || turn.message.startsWith("/rollback");
+    if (!isFromTheAgent && !("files" in suggestion))
+      return this.reviews.show(suggestion, "elsewhere");
     turn.whole = suggestion.id;
     this.changes.add(suggestion);
     if (!("files" in suggestion)) await this.changes.review(turn.whole, undefined, "elsewhere");
@@ -283,6 +294,7 @@ function addStep(turn: Turn, step: Step): void {
 function describe({ uri, range }: Where): string {
   const name = nameOf(vscode.Uri.parse(uri)).split("/").at(-1) ?? "";
   if (!range) return name;
-  const [first, last] = [range.start.line + 1, range.end.line + Math.sign(range.end.character)];
+  const first = range.start.line + 1;
+  const last = lastLineOf(range) + 1;
   return `${name}:${String(first)}${last > first ? `-${String(last)}` : ""}`;
 }

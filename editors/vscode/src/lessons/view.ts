@@ -1,9 +1,10 @@
 /** The Lessons view: what Tacit has learned in this repository, and the evidence for it. */
 
 import * as vscode from "vscode";
-import { asPlainText } from "../failure";
-import { currentFolder, type Lesson, plainLabel } from "../protocol";
+import { currentFolder } from "../places";
+import type { Lesson } from "../protocol";
 import type { Server } from "../server";
+import { asPlainText, plainLabel } from "../text";
 
 interface Detail {
   text: string;

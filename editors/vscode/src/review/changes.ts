@@ -2,9 +2,10 @@
 
 import * as vscode from "vscode";
 import type { ListedFile } from "../chat/messages";
-import { type FileSuggestion, type ManyFiles, nameOf, type Suggestion, toRange } from "../protocol";
+import { nameOf, toRange } from "../places";
+import type { FileSuggestion, ManyFiles, Suggestion } from "../protocol";
 import type { Server } from "../server";
-import { linesOf } from "./display";
+import { linesOf } from "../text";
 import type { Arrival, Reviews } from "./reviews";
 import { keepingSaved } from "./saving";
 
@@ -104,7 +105,8 @@ function filesOf(suggestion: Suggestion | ManyFiles): FileSuggestion[] {
 }
 
 function listing({ id, name, kind, newUri, state, hunks, before }: FileSuggestion): ListedFile {
-  let [added, removed] = [0, 0];
+  let added = 0;
+  let removed = 0;
   for (const { range, newText } of hunks) {
     added += linesOf(newText).length;
     removed += range.end.line - range.start.line + Math.sign(range.end.character);
@@ -118,7 +120,8 @@ function listing({ id, name, kind, newUri, state, hunks, before }: FileSuggestio
 async function completeTexts(file: FileSuggestion): Promise<void> {
   if (file.before !== undefined || file.kind !== "edit") return;
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(file.target.uri));
-  let text = (file.before = document.getText());
+  let text = document.getText();
+  file.before = text;
   for (const { range, newText } of [...file.hunks].reverse()) {
     const { start, end } = toRange(range);
     text = text.slice(0, document.offsetAt(start)) + newText + text.slice(document.offsetAt(end));

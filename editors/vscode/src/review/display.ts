@@ -1,7 +1,9 @@
 /** A Suggestion drawn over its document. The document's text is not touched. */
 
 import * as vscode from "vscode";
-import { oneLine, type Suggestion, toRange } from "../protocol";
+import { toRange } from "../places";
+import type { Suggestion } from "../protocol";
+import { linesOf, oneLine } from "../text";
 import { fill, type Panel, type Panels } from "./panels";
 
 type Changes = readonly vscode.TextDocumentContentChangeEvent[];
@@ -35,7 +37,8 @@ export class Display implements vscode.Disposable {
     const count = suggestion.hunks.length;
     this.hunks = suggestion.hunks.map((hunk, index) => {
       const range = toRange(hunk.range);
-      const [old, added] = [linesOf(document.getText(range)), linesOf(hunk.newText)];
+      const old = linesOf(document.getText(range));
+      const added = linesOf(hunk.newText);
       const place = { line: range.start.line, removed: old.length };
       const label =
         count > 1 ? `Change ${String(index + 1)} of ${String(count)}` : "Suggested change";
@@ -103,8 +106,4 @@ export function followLine(line: number, changes: Changes): number {
     if (range.end.isBeforeOrEqual(new vscode.Position(line, 0))) line += growth;
   }
   return line;
-}
-
-export function linesOf(text: string): string[] {
-  return text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
 }

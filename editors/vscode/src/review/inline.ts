@@ -1,9 +1,11 @@
 /** Inline chat: a prompt at the code, the answer as it streams, and then the review. */
 
 import * as vscode from "vscode";
-import { asFailure, asPlainText, Failure, remedyFor } from "../failure";
-import { type EditRequest, here, type LspRange, type Suggestion } from "../protocol";
+import { asFailure, Failure, remedyFor } from "../failure";
+import { here, lastLineOf } from "../places";
+import type { EditRequest, Suggestion } from "../protocol";
 import type { Server } from "../server";
+import { asPlainText } from "../text";
 import { followLine } from "./display";
 import { fill, type Panel, type Panels } from "./panels";
 import { inInputBox, type Prompt } from "./prompt";
@@ -40,7 +42,7 @@ export class InlineChat {
       following.dispose();
       // A prompt that closed because the user went to another file must not bring them back.
       const isVisible = vscode.window.visibleTextEditors.some((each) => each.document === document);
-      if (instruction ?? isVisible) await reveal(document);
+      if (instruction || isVisible) await reveal(document);
       if (!instruction) return;
       request = { ...request, instruction };
     }
@@ -83,9 +85,9 @@ export class InlineChat {
       const message = `Tacit: ${asPlainText(failure.message)}`;
       if (!(await vscode.window.showErrorMessage(message, "Ask Again"))) return;
       const instruction = await inInputBox("What should change?", request.instruction);
+      if (!instruction) return;
       const isStale = !request.refine && document?.version !== version;
-      if (instruction)
-        await this.ask({ ...request, ...(isStale && here()), instruction }, document, line);
+      await this.ask({ ...request, ...(isStale ? here() : {}), instruction }, document, line);
     }
   }
 
@@ -110,7 +112,8 @@ export class InlineChat {
     this.running.get(request.uri)?.cancel();
     this.running.set(request.uri, running);
     let panel: Panel | undefined;
-    let [text, step] = ["", "Tacit"];
+    let text = "";
+    let step = "Tacit";
     let timer: NodeJS.Timeout | undefined;
     const redraw = () => {
       timer ??= setTimeout(() => {
@@ -149,10 +152,4 @@ function whereTheUserIs(): string {
     editor?.document.version,
     editor?.selection,
   ]);
-}
-
-function lastLineOf(range: LspRange | undefined): number {
-  if (!range) return 0;
-  const { start, end } = range;
-  return end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
 }

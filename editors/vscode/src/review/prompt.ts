@@ -1,7 +1,7 @@
 /** The box at the code that an instruction is typed in. */
 
 import * as vscode from "vscode";
-import { CELL } from "../protocol";
+import { CELL } from "../places";
 
 /** With no sign of the box by then, comments are switched off or another extension has the line. */
 const OPENING_MS = 2000;

@@ -2,18 +2,11 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { asFailure, asPlainText, Failure } from "../failure";
-import {
-  CELL,
-  type FileSuggestion,
-  type Influence,
-  nameOf,
-  oneLine,
-  SCHEMES,
-  type Suggestion,
-  toRange,
-} from "../protocol";
+import { asFailure, Failure } from "../failure";
+import { CELL, nameOf, SCHEMES, toRange } from "../places";
+import type { FileSuggestion, Influence, Suggestion } from "../protocol";
 import type { Server } from "../server";
+import { asPlainText, oneLine } from "../text";
 import { Display } from "./display";
 import type { Panel, Panels } from "./panels";
 import { isSideOf, PROPOSAL, Proposals, tabsOf } from "./proposals";
@@ -40,6 +33,7 @@ export interface Part {
   show: (id: string) => Promise<boolean>;
 }
 
+/** The user clicked to see it, is still waiting where they asked for it, or has gone on working. */
 export type Arrival = "clicked" | "waiting" | "elsewhere";
 
 const LENSES = [
@@ -123,9 +117,16 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     if (!isStale && !isTaken && (document || file.kind === "create"))
       return this.show(file, user, { ...part, file });
 
-    const review: Review = { suggestion: file, original: "", isPartlyDecided: false };
-    this.all.add(Object.assign(review, { part: { ...part, file }, isComparison: true }));
-    const [name, after] = [path.posix.basename(uri.path), file.after ?? file.target.newText];
+    const review: Review = {
+      suggestion: file,
+      original: "",
+      isPartlyDecided: false,
+      part: { ...part, file },
+      isComparison: true,
+    };
+    this.all.add(review);
+    const name = path.posix.basename(uri.path);
+    const after = file.after ?? file.target.newText;
     const title = `${name} (${deedOf(file)})`;
     review.proposal = await this.proposals.compare(file.id, name, title, file.before ?? "", after);
     await this.proposals.show(review.proposal, user === "elsewhere");
@@ -281,7 +282,8 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     if (after.state === "pending") return this.show(after, "clicked", part);
     await this.close(review);
     const isThere = after.state === "accepted" ? part?.file.kind !== "delete" : !!review.display;
-    if (!(await part?.next()) && isThere) {
+    const hasNext = await part?.next();
+    if (!hasNext && isThere) {
       const uri = vscode.Uri.parse(part?.file.newUri ?? target.uri);
       await reveal(await vscode.workspace.openTextDocument(uri));
     }
@@ -298,11 +300,14 @@ export class Reviews implements vscode.Disposable, vscode.CodeLensProvider {
     const uri = vscode.Uri.parse(review.suggestion.target.uri).toString();
     if (this.byUri.get(uri) === review) this.byUri.delete(uri);
     this.all.delete(review);
-    return (review.closing ??= (async () => {
-      review.display?.dispose();
-      if (review.proposal) await this.proposals.close(review.proposal);
-      this.update();
-    })());
+    review.closing ??= this.takeDown(review);
+    return review.closing;
+  }
+
+  private async takeDown({ display, proposal }: Review): Promise<void> {
+    display?.dispose();
+    if (proposal) await this.proposals.close(proposal);
+    this.update();
   }
 
   private update(): void {

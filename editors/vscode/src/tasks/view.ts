@@ -2,10 +2,12 @@
 
 import * as vscode from "vscode";
 import { type ListedFile, outcomeOf, titleOf } from "../chat/messages";
-import { asPlainText, Failure, showFailure } from "../failure";
-import { currentFolder, plainLabel, type Task } from "../protocol";
+import { Failure, showFailure } from "../failure";
+import { currentFolder } from "../places";
+import type { Task } from "../protocol";
 import type { Changes } from "../review/changes";
 import type { Server } from "../server";
+import { asPlainText, plainLabel } from "../text";
 
 type Row = Task | (ListedFile & { task: Task });
 
@@ -179,8 +181,10 @@ export class TasksView implements vscode.TreeDataProvider<Row>, vscode.Disposabl
 
   private redraw(): void {
     const rows = this.tasks.map((task) => ({ ...task, suggestion: this.filesOf(task) }));
-    const [before, now] = [this.drawn, (this.drawn = JSON.stringify(rows))];
-    if (before !== now) this.changed.fire();
+    const drawn = JSON.stringify(rows);
+    if (drawn === this.drawn) return;
+    this.drawn = drawn;
+    this.changed.fire();
   }
 
   private filesOf({ suggestion }: Task): ListedFile[] {
