@@ -28,7 +28,8 @@ _OUTSIDE_TYPES = """
 
 
 def missing():
-    return [name for name in ("java", "javac") if not shutil.which(name)] + ["LSP4J"] * (not JARS)
+    needs = {"java": shutil.which("java"), "javac": shutil.which("javac"), "LSP4J": JARS}
+    return [name for name, is_there in needs.items() if not is_there]
 
 
 def classpath(*folders):

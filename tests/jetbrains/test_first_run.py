@@ -21,7 +21,7 @@ def program(path, script):
 def carry_wheel(resources, release):
     """One that borrows this environment's packages, so that pip has nothing to download.
 
-    tests/real/test_installed.py installs the real one.
+    tests/release/test_package.py installs the real one.
     """
     about = "tacit_ls-1.0.dist-info"
     files = {
@@ -81,7 +81,7 @@ def test_the_settings_page_fixes_a_path_and_sets_up_a_model_without_showing_its_
     ide.click_status()
     assert "need a program's full path" in ide.read("settings")
 
-    ide.fill("settings", "Path", "~/bin/tacit")
+    ide.fill("settings", "Path", '"~/bin/tacit"')
     ide.fill("settings", "Address", f"127.0.0.1:{model.port}")
     ide.click("settings", "Test and Save")
     ide.until_shown("settings", "The server wants an API key")
@@ -99,4 +99,4 @@ def test_the_settings_page_fixes_a_path_and_sets_up_a_model_without_showing_its_
     assert f"setup --key-stdin -- 127.0.0.1:{model.port}" in commands.read_text()
     assert f"Starting {logged} lsp" in ide.log.read_text()
     assert model.key not in commands.read_text() + ide.log.read_text()
-    assert ide.preferences() == {"path": "~/bin/tacit", "paused": False}
+    assert ide.preferences() == {"path": '"~/bin/tacit"', "paused": False}

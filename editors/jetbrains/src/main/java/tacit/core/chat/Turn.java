@@ -51,8 +51,9 @@ final class Turn {
 
   /** Asking again must not do a thing twice. */
   boolean canBeRetried() {
-    return failure != null
-        || !canBeRolledBack() && !message.startsWith("/task") && !message.startsWith("/rollback");
+    boolean hasActed =
+        canBeRolledBack() || message.startsWith("/task") || message.startsWith("/rollback");
+    return failure != null || !hasActed;
   }
 
   boolean isOver() {

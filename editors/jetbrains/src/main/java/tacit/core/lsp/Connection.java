@@ -17,7 +17,7 @@ import tacit.core.Failure;
 
 /** One run of {@code tacit lsp}. The IDE's LSP client speaks to it, and our commands join in. */
 public final class Connection {
-  private static final List<String> LOOKS = List.of("tacit.status", "tacit.tasks");
+  private static final List<String> READ_ONLY = List.of("tacit.status", "tacit.tasks");
 
   private record Report(String message, Integer percentage) {}
 
@@ -111,6 +111,7 @@ public final class Connection {
     }
   }
 
+  /** True for a notification that is ours alone, and must not go on to LSP4IJ. */
   private boolean keeps(String method, Object params) {
     switch (method) {
       case "initialized" -> initialized.complete(null);
@@ -132,13 +133,17 @@ public final class Connection {
     return method.startsWith("tacit/");
   }
 
-  /** One that a command of ours brings about comes again as its answer, and a file in its whole. */
+  /**
+   * Passes on a suggestion that is over, or that will not come by another way. One that we asked for
+   * comes again as its command's answer, and one file of several comes again with the others.
+   */
   private void notice(Suggestion suggestion) {
     boolean mayBeOurs;
     synchronized (running) {
-      mayBeOurs = running.values().stream().anyMatch(each -> !LOOKS.contains(each.name()));
+      mayBeOurs = running.values().stream().anyMatch(each -> !READ_ONLY.contains(each.name()));
     }
-    if (!suggestion.isPending() || !mayBeOurs && suggestion.name() == null) {
+    boolean isOneOfMany = suggestion.name() != null;
+    if (!suggestion.isPending() || !(mayBeOurs || isOneOfMany)) {
       onUnasked.accept(suggestion);
     }
   }

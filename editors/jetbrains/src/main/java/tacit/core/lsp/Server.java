@@ -66,7 +66,8 @@ public final class Server {
     executable = null;
     launched = null;
     awaitConnection();
-    CompletableFuture<Path> search = finding = new Job(step -> {}).start(installation::find);
+    CompletableFuture<Path> search = new Job(step -> {}).start(installation::find);
+    finding = search;
     search.whenCompleteAsync((found, error) -> {
       if (search != finding) {
         return;

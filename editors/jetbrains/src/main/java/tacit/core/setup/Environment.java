@@ -15,8 +15,9 @@ import tacit.core.Failure;
 
 /** The plugin's private Python environment, into which it installs the wheel that it carries. */
 final class Environment {
-  private static final List<String> PYTHONS =
-      List.of("python3", "python", "python3.13", "python3.12", "python3.11", "python3.14", "py");
+  private static final List<String> PYTHONS = List.of(
+      "python3", "python", "python3.13", "python3.12", "python3.11", "python3.14", "python3.15",
+      "py");
   private static final String IS_USABLE =
       "import sys, ensurepip; sys.exit(sys.version_info < (3, 11))";
   private static final Pattern COLLECTING = Pattern.compile("Collecting ([\\w.-]+)");
@@ -133,6 +134,8 @@ final class Environment {
 
   private void pip(Job job, String... what) {
     var arguments = new ArrayList<>(List.of("-I", "-m", "pip", "install", "--no-input"));
+    // Compiling every module is most of an install's time. Python compiles those that are used.
+    arguments.add("--no-compile");
     // Its notice of a newer pip would be the last line of stderr, in place of the error.
     arguments.add("--disable-pip-version-check");
     arguments.addAll(List.of(what));

@@ -53,8 +53,7 @@ public final class Installation {
     String chosen = preferences().path();
     LOG.info("The path in Tacit's settings is " + (chosen.isEmpty() ? "empty" : chosen) + ".");
     if (!chosen.isEmpty()) {
-      String file = chosen.matches("~[\\\\/].*") ? Programs.HOME + chosen.substring(1) : chosen;
-      return Programs.executable(file).orElseThrow(() -> new Failure(
+      return Programs.at(chosen).orElseThrow(() -> new Failure(
           "bad_path", "Tacit's settings need a program's full path, and " + chosen + " is not."));
     }
     return environment.find(job).or(this::findOnPath).orElseThrow(() ->

@@ -12,6 +12,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -34,8 +35,22 @@ final class Programs {
     this.environment = environment;
   }
 
+  /** The program at a full path, as people write one: perhaps in quotes, with ~, or without .exe. */
+  static Optional<Path> at(String written) {
+    String file = unquoted(written);
+    if (file.matches("~[\\\\/].*")) {
+      file = HOME + file.substring(1);
+    }
+    return executable(file.toLowerCase(Locale.ROOT).endsWith(EXE) ? file : file + EXE);
+  }
+
+  /** Windows allows quotes around a folder in PATH, and its "Copy as path" adds them. */
+  private static String unquoted(String text) {
+    return text.replaceFirst("^\"(.*)\"$", "$1");
+  }
+
   /** Empty for a relative path, which would mean whatever folder the IDE was started in. */
-  static Optional<Path> executable(String first, String... more) {
+  private static Optional<Path> executable(String first, String... more) {
     try {
       return Optional.of(Path.of(first, more))
           .filter(Path::isAbsolute)
@@ -50,7 +65,7 @@ final class Programs {
     // An IDE started from a dock can lack the shell's PATH, and with it pipx's and Homebrew's.
     var usual = Stream.of(HOME + "/.local/bin", "/opt/homebrew/bin", "/usr/local/bin");
     return Stream.concat(Stream.of(onPath), usual)
-        .flatMap(folder -> executable(folder, name + EXE).stream())
+        .flatMap(folder -> executable(unquoted(folder), name + EXE).stream())
         .findFirst();
   }
 

@@ -19,6 +19,8 @@ import tacit.core.ui.Text;
 
 /** The settings page. The model goes through {@code tacit setup}, into no setting of the IDE. */
 public final class SettingsPanel {
+  private record Entered(String address, String model, String key) {}
+
   private final Installation installation;
   private final Server server;
   private final Notices notices;
@@ -34,8 +36,8 @@ public final class SettingsPanel {
   private final JButton useUv;
   private final List<JButton> starters;
   private final Column page = new Column(6);
-  /** The address, model and key that need no trying. */
-  private List<String> settled = List.of();
+  /** What is in use or was last tried, and so needs no trying. */
+  private Entered settled;
   private Job job;
 
   public SettingsPanel(Installation installation, Server server, Notices notices) {
@@ -107,9 +109,9 @@ public final class SettingsPanel {
     return new Preferences(path.getText().strip(), paused.isSelected());
   }
 
-  private List<String> entered() {
+  private Entered entered() {
     String secret = new String(key.getPassword()).strip();
-    return List.of(address.getText().strip(), model.getText().strip(), secret);
+    return new Entered(address.getText().strip(), model.getText().strip(), secret);
   }
 
   private boolean hasUntriedModel() {
@@ -117,13 +119,13 @@ public final class SettingsPanel {
   }
 
   private void connect() {
-    List<String> values = entered();
-    if (values.get(0).isEmpty()) {
+    Entered values = entered();
+    if (values.address().isEmpty()) {
       outcome.show(new Failure("bad_request", "Give the server's address, as in localhost:8000."));
       return;
     }
     settled = values;
-    run(started -> installation.connect(started, values.get(0), values.get(1), values.get(2)));
+    run(started -> installation.connect(started, values.address(), values.model(), values.key()));
   }
 
   /** Swing's own queue, since the IDE's waits until its Settings dialog has closed. */
