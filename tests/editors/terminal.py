@@ -13,6 +13,7 @@ REPOSITORY = Path(__file__).parents[2]
 PATH = os.pathsep.join(
     [str(Path(sys.executable).parent), os.environ["PATH"], str(REPOSITORY / ".tools/editors/bin")]
 )
+_XDG = ("CONFIG", "DATA", "STATE", "CACHE")
 
 
 def documented(language):
@@ -89,12 +90,17 @@ class Terminal:
         return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
 
 
-_XDG = ("CONFIG", "DATA", "STATE", "CACHE")
-
-
 class Modal(Terminal):
     def go_to(self, line):
         self.type(f"{line}G")
+
+    def add_line_at_top(self, text):
+        self.type("ggO")
+        self._write_and_leave(text)
+
+    def insert(self, text):
+        self.type("I")
+        self._write_and_leave(text)
 
     def undo(self):
         self.type("u")
@@ -107,6 +113,11 @@ class Modal(Terminal):
 
     def save_and_quit(self):
         self.type(":wq\r")
+
+    def _write_and_leave(self, text):
+        self.type(text)
+        self.shows(text)
+        self.leave_insert_mode()
 
 
 class Neovim(Modal):
@@ -128,18 +139,11 @@ class Neovim(Modal):
         self.shows("Allow once")
         self.type("1\r")
 
-    def add_line_at_top(self, text):
-        self._write_and_leave("ggO", text)
-
-    def insert(self, text):
-        self._write_and_leave("I", text)
-
-    def _write_and_leave(self, keys, text):
-        self.type(keys + text)
-        self.shows(text)
+    def leave_insert_mode(self):
+        """Not with Ctrl+C, which also throws away the keys that Neovim has not read yet."""
         self.shows("-- INSERT --")
         self.press("Escape")
-        self.until(lambda: "-- INSERT --" not in self.screen, "normal mode")
+        self.hides("-- INSERT --")
 
 
 class Helix(Modal):
@@ -167,14 +171,7 @@ class Helix(Modal):
         self.shows("Answer with a code action")
         self.choose("Tacit: Allow once")
 
-    def add_line_at_top(self, text):
-        self._write_and_leave("ggO", text)
-
-    def insert(self, text):
-        self._write_and_leave("I", text)
-
-    def _write_and_leave(self, keys, text):
-        self.type(keys + text)
+    def leave_insert_mode(self):
         self.shows(" INS ")
         self.press("Escape")
         self.shows(" NOR ")
@@ -186,9 +183,9 @@ class Emacs(Terminal):
     @classmethod
     def missing(cls):
         check = ["emacs", "--batch", "--eval", "(progn (package-initialize) (require 'eglot))"]
-        return super().missing() or ["eglot"] * bool(
-            subprocess.run(check, capture_output=True).returncode
-        )
+        if absent := super().missing():
+            return absent
+        return ["eglot"] if subprocess.run(check, capture_output=True).returncode else []
 
     def configure(self):
         # Compiling Emacs's own libraries in the background would take both cores for minutes.
@@ -205,8 +202,10 @@ class Emacs(Terminal):
     def choose(self, title):
         self.press("C-c", "a")
         self.shows("Pick an action")
-        for number, word in enumerate(title.split(" ")):
-            self.press(*["C-q", "Space"] * bool(number), word)
+        first, *others = title.split(" ")
+        self.press(first)
+        for word in others:
+            self.press("C-q", "Space", word)  # A bare space would ask for completion.
         self.press("Tab")
         self.shows("ole completion")
         self.press("Enter")

@@ -9,7 +9,9 @@ def test_ghost_text_is_shown_and_taken_with_tab(terminal, model, write, observat
     file = write("a.py", 'face = "😀é"\n')
     can_fill(model)
     for _ in range(20):
-        model.will_reply(lambda prompt: "upper()\nprint(face)" * ('".<|fim_suffix' in prompt))
+        model.will_reply(
+            lambda prompt: "upper()\nprint(face)" if '".<|fim_suffix' in prompt else ""
+        )
     terminal.start("a.py")
 
     terminal.type("A.")
@@ -18,7 +20,7 @@ def test_ghost_text_is_shown_and_taken_with_tab(terminal, model, write, observat
     terminal.until(
         lambda: [each["kind"] for each in observations()] == ["accepted"], "it to be taken"
     )
-    terminal.press("C-c")
+    terminal.leave_insert_mode()
     terminal.save()
 
     terminal.until(lambda: file.read_text() == 'face = "😀é".upper()\n', "the file to be saved")

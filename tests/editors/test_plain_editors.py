@@ -161,7 +161,8 @@ def test_neovims_command_and_lenses(terminal, model, file, recorded):
 
 
 def test_the_agent_asks_and_its_files_are_changed_together(terminal, model, write, file, project):
-    write("notes.tacit.md", "/agent tidy up\n"), write("old.txt", "old\n")
+    write("notes.tacit.md", "/agent tidy up\n")
+    write("old.txt", "old\n")
     model.will_call("run_command", command="sed -i s/HELLO/HI/ greet.py")
     model.will_call("write_file", path="src/made.py", content="made = 1\n")
     model.will_call("move_file", path="old.txt", to="was.txt")
