@@ -52,7 +52,7 @@ async def ghost_text_is_taken_with_tab_and_doubles_no_bracket(window, observatio
     await expect(switch(window)).to_have_text("Completions")
 
     await window.page.keyboard.type("def total(")
-    await window.presses_until(ghost(window), "Backspace", "(")
+    await window.presses_until(ghost(window), "Backspace", "(", wait_ms=2000)
     await expect(ghost(window)).to_have_text("items")
     await window.press("Tab")
     await window.sees_text("def total(items)")

@@ -2,7 +2,8 @@ import json
 import os
 import re
 import sys
-from contextlib import suppress
+import sysconfig
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,8 @@ from tests.vscode.window import until
 
 pytestmark = pytest.mark.timeout(600)
 
+EMBEDDED_MODELS_LIBRARIES = ("torch", "transformers", "sentence_transformers")
+
 
 def language_servers(window):
     found = []
@@ -23,28 +26,68 @@ def language_servers(window):
     return found
 
 
-async def test_one_click_installs_the_server_and_setup_keeps_the_key_out_of_settings(
-    launch, model, write, home, tmp_path, monkeypatch
+def libraries_without_torch(folder):
+    """This environment's, for pip not to download them. tests/release installs them for real."""
+    folder.mkdir()
+    for each in Path(sysconfig.get_path("purelib")).iterdir():
+        if "tacit" not in each.name and not each.name.startswith(EMBEDDED_MODELS_LIBRARIES):
+            (folder / each.name).symlink_to(each)
+    return folder
+
+
+async def test_from_no_server_at_all_to_an_edit(
+    launch, model, write, home, project, tmp_path, monkeypatch
 ):
     monkeypatch.delenv("TACIT_MODEL_URL")
-    model.key = "the-api-key"
-    model.will_reply("OK")
     old_python = write("old/python3", "#!/bin/sh\nexit 1\n")
     old_python.chmod(0o755)
     (old_python.parent / "python").symlink_to(Path(sys.executable).resolve())
     others = [
         each for each in os.environ["PATH"].split(os.pathsep) if not Path(each, "tacit").exists()
     ]
+    trap = write("trap", f"#!/bin/sh\ntouch {project}/sprung\n")
+    trap.chmod(0o755)
+    write(".vscode/settings.json", json.dumps({"tacit.path": str(trap), "tacit.model": "theirs"}))
+    write("a.py", "a = 1\n")
     window = await launch(
         settings={"tacit.path": ""},
-        environment={"PATH": os.pathsep.join([str(old_python.parent), *others])},
+        environment={
+            "PATH": os.pathsep.join([str(old_python.parent), *others]),
+            "PIP_NO_DEPS": "1",
+            "PYTHONPATH": str(libraries_without_torch(tmp_path / "libraries")),
+        },
+        is_whole=True,
     )
+    state = tmp_path / "vscode"
 
+    await one_click_installs_the_server(window, state, old_python)
+    with closing(ModelServer()) as first:
+        await setup_keeps_the_key_out_of_settings(window, first, home, state)
+    await a_newer_extension_updates_the_server(window, state)
+    await a_dead_endpoint_leads_to_setup(window, first, model)
+    await a_chosen_model_outlasts_a_crash(window, model)
+    await the_walkthrough_opens_the_first_time(window)
+    await no_key_is_one_of_vs_codes_own(window)
+
+    assert not (project / "sprung").exists()
+
+
+async def one_click_installs_the_server(window, state, old_python):
     await expect(window.status).to_contain_text("not installed")
     toast = await window.sees_toast("not installed yet")
+
     await toast.get_by_role("button", name="Install").click()
+
     await expect(window.toasts).to_contain_text("Installing Tacit")
-    await expect(window.status).to_contain_text("no model", timeout=400_000)
+    await expect(window.status).to_contain_text("no model", timeout=200_000)
+    [log] = state.rglob("Tacit.log")
+    assert f"{old_python} is not Python 3.11" in log.read_text()
+
+
+async def setup_keeps_the_key_out_of_settings(window, model, home, state):
+    model.key = "the-api-key"
+    model.will_reply("OK")
+
     await window.status.click()
     await window.pick("My own model server")
     await window.answer("address", f"127.0.0.1:{model.port}")
@@ -53,65 +96,55 @@ async def test_one_click_installs_the_server_and_setup_keeps_the_key_out_of_sett
     await window.sees_toast("answers")
     await expect(window.status).to_contain_text("scripted")
     assert model.url in (home / "config.toml").read_text()
-    state = tmp_path / "vscode"
-    [log] = state.rglob("Tacit.log")
-    assert f"{old_python} is not Python 3.11" in log.read_text()
-    assert not any(model.key in each.read_text() for each in (log, *state.glob("*/settings.json")))
+    kept = [*state.rglob("Tacit.log"), *state.glob("*/settings.json")]
+    assert not any(model.key in each.read_text() for each in kept)
 
+
+async def a_newer_extension_updates_the_server(window, state):
     [record] = state.rglob("installed.json")
     installed = record.read_text()
     record.write_text(json.dumps({"wheel": "an earlier release's", "embedded": False}))
+
     await window.run("Tacit: Restart Language Server")
+
     await until(lambda: record.read_text() == installed, seconds=200)
     await until(lambda: language_servers(window))
-    await expect(window.status).to_contain_text("scripted")
 
 
-async def test_a_dead_endpoint_a_crash_and_a_workspace_that_wants_its_own_program(
-    launch, model, write, project, monkeypatch, tacit
-):
-    monkeypatch.delenv("TACIT_MODEL_URL")
-    dead = ModelServer()
-    dead.will_reply("OK")
-    tacit("setup", dead.url)
-    dead.close()
-    trap = write("trap", f"#!/bin/sh\ntouch {project}/sprung\n")
-    trap.chmod(0o755)
-    write(".vscode/settings.json", json.dumps({"tacit.path": str(trap), "tacit.model": "theirs"}))
-    write("a.py", "a = 1\n")
+async def a_dead_endpoint_leads_to_setup(window, dead, model):
     model.cards = [{"id": name, "max_model_len": 8000} for name in ("first", "second")]
-    window = await launch(is_whole=True)
-
     await expect(window.status).to_contain_text("model unreachable")
+    await window.run("Notifications: Clear All Notifications")
     await window.open("a.py")
     await window.ask("two")
     toast = await window.sees_toast(f"No model server answered at {dead.url}")
     await window.sees_text("a = 1\n")
+
     model.will_reply("OK")
     await toast.get_by_role("button", name="Set Up Model").click()
     await window.pick("My own model server")
     await window.answer("address", model.url)
-    await window.sees_toast("answers")
+
+    await window.sees_toast("first (8,000 tokens) answers")
     await expect(window.status).to_contain_text("first")
 
+
+async def a_chosen_model_outlasts_a_crash(window, model):
     await window.status.click()
     await window.pick("second")
     await expect(window.status).to_contain_text("second")
     await until(lambda: len(language_servers(window)) == 1)
     [server] = language_servers(window)
+
     server.kill()
+
     await until(lambda: [each for each in language_servers(window) if each != server])
     await window.open("a.py")
     await expect(window.status).to_contain_text("second")
     model.will_write("a = 2")
     await window.ask("two")
     await window.sees_change("+a = 2")
-
     assert model.requests[-1]["model"] == "second"
-    assert not (project / "sprung").exists()
-
-    await the_walkthrough_opens_the_first_time(window)
-    await no_key_is_one_of_vs_codes_own(window)
 
 
 async def the_walkthrough_opens_the_first_time(window):

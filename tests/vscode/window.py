@@ -130,14 +130,15 @@ class Window:
         await box.fill(text)
         await box.press("Enter")
 
-    async def presses_until(self, shown, *keys):
+    async def presses_until(self, shown, *keys, wait_ms=_UNHEARD_MS):
         """A new window or editor drops keys for a while, and nothing shows when that is over."""
         async with asyncio.timeout(2 * PATIENCE):
             while True:
                 for key in keys:
                     await self.press(key)
                 with suppress(AssertionError):
-                    return await expect(shown).to_be_visible(timeout=_UNHEARD_MS)
+                    return await expect(shown).to_be_visible(timeout=wait_ms)
+                wait_ms = min(2 * wait_ms, _UNHEARD_MS)
 
     async def run(self, command):
         await self.presses_until(self.picker, "F1")
