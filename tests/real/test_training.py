@@ -1,6 +1,7 @@
 """Training for real, a few steps at a time."""
 
 import json
+from functools import partial
 
 import psutil
 import pytest
@@ -97,25 +98,25 @@ def test_the_gate_promotes_a_few_steps_on_what_was_kept_and_refuses_them_on_shuf
     assert not [*home.glob("cache/runs/*/*.jsonl")]
 
 
-@pytest.mark.parametrize("stage", ["SFT", "DPO"])
-def test_an_interrupted_training_ends_with_the_same_weights(lay_out, stage):
+def test_a_training_that_is_interrupted_in_each_stage_ends_with_the_same_weights(lay_out):
     from safetensors.torch import load_file
 
     from tacit_ls.training.weights.fitting import fit
 
-    def interrupt(step, done):
+    def interrupt(stage, step, done):
         if step.endswith(stage) and done == 0.75:
             raise KeyboardInterrupt
 
     whole, broken = (lay_out(name, [*ROWS, TASK], PAIRS, steps=4) for name in ("whole", "broken"))
     fit(whole, Listener())
-    with pytest.raises(KeyboardInterrupt):
-        fit(broken, Listener(progress=interrupt))
-    (broken / stage.lower() / "checkpoint-3").mkdir()  # As if it was killed while saving.
     notices = []
+    for stage in ("SFT", "DPO"):
+        with pytest.raises(KeyboardInterrupt):
+            fit(broken, Listener(progress=partial(interrupt, stage), notice=notices.append))
+        (broken / stage.lower() / "checkpoint-3").mkdir()  # As if it was killed while saving.
     fit(broken, Listener(notice=notices.append))
 
-    assert notices == [f"Going on from {stage}'s step 2 of 4."]
+    assert notices == [f"Going on from {stage}'s step 2 of 4." for stage in ("SFT", "DPO")]
     one, other = (load_file(e / "adapter" / "adapter_model.safetensors") for e in (whole, broken))
     assert all(one[name].any() and one[name].allclose(other[name], atol=1e-6) for name in one)
     losses = json.loads((broken / "adapter" / "loss.json").read_text())
