@@ -8,7 +8,7 @@ from hypothesis import strategies as some
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.syntax.validity import added_error
 from tacit_ls.text.document import split_lines
-from tests.reply.test_any_reply import NOISE
+from tests.fuzz.test_any_reply import NOISE
 from tests.support.fuzzing import cases, damaged
 from tests.support.reading import change_for, fence, text_after
 

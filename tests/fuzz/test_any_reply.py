@@ -1,12 +1,13 @@
 """Whatever a model says, the file outside the Target is untouched, imports aside."""
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as some
 
 from tacit_ls.agent.reply.placing import place_code
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.syntax.validity import added_error
 from tacit_ls.text.document import split_lines
+from tests.support.fuzzing import cases
 from tests.support.reading import change_for, read_fixture, text_after
 
 FILES = {
@@ -32,7 +33,7 @@ NOISE = [
 
 
 @some.composite
-def cases(draw):
+def exchanges(draw):
     name = draw(some.sampled_from(sorted(FILES)))
     lines = FILES[name].splitlines(keepends=True)
     start = draw(some.integers(0, len(lines) - 1))
@@ -57,8 +58,8 @@ def without_imports(text):
     return [line for line in split_lines(text) if line.strip() and not line.startswith("import ")]
 
 
-@settings(max_examples=1000)
-@given(cases(), some.sampled_from(["change it", "remove it"]), some.booleans())
+@cases(250, 10_000)
+@given(exchanges(), some.sampled_from(["change it", "remove it"]), some.booleans())
 def test_text_outside_the_target_is_untouched(case, instruction, documentation_only):
     name, above, target, below, reply = case
     marked = f"{above}$0{target}$0{below}"
@@ -78,8 +79,8 @@ def test_text_outside_the_target_is_untouched(case, instruction, documentation_o
     assert added_error(source, split_lines(after)) is None
 
 
-@settings(max_examples=300)
-@given(cases())
+@cases(100, 5_000)
+@given(exchanges())
 def test_applying_a_block_keeps_every_definition(case):
     name, *parts, code = case
     source, _ = read_fixture(name, "".join(parts))
