@@ -346,6 +346,30 @@ def test_a_comment_in_place_of_child_elements():
 
 IMPORTS = [
     (
+        "a.ts",
+        'import { A } from "m";\n\n$0new A();\n$0',
+        'import type { A, B } from "m";\nnew A() as B;',
+        'import { A } from "m";\nimport type { B } from "m";\n\nnew A() as B;\n',
+    ),
+    (
+        "a.js",
+        'import a from "m";\n\n$0a();\n$0',
+        'import { a, b } from "m";\na(b);',
+        'import a from "m";\nimport { b } from "m";\n\na(b);\n',
+    ),
+    (
+        "a.js",
+        'import { a, b } from "m";\n\n$0a();\n$0',
+        'import M, { a } from "m";\na(M);',
+        'import { a, b } from "m";\nimport M from "m";\n\na(M);\n',
+    ),
+    (
+        "a.js",
+        'import M from "m";\n\n$0M();\n$0',
+        'import M, { a } from "m";\nM(a);',
+        'import M, { a } from "m";\n\nM(a);\n',
+    ),
+    (
         "a.js",
         'import { a } from "x";\n\n$0a();\n$0',
         'import { a } from "y";\na(1);',

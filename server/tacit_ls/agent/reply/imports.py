@@ -101,8 +101,8 @@ def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple
         is_added = any(essence(statement)[0] in essence(lines) for lines in edits.values())
         if _covers([*existing.values()], statement) or (is_added and len(statement) == 1):
             continue
-        poorer = [place for place, lines in existing.items() if _covers([statement], lines)]
-        if poorer and _lists_names(statement):
+        poorer = [place for place, lines in existing.items() if _can_replace(statement, lines)]
+        if poorer:
             edits[poorer[0]] = statement
         else:
             statement = _without_names(statement, _all_names([*existing.values()]))
@@ -154,8 +154,17 @@ def _has_module(existing: Import, statement: Import, source: Source) -> bool:
     return any(_module(each) == _module(statement) for each in separately(existing, source))
 
 
-def _lists_names(statement: Import) -> bool:
-    return statement[0].startswith("from ") or "{" in "".join(statement)
+def _can_replace(new: Import, old: Import) -> bool:
+    """Whether `new` gives all that `old` does, with the same meaning."""
+    if not _covers([new], old):
+        return False
+    if new[0].startswith("from "):
+        return True
+    if "{" not in "".join(new):
+        return False
+    # In JavaScript, a default import or `type` stands before the braces.
+    was, now = (words(re.split(r"\{| from |=|::", " ".join(each))[:1]) for each in (old, new))
+    return was <= now and "type" not in now - was
 
 
 def _without_names(statement: Import, bound: set[str]) -> Import:
@@ -165,7 +174,10 @@ def _without_names(statement: Import, bound: set[str]) -> Import:
         return statement
     names = [name.strip() for name in listing[2].split(",")]
     new = [name for name in names if name and name not in bound]
-    return [listing[1] + ", ".join(new) + listing[3]] if new else statement
+    if new:
+        return [listing[1] + ", ".join(new) + listing[3]]
+    # Of `import a, { b } from "m"`, the default import is left.
+    return [re.sub(r"^(import \w+), ?\{.*?\}", r"\1", statement[0])]
 
 
 def _place_for(
