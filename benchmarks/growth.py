@@ -1,6 +1,6 @@
 """How a real server's CPU time and memory grow with the work, and whether a long day leaks.
 
-Name some cases to run only those. `day` is the 10,000 requests. Linux only.
+Name some cases to run only those. `day` is the 20,000 requests. Linux only.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ TASK = "def task(items, user, config):\n    $0pass$0\n"
 WORST_RATIO = 15
 # Below these, a ratio says more about the allocator and the scheduler than about Tacit.
 LEAST_SECONDS, LEAST_MEGABYTES = 0.05, 2
-REQUESTS, MOST_GROWTH = 10_000, 1.05
+REQUESTS, MOST_GROWTH = 20_000, 1.05
 
 
 def functions(lines: int) -> str:
@@ -237,10 +237,10 @@ async def stays_flat() -> bool:
         pid, marks = await warm_up(user), []
         for number in range(1, REQUESTS // 25 + 1):
             await one_round(user, number)
-            if number % 40 == 0:
+            if number % 80 == 0:
                 marks.append(megabytes(pid, "VmRSS"))
                 print(f"{number * 25:,}: {marks[-1]:.1f} MB, {cpu_seconds(pid):.0f} s", flush=True)
-    # Until half way, the undecided Suggestions are still filling up to their limit.
+    # In the first half, the undecided Suggestions and the caches fill up to their limits.
     return marks[-1] <= marks[len(marks) // 2 - 1] * MOST_GROWTH
 
 
