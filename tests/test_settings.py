@@ -103,3 +103,10 @@ def test_a_key_goes_to_the_keychain_and_only_to_its_own_server(home):
     finally:
         keyring.set_keyring(before)
     assert "the-key" not in (home / "keys.json").read_text()
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_folders_name(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TACIT_HOME", "~no-such-user")
+
+    assert Home.find().config == tmp_path / "~no-such-user"

@@ -12,6 +12,11 @@ import platformdirs
 _PAUSES_FOR_READERS = (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ()
 
 
+def expanded(path: str | Path) -> Path:
+    """A leading `~` is a home folder. Unlike in pathlib, `~draft` is a name if no user has it."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @dataclass(frozen=True)
 class Home:
     config: Path
@@ -22,7 +27,7 @@ class Home:
     @classmethod
     def find(cls) -> "Home":
         if chosen := os.environ.get("TACIT_HOME", "").strip():
-            root = Path(chosen).expanduser().absolute()
+            root = expanded(chosen).absolute()
             return cls(root, root, root / "cache", root / "logs")
         folders = platformdirs.PlatformDirs("tacit", appauthor=False)
         return cls(

@@ -11,7 +11,7 @@ from tacit_ls.assistant.requests import Place
 from tacit_ls.cli import terminal
 from tacit_ls.context.index.index import Index
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home
+from tacit_ls.home import Home, expanded
 from tacit_ls.review.delivery import Disk
 from tacit_ls.text.buffers import Buffers
 from tacit_ls.text.document import Position, Range
@@ -30,7 +30,7 @@ class Location:
         match = None if os.path.lexists(text) else re.fullmatch(r"(.+):(\d+)(?:[-–](\d+))?", text)
         name = match[1] if match else text
         # pathlib's would keep `..`, and raise for a name such as `~draft.py`.
-        path = Path(os.path.abspath(os.path.expanduser(name)))  # noqa: PTH100, PTH111
+        path = Path(os.path.abspath(expanded(name)))  # noqa: PTH100
         if not path.exists() and Path(name.partition(":")[0]).is_file():
             raise TacitError("bad_range", f"{text} is not FILE, FILE:LINE or FILE:FIRST-LAST.")
         if match is None:

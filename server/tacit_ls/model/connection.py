@@ -13,7 +13,7 @@ from pydantic import SecretStr
 
 from tacit_ls import __version__
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home
+from tacit_ls.home import Home, expanded
 from tacit_ls.logs import log
 from tacit_ls.model import failures
 from tacit_ls.model.answer import Answer
@@ -185,7 +185,7 @@ def certificates(settings: Settings) -> ssl.SSLContext:
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if settings.ca_bundle:
         try:
-            context.load_verify_locations(settings.ca_bundle.expanduser())
+            context.load_verify_locations(expanded(settings.ca_bundle))
         except OSError as error:
             message = f"TACIT_CA_BUNDLE must name a PEM file, and {settings.ca_bundle} is not one."
             raise TacitError("bad_settings", message) from error

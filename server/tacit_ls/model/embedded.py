@@ -15,7 +15,7 @@ from pydantic import SecretStr
 
 from tacit_ls.errors import TacitError
 from tacit_ls.extras import how_to_add
-from tacit_ls.home import Home, make_private_file
+from tacit_ls.home import Home, expanded, make_private_file
 from tacit_ls.listener import Listener
 from tacit_ls.logs import log
 from tacit_ls.model.connection import Connection
@@ -56,7 +56,7 @@ class EmbeddedWorker:
         self._settings, self._home = settings, home
         self._route = f"/models/{role}"
         self._model = None if settings.model_url else settings.model
-        if self._model and (folder := Path(self._model).expanduser()).is_absolute():
+        if self._model and (folder := expanded(self._model)).is_absolute():
             self._model = str(folder)
         self._rendezvous = Rendezvous.of(home, self._model, settings.device)
         self._joined: tuple[Address, Connection] | None = None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from tacit_ls.home import expanded
 from tacit_ls.logs import log_failure
 
 # Weights in safetensors only: a pickle, like a model's own Python, can run code.
@@ -15,7 +16,7 @@ _ONE_OF_SEVERAL = re.compile(r"\d-of-(\d+)")
 
 def located(name: str) -> str:
     """Makes a folder's path absolute, and leaves a name on the hub as it is."""
-    folder = Path(name).expanduser()
+    folder = expanded(name)
     return str(folder.absolute()) if folder.is_dir() else name
 
 

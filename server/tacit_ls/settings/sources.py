@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home, write_private
+from tacit_ls.home import Home, expanded, write_private
 from tacit_ls.settings.files import (
     canonical,
     misnamed,
@@ -75,7 +75,7 @@ def load_settings(
         if name in Settings.model_fields
     )
     if settings.ca_bundle:  # From the working folder, it would be the repository's.
-        values["ca_bundle"] = home.config / os.path.expanduser(settings.ca_bundle)  # noqa: PTH111
+        values["ca_bundle"] = home.config / expanded(settings.ca_bundle)
         settings = _validate(values, origins)
     if settings.model_url and not settings.api_key and (key := load_key(home, settings.model_url)):
         values["api_key"], origins["api_key"] = key, SAVED_KEY

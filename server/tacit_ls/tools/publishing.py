@@ -11,6 +11,7 @@ from typing import Annotated
 from pydantic import Field
 
 from tacit_ls.errors import TacitError
+from tacit_ls.home import expanded
 from tacit_ls.privacy.mask import PLACEHOLDER
 from tacit_ls.text.uris import path_of
 from tacit_ls.tools import outside
@@ -138,6 +139,6 @@ def _objections(repository: Repository, remotes: Sequence[str]) -> Iterator[str]
     for remote in remotes:
         # git on the other side would run that one's hooks, whatever we tell ours.
         is_a_path = not re.match(r"(?!file:)[^/]{2,}:", remote)
-        path = path_of(remote) or root / os.path.expanduser(remote)  # noqa: PTH111
+        path = path_of(remote) or root / expanded(remote)
         if is_a_path and Path(os.path.realpath(path)).is_relative_to(root):
             yield f"The remote {remote} is inside this repository, which would choose its hooks"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tacit_ls.agent.call import Call
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home, write_private
+from tacit_ls.home import Home, expanded, write_private
 from tacit_ls.memory.adapters import Adapter, Shelf
 from tacit_ls.model.adapters import is_base, require_fit
 from tacit_ls.settings.schema import Settings
@@ -102,7 +102,7 @@ class Gate:
 def _general_suites(terms: Terms, settings: Settings, home: Home) -> dict[str, list[Case]]:
     found = {
         name: load_cases(name, path, settings, home, limit=terms.limit)
-        for name, path in find_suites(terms.suites.expanduser()).items()
+        for name, path in find_suites(expanded(terms.suites)).items()
         if not SUITES[name].is_completion  # No adapter answers those.
     }
     if not found:

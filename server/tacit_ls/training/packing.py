@@ -9,6 +9,7 @@ from typing import Any
 
 from tacit_ls.errors import TacitError
 from tacit_ls.extras import require_extra
+from tacit_ls.home import expanded
 from tacit_ls.listener import Listener
 from tacit_ls.memory.adapters import Shelf
 from tacit_ls.model.adapters import served_name
@@ -64,7 +65,7 @@ def _base_and_adapter(shelf: Shelf, name: str, base: str | None) -> tuple[str, P
 @contextmanager
 def _new_folder(out: Path) -> Iterator[Path]:
     """`out` appears whole or not at all, and only its owner can read it."""
-    out = out.expanduser().resolve()
+    out = expanded(out).resolve()
     try:
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             message = f"{out} exists, and Tacit overwrites nothing. Give --out a new folder."

@@ -12,7 +12,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home
+from tacit_ls.home import Home, expanded
 from tacit_ls.settings.schema import Settings
 from tacit_ls.workspace.checkpoints import Checkpoint
 from tacit_ls.workspace.leases import Lease, clear, leases
@@ -172,7 +172,7 @@ class Sandbox:
     ) -> list[str]:
         """`lent` are folders of the project that the command gets as they are, read-only."""
         at, folder = self._at, self._folder()
-        asked = [at / each.expanduser() for each in self._settings.sandbox_paths]
+        asked = [at / expanded(each) for each in self._settings.sandbox_paths]
         inside = [*lent, *(each.relative_to(at).as_posix() for each in asked if at in each.parents)]
         outside = [*toolchains(at, command), *(each for each in asked if at not in each.parents)]
         ours = (self._home.config, self._home.data, self._home.cache, self._home.logs)

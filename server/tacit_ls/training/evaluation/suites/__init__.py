@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home
+from tacit_ls.home import Home, expanded
 from tacit_ls.settings.schema import Settings
 from tacit_ls.training.evaluation.case import Case
 from tacit_ls.training.evaluation.rows import bad_data
@@ -63,7 +63,7 @@ def find_suites(folder: Path) -> dict[str, Path]:
 
 def files_of(suite: str, data: Path) -> list[Path]:
     """`data` is a set's file, its folder, or the folder above that."""
-    data = Path(os.path.expanduser(data))  # noqa: PTH111 - pathlib's raises for an unknown user.
+    data = expanded(data)
     if not os.path.exists(data):  # noqa: PTH110
         raise bad_data(f"{data} does not exist")
     if not data.is_dir():
