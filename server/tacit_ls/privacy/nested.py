@@ -1,7 +1,11 @@
 """Hiding secrets in every text within a JSON value."""
 
+import re
 from collections.abc import Callable
 from typing import Any
+
+# Such a key names a field, and must stay even if somebody's password is the same word.
+_FIELD = re.compile(r"[a-z_]{1,24}")
 
 
 def hidden_within(value: Any, hide: Callable[[str], str]) -> Any:
@@ -11,5 +15,9 @@ def hidden_within(value: Any, hide: Callable[[str], str]) -> Any:
     if isinstance(value, list):
         return [hidden_within(each, hide) for each in value]
     if isinstance(value, dict):
-        return {key: hidden_within(each, hide) for key, each in value.items()}
+        return {_hidden_key(key, hide): hidden_within(each, hide) for key, each in value.items()}
     return value
+
+
+def _hidden_key(key: object, hide: Callable[[str], str]) -> object:
+    return key if isinstance(key, str) and _FIELD.fullmatch(key) else hidden_within(key, hide)
