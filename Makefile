@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXTENSION := editors/vscode
 PLUGIN := editors/jetbrains
+PAGES := server/tacit_ls/gateway/pages/static
 # Some of the pinned versions have no wheels for Python 3.15.
 PINS = $(shell $(PYTHON) -c 'import sys; print("-c constraints.txt" * (sys.version_info < (3, 15)))')
 PIP = $(BIN)/python -m pip install --quiet $(PINS)
@@ -39,13 +40,15 @@ fuzz: .venv/dev
 	HYPOTHESIS_PROFILE=long $(BIN)/pytest --timeout 0 \
 	  tests/fuzz tests/faults/test_model_server.py tests/faults/test_worker.py
 
-# Style, types and layers, of the server and of the extension.
+# Style, types and layers, of the server, the extension and the web pages.
 lint: .venv/dev .venv/local .venv/voice .venv/train $(EXTENSION)/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix $(EXTENSION) run --silent lint
+	$(EXTENSION)/node_modules/.bin/eslint --config $(EXTENSION)/pages.eslint.mjs $(PAGES)
+	$(EXTENSION)/node_modules/.bin/prettier --print-width 100 --check $(PAGES)
 
 # Writes the references of the settings and the commands, and adds to tests/surface.txt.
 docs: .venv/dev

@@ -38,7 +38,7 @@ class ServerSettings(BaseModel):
     upstreams: tuple[str, ...] = Field(default=(), repr=False)
     """Several model servers, separated by commas. They share `api_key`. Default: `model_url`."""
     upstream_seconds: Seconds = 300
-    """How long one may be silent."""
+    """How long one may go without sending more of its answer."""
     health_seconds: Seconds = 5
     """Between checks of each."""
     database_url: SecretStr | None = None
