@@ -93,12 +93,14 @@ def test_escape_sequences_and_markup_in_a_reply_are_shown_as_text(tacit, write, 
         ("src/a.py:3-9", "lines 1 to 2"),
         ("src/a.py:x", "FILE:FIRST-LAST"),
         ("a.bin", "not a text file"),
+        ("empty.py:1-2", "is empty"),
     ],
 )
 def test_a_bad_location_is_explained_before_any_model_is_asked(
     tacit, file, write, model, location, advice
 ):
     write("a.bin", bytes(range(256)))
+    write("empty.py", "")
 
     done = tacit("edit", location, "three", "--yes")
 

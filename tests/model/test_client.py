@@ -140,7 +140,7 @@ async def test_a_failure_says_what_to_change(model, script, advice):
 
 
 async def test_an_unknown_model_lists_the_known(model):
-    assert "TACIT_MODEL, or set it to one of: scripted" in await failure(model.url, model="other")
+    assert "`model`, or name one of: scripted" in await failure(model.url, model="other")
 
 
 async def test_an_unreachable_server_is_named_without_its_password(model):

@@ -68,9 +68,10 @@ class Suggester:
         place = Place(now)
         proposal = split_lines(earlier.text_with(State.PENDING, State.ACCEPTED))
         imports = [line for edit in earlier.change.imports for line in edit.lines if line]
+        written = [*imports, "", *proposal] if imports else proposal
         history = [
             prompts.user(earlier.origin.instruction or "Change the code."),
-            prompts.assistant(prompts.fenced([*imports, *[""] * bool(imports), *proposal])),
+            prompts.assistant(prompts.fenced(written)),
         ]
         task = await self.task(place, Intent.EDIT, instruction, history)
         return place, replace(

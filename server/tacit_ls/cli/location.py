@@ -42,6 +42,8 @@ class Location:
         if self.lines is None:
             return Place(snapshot)
         (first, last), count = self.lines, len(snapshot.document.lines)
+        if count == 0 and self.lines != (1, 1):
+            raise TacitError("bad_range", f"{self.path.name} is empty. Name it without lines.")
         if not 1 <= first <= last <= max(count, 1):
             message = (
                 f"{self.path.name} has lines 1 to {count}. Give two of those, the lower first."

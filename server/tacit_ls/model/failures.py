@@ -104,8 +104,8 @@ def not_a_model_server(url: str, answer: str) -> TacitError:
 def unknown_model(name: str, url: str, served: list[str]) -> TacitError:
     return TacitError(
         "unknown_model",
-        f"The server at {url} has no model `{name}`. Unset TACIT_MODEL, or set it to one of: "
-        f"{', '.join(served[:20])}.",
+        f"The server at {url} has no model `{name}`. Unset TACIT_MODEL and the setting "
+        f"`model`, or name one of: {', '.join(served[:20])}.",
     )
 
 

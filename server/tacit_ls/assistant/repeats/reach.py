@@ -101,7 +101,8 @@ class _Name:
         origin = self._origin(source, old)
         needs_an_import = language is not None and language.family in _IMPORT_EACH_NAME
         is_the_same = is_own or origin == self._home or not (origin or needs_an_import)
-        rules = [self._rule] * is_the_same + [
+        rules = [self._rule] if is_the_same else []
+        rules += [
             replace(self._rule, left=(link.alias, mark), roles=frozenset({"name"}))
             for link in source.outline.facts.links
             if self._home and self._leads_home(source, link)
