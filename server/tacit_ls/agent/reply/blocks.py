@@ -32,6 +32,8 @@ class Block:
     lead: str = ""
     """The prose since the block before."""
     is_fenced: bool = True
+    is_left_open: bool = False
+    """Whether the reply ends inside its fence."""
 
 
 def fenced_blocks(lines: Sequence[str], original: Sequence[str], *, nests: bool) -> list[Block]:
@@ -49,7 +51,8 @@ def fenced_blocks(lines: Sequence[str], original: Sequence[str], *, nests: bool)
             label = re.split(r"[\s:,={}]+", opening["info"].strip("{. \t"))[0].lower()
             if not body and not label and number >= len(lines) and lead and not blocks:
                 return []  # A closing fence alone: the template had opened it.
-            blocks.append(Block(body, label, " ".join([*lead, opening["lead"]])))
+            said = " ".join([*lead, opening["lead"]])
+            blocks.append(Block(body, label, said, is_left_open=number > len(lines)))
         else:
             lead.append(line)
             continue

@@ -47,6 +47,17 @@ def require_the_whole(
         raise Refusal("fragment", f"the reply has only a part of the {len(target.span)} lines")
 
 
+def require_its_end(code: Sequence[str], source: Source, span: Span) -> None:
+    """For a fence that was never closed. Models forget that, but they also stop half way."""
+    old, new = _telling(span.of(source.lines)), _telling(code)
+    if not old or not new or _has_kin(old[-1], new[-1:]) or old[-1] in new:
+        return
+    ends_alike = new[-1].split()[0] == old[-1].split()[0] == "return"
+    ends_earlier = _has_kin(new[-1], old[:-1]) or any(each.startswith(new[-1]) for each in old)
+    if ends_earlier and not ends_alike:
+        raise Refusal("cut_off", "the reply stops in the middle of its code", "Ask again.")
+
+
 def names_only_a_part(code: Sequence[str], source: Source, span: Span) -> bool:
     """Asked about a whole file or class, a model often sends just the function that changes."""
     ours = {each.key for each in source.outline.definitions if span.covers(each.code)}

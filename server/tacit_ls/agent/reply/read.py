@@ -13,6 +13,7 @@ from tacit_ls.agent.reply.fragments import (
     below_the_opening,
     drops_on_purpose,
     names_only_a_part,
+    require_its_end,
     require_the_whole,
 )
 from tacit_ls.agent.reply.imports import import_edits
@@ -59,6 +60,9 @@ def read_reply(reply: str, expected: Expectation) -> Change:
 
 def code_in(blocks: Sequence[Block], lines: Sequence[str], expected: Expectation) -> list[str]:
     code = choose_code(blocks, expected.source, expected.target.span) if blocks else []
+    is_left_open = any(each.is_left_open and each.lines[-1:] == code[-1:] for each in blocks)
+    if is_left_open and not wants_removal(expected.instruction):
+        require_its_end(code, expected.source, expected.target.span)
     # An empty fence deletes the selection only if that is what was asked.
     if essence(code) or (blocks and wants_removal(expected.instruction)):
         return code

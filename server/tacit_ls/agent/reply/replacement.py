@@ -3,6 +3,7 @@
 import keyword
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tacit_ls.agent.reply import wishes
 from tacit_ls.agent.reply.echo import is_whole_definitions, without_echo
@@ -10,6 +11,7 @@ from tacit_ls.agent.reply.elision import restore_elided
 from tacit_ls.agent.reply.fragments import require_a_definition
 from tacit_ls.agent.reply.imports import import_edits, needed, split_imports
 from tacit_ls.agent.reply.layout import layouts, with_blank_edges_of
+from tacit_ls.agent.reply.redeclared import without_redeclared
 from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.agent.reply.trimmings import lost_trimmings, with_trimmings
 from tacit_ls.context.target import Target
@@ -54,7 +56,11 @@ def as_replacement(code: list[str], source: Source, target: Target, instruction:
             lines = with_trimmings(lines, source, span, instruction)
         changes.append(Change(span, tuple(with_blank_edges_of(original, lines)), edits, warnings))
     sound = (each for each in changes if not added_error(source, each.applied_to(source.lines)))
-    return next(sound, changes[0]) if len(changes) > 1 else changes[0]
+    change = next(sound, changes[0]) if len(changes) > 1 else changes[0]
+
+    change, cut = without_redeclared(change, source, instruction)
+    more = _check_what_was_cut(cut, list(change.lines), source)
+    return replace(change, warnings=tuple(dict.fromkeys((*warnings, *more))))
 
 
 def _without_frame(code: list[str], source: Source, span: Span) -> list[str]:
