@@ -135,6 +135,6 @@ bench: .venv/dev
 	@touch $@
 
 .venv/dev .venv/local .venv/voice .venv/train: .venv/base
-	@echo "Installing the extra '$(@F)'. The first time, this takes a minute or two."
+	@echo "Installing the extra '$(@F)'. The first time, this takes a few minutes."
 	$(PIP) --editable '.[$(@F)]'
 	@touch $@
