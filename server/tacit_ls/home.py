@@ -58,6 +58,11 @@ class Home:
         return self.data / "team.db"
 
     @property
+    def forgetting_file(self) -> Path:
+        """The ids that are still to be taken out of backups, while a forgetting is unfinished."""
+        return self.data / "forgetting.json"
+
+    @property
     def backups_folder(self) -> Path:
         return self.data / "backups"
 

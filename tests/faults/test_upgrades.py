@@ -38,7 +38,7 @@ async def test_every_releases_store_opens_whole_and_its_lessons_act(
     assert await user.gets("print(user)", name="scripts/run.py") == "print(user)"
 
 
-def test_a_backup_precedes_a_migration_and_goes_with_forgetting(
+def test_a_backup_precedes_a_migration_and_stays_at_its_revision_through_forgetting(
     home, project, observations, monkeypatch, tmp_path
 ):
     worked(project, *logging_edits(range(2)))
@@ -55,6 +55,8 @@ def test_a_backup_precedes_a_migration_and_goes_with_forgetting(
     with closing(archive.open_lessons(project)) as lessons:
         lessons.forget_observations(Selection("item_1"))
     assert not [each for each in home.rglob("*.db*") if b"item_1" in each.read_bytes()]
+    assert revision_of(backup) == old
+    assert archive.restore_store(backup)[1] == len(before) // 2
 
 
 def test_without_a_backup_nothing_is_migrated(home, project, monkeypatch, tmp_path):

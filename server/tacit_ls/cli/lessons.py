@@ -10,7 +10,14 @@ import typer
 
 from tacit_ls.cli import terminal
 from tacit_ls.cli.flags import AsJson, Yes
-from tacit_ls.cli.library import forget_on_the_team_server, opened, print_lesson, with_the_team
+from tacit_ls.cli.library import (
+    forget_on_the_team_server,
+    observations_in,
+    opened,
+    print_lesson,
+    warn_of_files,
+    with_the_team,
+)
 from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
@@ -105,14 +112,21 @@ def unmute(id: Id) -> None:
 @app.command()
 def forget(id: Id, yes: Yes = False) -> None:
     """Delete a lesson for good, with the observations behind it. It can be learned again."""
+    from tacit_ls.assistant.lessons.forgetting import behind
+
     with opened() as lessons:
         lesson = lessons.find(id)
         others = lessons.resting_on_the_same(id)
         for other in others:
             terminal.warn(f"This also loses evidence, which muting would spare: {other.text}")
-        if others and not yes and sys.stdin.isatty() and not terminal.confirm("Forget it?"):
-            return
-        print(f"Forgot lesson {lesson.id[:8]} and {counted(lessons.forget(id), 'observation')}.")
+        if not yes and sys.stdin.isatty():
+            loss = lessons.would_lose(behind(lesson))
+            warn_of_files(loss, "This also deletes")
+            if (others or loss.files) and not terminal.confirm("Forget it?"):
+                return
+        loss = lessons.forget(id)
+        print(f"Forgot lesson {lesson.id[:8]} and {observations_in(loss)}.")
+        warn_of_files(loss, "Deleted")
         forget_on_the_team_server(lessons)
     if lesson.origin == "team":
         terminal.warn("It is still the team's. Mute it, or ask a maintainer to retire it.")

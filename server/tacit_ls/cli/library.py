@@ -12,6 +12,7 @@ from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
 
 if TYPE_CHECKING:
+    from tacit_ls.assistant.lessons.forgetting import Loss
     from tacit_ls.assistant.lessons.lessons import Lessons
     from tacit_ls.assistant.lessons.membership import Membership
     from tacit_ls.learning.lesson import Lesson
@@ -35,6 +36,18 @@ def opened(*, catch_up: bool = True) -> Iterator["Lessons"]:
             for problem in lessons.library.problems:
                 terminal.warn(problem)
         yield lessons
+
+
+def observations_in(loss: "Loss") -> str:
+    count = counted(len(loss.stored), "observation")
+    if loss.only_in_backups:
+        return f"{count}, and {len(loss.only_in_backups)} found only in backups"
+    return count
+
+
+def warn_of_files(loss: "Loss", verb: str) -> None:
+    for each in loss.about_files(verb):
+        terminal.warn(each)
 
 
 def forget_on_the_team_server(lessons: "Lessons") -> None:

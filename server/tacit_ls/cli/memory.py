@@ -9,7 +9,7 @@ import typer
 
 from tacit_ls.cli import terminal
 from tacit_ls.cli.flags import Yes
-from tacit_ls.cli.library import forget_on_the_team_server, opened
+from tacit_ls.cli.library import forget_on_the_team_server, observations_in, opened, warn_of_files
 from tacit_ls.cli.terminal import counted
 from tacit_ls.errors import TacitError
 
@@ -71,11 +71,15 @@ def forget(
         choice = Selection(
             text, lessons.name_of(path) if path else None, before.date() if before else None
         )
-        count = counted(lessons.count(choice), "observation")
-        question = f"Delete {count}, and the backups in Tacit's own folder?"
-        if yes or terminal.confirm(question):
-            print(f"Forgot {counted(lessons.forget_observations(choice), 'observation')}.")
-            forget_on_the_team_server(lessons)
+        if not yes:
+            loss = lessons.would_lose(choice)
+            warn_of_files(loss, "This also deletes")
+            if not terminal.confirm(f"Delete {observations_in(loss)}?"):
+                return
+        loss = lessons.forget_observations(choice)
+        print(f"Forgot {observations_in(loss)}.")
+        warn_of_files(loss, "Deleted")
+        forget_on_the_team_server(lessons)
 
 
 @app.command()

@@ -13,7 +13,6 @@ from tacit_ls.lsp.shapes import Json
 _DECISIONS: dict[str, Callable[[Lessons, str], object]] = {
     "mute": Lessons.mute,
     "unmute": Lessons.unmute,
-    "forget": Lessons.forget,
     "approve": Lessons.approve,
     "share": lambda lessons, id: lessons.share([id], everywhere=False),
 }
@@ -29,6 +28,8 @@ async def lessons_command(request: Request) -> Json:
         outcome = await assistant.edits.do_without(asked.suggestion, id, action)
         result = {"suggestion": request.announce_outcome(outcome)}
         request.announce_around(assistant, outcome.suggestion.id)
+    elif action == "forget":
+        result = await _forget(request, assistant, id)
     else:
         result = await _act(assistant, action, id, asked)
     found = await assistant.teaching.with_lessons(
@@ -51,6 +52,14 @@ async def _act(assistant: Assistant, action: str, id: str, asked: LessonArgument
         raise TacitError("bad_request", f"`{action}` needs the id of a pending `suggestion`.")
     elif action in _DECISIONS:
         await teaching.with_lessons(lambda lessons: _DECISIONS[action](lessons, id))
-    if action == "forget":
-        await teaching.sync_lessons()  # The team server may hold some of what went with it.
+    return {}
+
+
+async def _forget(request: Request, assistant: Assistant, id: str) -> Json:
+    teaching = assistant.teaching
+    await teaching.sync_lessons()
+    loss = await teaching.with_lessons(lambda lessons: lessons.forget(id))
+    for each in loss.about_files("Deleted"):
+        request.workspaces.session.show(each)
+    await teaching.sync_lessons()  # The team server may hold some of what went with it.
     return {}

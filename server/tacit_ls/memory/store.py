@@ -64,7 +64,7 @@ class Store:
         with self.transaction(writes=False) as connection:
             query = (
                 observations.select()
-                .where(observations.c.repository == _recognise(connection, keys))
+                .where(observations.c.repository == recognise(connection, keys))
                 .order_by(observations.c.time, observations.c.sequence)
             )
             for row in connection.execute(query).mappings():
@@ -89,7 +89,7 @@ class Store:
 
     def count(self, keys: Sequence[str]) -> int:
         with self.transaction(writes=False) as connection:
-            ours = observations.c.repository == _recognise(connection, keys)
+            ours = observations.c.repository == recognise(connection, keys)
             return connection.scalar(sql.select(sql.func.count()).where(ours)) or 0
 
     def knows(self, suggestion: str) -> bool:
@@ -99,7 +99,7 @@ class Store:
     def identify(self, keys: Sequence[str]) -> str | None:
         """The repository's id, if it has had any Observation."""
         with self.transaction(writes=False) as connection:
-            return _recognise(connection, keys)
+            return recognise(connection, keys)
 
     def enrol(self, keys: Sequence[str]) -> str:
         """The repository's id, which it is given now if it has none."""
@@ -180,7 +180,7 @@ class Store:
     def _latest(self, keys: Sequence[str], query: sql.Select[Any], most: int) -> list[Observation]:
         newest_first = query.order_by(observations.c.time.desc(), observations.c.sequence.desc())
         with self.transaction(writes=False) as connection:
-            ours = observations.c.repository == _recognise(connection, keys)
+            ours = observations.c.repository == recognise(connection, keys)
             rows = connection.execute(newest_first.where(ours).limit(most)).mappings().all()
             return [Observation.model_validate(dict(row)) for row in reversed(rows)]
 
@@ -197,7 +197,7 @@ class Store:
             self.tell(TacitError("store_newer", message))
 
 
-def _recognise(connection: sql.Connection, keys: Sequence[str]) -> str | None:
+def recognise(connection: sql.Connection, keys: Sequence[str]) -> str | None:
     """A repository keeps its id when it gains a first commit or a remote.
 
     Two with different remotes never share one, although forks and templates share a root commit.
@@ -218,7 +218,7 @@ def _recognise(connection: sql.Connection, keys: Sequence[str]) -> str | None:
 
 
 def _register(connection: sql.Connection, keys: Sequence[str], imported_id: str) -> str:
-    repository = _recognise(connection, keys)
+    repository = recognise(connection, keys)
     if repository is None:
         is_taken = _exists(connection, repository_keys.c.repository == imported_id)
         repository = imported_id if imported_id and not is_taken else str(uuid.uuid4())

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,16 @@ class Migrations:
         return None if found is None else str(found)
 
 
-def copy_database(source: sqlite3.Connection, file: Path) -> None:
+def is_a_draft(file: Path) -> bool:
+    """What `copy_database` is writing, or left behind when it was killed."""
+    return file.match(".*.part")
+
+
+def copy_database(
+    source: sqlite3.Connection,
+    file: Path,
+    change: Callable[[sqlite3.Connection], None] = lambda _: None,
+) -> None:
     """As of one moment. The copy takes its name only once it is whole and sound."""
     draft = file.with_name(f".{file.name}.part")
     try:
@@ -69,6 +79,7 @@ def copy_database(source: sqlite3.Connection, file: Path) -> None:
         with closing(sqlite3.connect(draft)) as copy:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # One file, with no WAL beside it.
+            change(copy)
             check_pages(copy)
         draft.replace(file)
     finally:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tacit_ls.assistant.arms import find_shelf
 from tacit_ls.assistant.lessons.decisions import Decisions
-from tacit_ls.assistant.lessons.forgetting import Choice, behind, chains_of, choose, forget
+from tacit_ls.assistant.lessons.forgetting import Choice, Loss, behind, chains_of, find_loss, forget
 from tacit_ls.assistant.lessons.membership import Membership
 from tacit_ls.errors import TacitError
 from tacit_ls.home import Home
@@ -42,8 +42,7 @@ class Lessons(Decisions):
                 self.approve(id)
         return file, added
 
-    def forget(self, id: str) -> int:
-        """Returns how many Observations went with it."""
+    def forget(self, id: str) -> Loss:
         lesson = self.find(id)
         shared.remove_shared(self._home.lessons_file, lesson.id)
         return self.forget_observations(behind(lesson))
@@ -55,11 +54,11 @@ class Lessons(Decisions):
         others = (each for each in self.all() if each.id != lesson.id and each.kind != "example")
         return [each for each in others if not chains.isdisjoint(each.sources)]
 
-    def count(self, choice: Choice) -> int:
+    def would_lose(self, choice: Choice) -> Loss:
         keys = self._workspace.repository.checkout().keys
-        return len(choose(lambda: self._store.read(keys), choice))
+        return find_loss(self._home, self._store, keys, choice)
 
-    def forget_observations(self, choice: Choice) -> int:
+    def forget_observations(self, choice: Choice) -> Loss:
         return forget(self._home, self._store, self._workspace.repository, choice)
 
     def rebuild(self, on_progress: Progress) -> None:

@@ -80,6 +80,7 @@ async function meansToForget(lesson) {
     "Forget",
     said(lesson),
     h("p", {}, "The observations behind it are deleted for good. It can be learned again."),
+    h("p", {}, "Backups lose only those. A damaged store that is kept among them is deleted."),
     others.length > 0 && [
       h("p", {}, "These also lose evidence, which muting would spare:"),
       others.map(said),
