@@ -113,6 +113,17 @@ def make_private_file(path: Path) -> None:
         path.touch(mode=0o600)
 
 
+def why_unwritable(folder: Path) -> str | None:
+    """The system's words for why a trial write there fails, if it does."""
+    try:
+        make_private_folder(folder)
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(os.urandom(200_000))  # Some file systems need no room for zeros.
+    except OSError as error:
+        return error.strerror or str(error)
+    return None
+
+
 def write_private(path: Path, text: str) -> None:
     make_private_folder(path.parent)
     write_atomically(path, text.encode(), like=None)

@@ -37,7 +37,7 @@ async def test_on_a_full_disk_editing_goes_on_and_with_room_recording_resumes(
     assert await user.gets("print(config)") == ("print(config)" if is_fresh else "log.info(config)")
 
     [told] = editor.messages()[earlier:]
-    assert "disk has room" in told
+    assert "File too large. Check that the disk has room" in told  # The system's words.
     leave_room(editor.process.pid, resource.RLIM_INFINITY)
     kept = await user.keeps("send(config)")
     kinds = [each["kind"] for each in observations() if each["suggestion"] == kept["id"]]

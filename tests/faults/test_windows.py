@@ -4,7 +4,14 @@ import asyncio
 import json
 import os
 import random
+import sqlite3
+import threading
+import time
+from contextlib import closing
 
+from tacit_ls.memory import database
+from tacit_ls.memory.observation import Observation
+from tacit_ls.memory.store import Store
 from tests.support.user import PYTHON
 
 LIVES = int(os.environ.get("LIVES", "1"))
@@ -67,3 +74,28 @@ async def test_no_answered_outcome_is_lost_and_nobody_finds_the_store_locked(
     assert [each for each in logged if each["level"] == "error" or "lost" in each["event"]] == []
     assert not [*home.rglob("*damaged*")]
     assert "-> log.info(" in tacit("lessons").stdout
+
+
+def test_after_one_wait_in_vain_writes_give_up_soon_until_one_succeeds(tmp_path, monkeypatch):
+    file, told = tmp_path / "memory.db", []
+
+    def record(patience):
+        monkeypatch.setattr(database, "PATIENCE_SECONDS", patience)
+        with closing(Store(file, told.append)) as store:
+            return store.record(["path:x"], [Observation(kind="accepted")])
+
+    monkeypatch.setattr(database, "_IMPATIENCE_SECONDS", 0)
+    assert record(patience=30)
+    with closing(sqlite3.connect(file, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert not record(patience=0.05)
+        started = time.monotonic()
+        assert not record(patience=30)
+        assert time.monotonic() - started < 15
+        other.rollback()
+        assert record(patience=30)
+
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.3, other.rollback).start()
+        assert record(patience=30)
+    assert [each.code for each in told] == ["store_busy"] * 2

@@ -13,11 +13,15 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from tacit_ls.errors import TacitError
-from tacit_ls.home import make_private_file
+from tacit_ls.home import make_private_file, why_unwritable
 from tacit_ls.memory import damage
 from tacit_ls.memory.damage import PATIENCE_SECONDS
 
 _FAILURES = (sql.exc.DBAPIError, sql.exc.TimeoutError, sqlite3.Error, OSError, ValueError)
+
+_IMPATIENCE_SECONDS = 1
+_locked_out: set[Path] = set()
+"""Files that this process has waited for in vain, and has not written since."""
 
 Stamp = tuple[int, int, int] | None
 
@@ -70,6 +74,8 @@ class DatabaseFile:
                     yield connection
             else:
                 with engine.execution_options(writes=writes).begin() as connection:
+                    if writes:
+                        _locked_out.discard(self.file)
                     yield connection
 
     def open(self, *, in_full: bool = False) -> sql.Engine:
@@ -103,6 +109,7 @@ class DatabaseFile:
         """Leave no trace of deleted rows, in the file or in its WAL."""
         with self._watched(), closing(self.open().raw_connection()) as connection:
             cursor, deadline = connection.cursor(), time.monotonic() + PATIENCE_SECONDS
+            cursor.execute(_patience_for(self.file))
             cursor.execute("VACUUM")
             # In short tries, since each keeps writers waiting for as long as it waits for readers.
             cursor.execute("PRAGMA busy_timeout = 100")
@@ -112,7 +119,7 @@ class DatabaseFile:
                         raise TimeoutError
                     time.sleep(0.1)
             finally:
-                cursor.execute(f"PRAGMA busy_timeout = {PATIENCE_SECONDS * 1000}")
+                cursor.execute(_patience_for(self.file))
 
     def close(self) -> None:
         with self._opening:
@@ -134,7 +141,7 @@ class DatabaseFile:
         )
         sql.event.listen(engine, "do_connect", partial(_only_if_there, self.file))
         sql.event.listen(engine, "connect", partial(_configure, self._is_a_cache))
-        sql.event.listen(engine, "begin", _begin)
+        sql.event.listen(engine, "begin", partial(_begin, self.file))
         return engine
 
     def _create(self) -> None:
@@ -190,6 +197,8 @@ class DatabaseFile:
             if isinstance(error, ValueError):
                 raise
             self._checked = None
+            if damage.is_busy(error):
+                _locked_out.add(self.file)
             raise _unavailable(self.file, error) from error
 
     def _found_damaged(self, inode: int | None) -> TacitError:
@@ -219,7 +228,12 @@ def _unavailable(file: Path, error: BaseException) -> TacitError:
             f"Another program has kept {file} to itself for {PATIENCE_SECONDS} seconds. "
             "Close that program, or let it finish.",
         )
-    reason = getattr(error, "strerror", None) or getattr(error, "orig", error)
+    # SQLite says "disk I/O error" for many faults, which a trial write gets the system to name.
+    reason = (
+        getattr(error, "strerror", None)
+        or why_unwritable(file.parent)
+        or getattr(error, "orig", error)
+    )
     return TacitError(
         "store_unavailable",
         f"The memory at {file} cannot be written: {reason}. Check that the disk has room and "
@@ -248,7 +262,16 @@ def _configure(is_a_cache: bool, connection: sqlite3.Connection, _: object) -> N
     connection.execute(f"PRAGMA fullfsync = {int(not is_a_cache)}")
 
 
-def _begin(connection: sql.Connection) -> None:
+def _begin(file: Path, connection: sql.Connection) -> None:
     # A reader that later wants to write is refused without waiting, so writers say so first.
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+    if connection.get_execution_options().get("writes"):
+        connection.exec_driver_sql(_patience_for(file))
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql("BEGIN")
+
+
+def _patience_for(file: Path) -> str:
+    """A lock that outlasted one whole wait is no window's, and would hold up each later step."""
+    seconds = _IMPATIENCE_SECONDS if file in _locked_out else PATIENCE_SECONDS
+    return f"PRAGMA busy_timeout = {round(seconds * 1000)}"

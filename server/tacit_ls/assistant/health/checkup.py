@@ -1,19 +1,15 @@
 """What `tacit doctor` finds in Tacit's own files. All of it blocks."""
 
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 from tacit_ls.assistant.health.finding import Finding
 from tacit_ls.errors import TacitError
-from tacit_ls.home import Home, make_private_folder
+from tacit_ls.home import Home, why_unwritable
 from tacit_ls.memory.damage import damaged_folder, is_damaged
 from tacit_ls.memory.store import Store
 from tacit_ls.workspace.repository import Repository
-
-_TRIAL_BYTES = 200_000
 
 
 def examine_memory(home: Home, repository: Repository) -> Iterator[Finding]:
@@ -53,13 +49,9 @@ def examine_logs(home: Home) -> Finding:
 
 
 def _unwritable(folder: Path) -> str | None:
-    try:
-        make_private_folder(folder)
-        with tempfile.TemporaryFile(dir=folder) as file:
-            file.write(os.urandom(_TRIAL_BYTES))  # Some file systems need no room for zeros.
-    except OSError as error:
+    if reason := why_unwritable(folder):
         return (
-            f"{folder} cannot be written: {error.strerror}. Make room or mend its permissions, "
+            f"{folder} cannot be written: {reason}. Make room or mend its permissions, "
             "or set TACIT_HOME."
         )
     return None
