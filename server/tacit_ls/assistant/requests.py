@@ -81,3 +81,5 @@ class ChatReply:
     """The agent's earlier Suggestion, which this turn has taken the place of."""
     is_ours: bool = False
     """The text is Tacit's and not the model's, so it was not streamed."""
+    is_unfinished: bool = False
+    """The agent was stopped before its task was done."""

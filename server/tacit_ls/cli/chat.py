@@ -22,7 +22,10 @@ _HELP = """\
 /commit            describe the staged diff  /new      start afresh        /quit  (or Ctrl+D)
 /remember TEXT     keep a note for this repository
 /agent TASK        work with tools           /rollback take back the agent's last turn
+/task TASK         work in the background    /help     show this
 /review            decide about edits that you left for later"""
+_OWN_COMMANDS = ("/file", "/review", "/new", "/help", "/quit")
+_QUITS = ("/quit", "/exit")
 
 
 def chat(message: str | None, file: str | None, *, resume: bool, voice: bool) -> None:
@@ -36,9 +39,11 @@ def chat(message: str | None, file: str | None, *, resume: bool, voice: bool) ->
             session = _Chat(runner, assistant, place, talk)
             if resume:
                 session.resume()
-            if message is not None:
-                session.say(message)
-            elif not session.converse():
+            if message is None:
+                is_done = session.converse()
+            else:
+                is_done = session.take(message) if message else session.say(message)
+            if not is_done:
                 sys.exit(1)
         finally:
             runner.run(assistant.close())
@@ -60,10 +65,11 @@ class _Chat:
         """False if a message from a script failed. A person has seen theirs and moved on."""
         is_clean = True
         for message in _messages(self._runner.run(self._assistant.chats.commands())):
-            if message.partition(" ")[0] in ("/quit", "/exit"):
+            if message.partition(" ")[0] in _QUITS:
                 break
             try:
-                self._take(message)
+                if not self.take(message):
+                    is_clean = sys.stdin.isatty()
             except TacitError as error:
                 terminal.fail(error.message)
                 is_clean = sys.stdin.isatty()
@@ -74,7 +80,8 @@ class _Chat:
             self.review_what_waits()
         return is_clean
 
-    def _take(self, message: str) -> None:
+    def take(self, message: str) -> bool:
+        """False if it started a task that was not done."""
         command, _, rest = message.partition(" ")
         if command == "/help":
             terminal.tell(_HELP)
@@ -84,10 +91,13 @@ class _Chat:
             self.review_what_waits()
         elif command == "/file":
             self._place = Location.parse(rest.strip()).place(self._assistant)
+        elif command in _QUITS:
+            pass  # As the only message, it has no conversation to end.
         elif message:
-            self.say(message)
+            return self.say(message)
         elif self._talk and (words := self._talk.listen()):
-            self.say(words)
+            return self.say(words)
+        return True
 
     def review_what_waits(self) -> None:
         batches = self._assistant.batches
@@ -96,12 +106,19 @@ class _Chat:
         for each in batches.open():
             review.review(self._runner, self._assistant, batches.show(each))
 
-    def say(self, message: str) -> None:
+    def say(self, message: str) -> bool:
+        """False if it started a task that was not done."""
         # The message alone, with no streamed draft before it, can be piped to `git commit -F -`.
         streams = not message.startswith("/commit")
         with terminal.waiting(streams=streams) as listener:
             request = ChatRequest(message, self._place, self._conversation)
-            reply = self._runner.run(self._assistant.chat(request, listener))
+            try:
+                reply = self._runner.run(self._assistant.chat(request, listener))
+            except TacitError as error:
+                if error.code != "unknown_command":
+                    raise
+                more = f"A terminal also has {', '.join(_OWN_COMMANDS)}."
+                raise TacitError(error.code, f"{error.message} {more}") from error
         self._place = None  # The conversation follows the code from here, through its own edits.
         if not streams or reply.is_ours:
             terminal.show(reply.text)
@@ -114,8 +131,9 @@ class _Chat:
             self._talk.speak(reply.text)
         if reply.suggestion:
             review.review(self._runner, self._assistant, reply.suggestion)
-        if self._assistant.tasks.all():
-            see_through(self._runner, self._assistant)
+        if self._assistant.tasks.all() and not see_through(self._runner, self._assistant):
+            return False
+        return not reply.is_unfinished
 
 
 def _messages(commands: Iterable[str]) -> Iterator[str]:
@@ -123,7 +141,7 @@ def _messages(commands: Iterable[str]) -> Iterator[str]:
         yield from (line.strip() for line in iter(sys.stdin.readline, ""))
         return
     terminal.tell(_HELP, style="dim")
-    words = [f"/{name}" for name in (*commands, "file", "review", "new", "help", "quit")]
+    words = [*(f"/{name}" for name in commands), *_OWN_COMMANDS]
     prompt: PromptSession[str] = PromptSession("> ", completer=WordCompleter(words, sentence=True))
     while True:
         try:

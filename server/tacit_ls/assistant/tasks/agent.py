@@ -74,7 +74,8 @@ class Agent:
             reply = self._reply(
                 bench, request.message, worked.ending.words, (*worked.warnings, *_lost(lost))
             )
-            reply = replace(reply, is_ours=not worked.ending.is_the_models)
+            was_stopped = not worked.ending.is_the_models
+            reply = replace(reply, is_ours=was_stopped, is_unfinished=was_stopped)
             if not Checkpoint.between(start, stage.touched).texts:
                 return reply
             parts = await self._proposer.suggestions(
