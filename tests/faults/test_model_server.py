@@ -35,11 +35,12 @@ OF_ANY_ROUTE = {
         LARGE,
     ),
     "nests without end": (sends(JSON, b"[" * 100_000), NO_MODEL),
-    "hangs up at once": (sends(), NO_MODEL),
+    "hangs up at once": (sends(), "took the connection, then dropped it"),
     "is a page": (sends(head(kind="text/html"), PAGE), NO_MODEL),
     "is a proxy's error": (sends(head(502, "text/html", "Retry-After: 60\r\n"), PAGE), "its log"),
 }
 OF_A_STREAM = {
+    "is an empty object": (sends(JSON, b"{}"), "JSON that holds no reply"),
     "stalls midway": (stalls(HALF), SLOW),
     "drips comments": (repeats(HALF, b": ping\n\n"), SLOW),
     "drips empty deltas": (repeats(HALF, event({"content": "", "tool_calls": [{}]})), SLOW),
@@ -183,7 +184,7 @@ def test_in_a_terminal_the_file_stays_and_the_doctor_says_why(tacit, model, writ
 async def test_what_a_dropped_stream_began_is_neither_offered_nor_carried_out(editor, model):
     editor.open("a.py", f"$0{CODE}$0")
     model.on_asking = sends(HALF)
-    assert "cut off" in await refusal(editor.edit())
+    assert "The model server broke it off" in await refusal(editor.edit())
     assert "cut off" in (await editor.chat("Why?"))["warnings"][0]
 
     call = {"name": "write_file", "arguments": '{"path": "b.py", "content": "b = 1"}'}

@@ -57,13 +57,14 @@ async def read_draft(
     call: Call, prompt: list[Message], reply: Reply, read: Callable[[str], Change]
 ) -> Draft:
     try:
+        if reply.finish == "length":
+            raise Refusal("cut_off", "the reply was cut off (it reached its token limit)")
         if not reply.is_whole:
-            how = (
-                "it reached its token limit"
-                if reply.finish == "length"
-                else "the stream ended early"
+            raise Refusal(
+                "cut_off",
+                "the reply was cut off (the stream ended early)",
+                "The model server broke it off. Ask again, and see its log if that goes on.",
             )
-            raise Refusal("cut_off", f"the reply was cut off ({how})")
         change = await asyncio.to_thread(read, reply.text)
         written = [*change.lines, *(line for edit in change.imports for line in edit.lines)]
         if strays := call.mask.strays(join_lines(written)):

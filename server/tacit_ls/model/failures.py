@@ -31,6 +31,13 @@ def from_transport(error: Exception, url: str, timeout: float) -> TacitError:
         )
     if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
         return silent(url, timeout)
+    if isinstance(error, httpx.ReadError | httpx.WriteError | httpx.RemoteProtocolError):
+        return TacitError(
+            "model_unreachable",
+            f"The server at {url} took the connection, then dropped it before it had answered. "
+            "It may have crashed or be starting: see its log. If it is well, check the scheme and "
+            "port in TACIT_MODEL_URL.",
+        )
     return TacitError(
         "model_unreachable",
         f"No model server answered at {url}. Start it, or set TACIT_MODEL_URL to its address. "

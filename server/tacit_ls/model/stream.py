@@ -123,7 +123,10 @@ async def _chunks(
     elif "ndjson" in kind:
         payloads = _json_lines(response)
     else:
-        yield _checked(connection, await connection.read_json(response))
+        whole = _checked(connection, await connection.read_json(response))
+        if not whole.get("choices") and "response" not in whole:
+            raise failures.not_a_model_server(connection.url, "JSON that holds no reply")
+        yield whole
         return
     async for payload in payloads:
         if payload.strip() == "[DONE]":
