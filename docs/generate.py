@@ -67,6 +67,8 @@ def _command(name: str, command: Any) -> str:
     usage = " ".join([name, *map(_argument, arguments)])
     rows = []
     for each in command.params:
+        if getattr(each, "hidden", False):
+            continue
         is_plain = each.default in (None, "", (), []) or each.default is False
         default = "needed" if each.required else "" if is_plain else f"`{each.default}`"
         if each.secondary_opts:
