@@ -110,3 +110,31 @@ def test_a_tilde_that_names_no_user_is_part_of_the_folders_name(monkeypatch, tmp
     monkeypatch.setenv("TACIT_HOME", "~no-such-user")
 
     assert Home.find().config == tmp_path / "~no-such-user"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "reason"),
+    [
+        ("LEARN", "flase", "it must be true or false"),
+        ("AGENT_STEPS", "many", "it must be a whole number"),
+        ("TIMEOUT", "soon", "it must be a number"),
+        ("TIMEOUT", "-1", "it must be greater than 0"),
+    ],
+)
+def test_a_wrong_value_is_explained_in_plain_words(name, value, reason, monkeypatch):
+    monkeypatch.setenv(f"TACIT_{name}", value)
+
+    with pytest.raises(TacitError, match=f"is not valid: {reason}\\.$"):
+        load_settings(Home.find(), None)
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [("memory forget --before 29/12/2026", "2026-06-01"), ("learn --commits x", "whole number")],
+)
+def test_so_is_a_wrong_flag(words, reason, tacit, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+
+    done = tacit(*words.split())
+
+    assert (done.returncode, reason in done.stderr) == (2, True)

@@ -108,7 +108,7 @@ async def test_a_file_saved_on_windows_works(extensions, configure, encoding):
     [
         ("[mcp.a]\ncomand = 'x'", "[mcp.a] cannot be used: there is no `comand`; write `command`"),
         ("[mcp.a]\nargs = []", "either `command` or `url`"),
-        ("[mcp.a]\ncommand = 'x'\nargs = 'hunter2'", "`args`: Input should be a list"),
+        ("[mcp.a]\ncommand = 'x'\nargs = 'hunter2'", "`args`: it must be a list"),
         ("[mcp.a]\ncommand = 'x'\nenv = { A = ['hunter2'] }", "`env`"),
         ("[mcp.a]\nurl = 'hunter2'", "must start with http"),
         ("[mcp.'a b']\ncommand = 'x'", "name it with"),

@@ -4,9 +4,10 @@ import asyncio
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from tacit_ls import __version__
 from tacit_ls.cli import (
@@ -23,11 +24,22 @@ from tacit_ls.cli import (
     terminal,
     train,
 )
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.home import Home
 from tacit_ls.logs import log, log_failure, new_trace, start_logging
 
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.BadParameter as error:  # Typer has pydantic read the flags.
+            error.message = reworded(error.message)
+            raise
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="A self-hosted coding assistant that remembers which edits you keep.",
     no_args_is_help=True,
     add_completion=False,

@@ -7,7 +7,7 @@ import typer
 
 from tacit_ls.cli import terminal
 from tacit_ls.cli.team_server import team_database
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.home import Home
 
 app = typer.Typer(help="Make, list and revoke the team server's keys.", no_args_is_help=True)
@@ -48,7 +48,7 @@ def create(
     except ValidationError as invalid:
         error = invalid.errors()[0]
         raise TacitError(
-            "bad_request", f"`{error['loc'][0]}` is not valid: {error['msg']}."
+            "bad_request", f"`{error['loc'][0]}` is not valid: {reworded(error['msg'])}."
         ) from None
     with team_database() as database:
         secret, key = create_key(

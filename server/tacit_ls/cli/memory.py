@@ -51,6 +51,13 @@ def rebuild() -> None:
         print(f"Rebuilt. `tacit lessons` lists {counted(len(lessons.all()), 'lesson')}.")
 
 
+def _day(text: str) -> datetime:
+    try:
+        return datetime.strptime(text, "%Y-%m-%d")
+    except ValueError:
+        raise typer.BadParameter("it must be a year, month and day, like 2026-06-01.") from None
+
+
 @app.command()
 def forget(
     text: Annotated[
@@ -58,7 +65,8 @@ def forget(
     ] = None,
     path: Annotated[Path | None, typer.Option(help="Only those of this file or folder.")] = None,
     before: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Only those before this day.")
+        datetime | None,
+        typer.Option(parser=_day, metavar="YYYY-MM-DD", help="Only those before this day."),
     ] = None,
     yes: Yes = False,
 ) -> None:

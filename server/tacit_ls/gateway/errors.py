@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.logs import current_trace, log_failure
 from tacit_ls.team.refusals import Busy
 
@@ -73,7 +73,7 @@ def handle_errors(app: FastAPI) -> None:
         # For a body that is not JSON, the place is an offset.
         place = () if first["type"] == "json_invalid" else first["loc"][1:4]
         name = ".".join(map(str, place)) or "body"
-        message = f"`{name[:100]}` is not valid: {first['msg']}."
+        message = f"`{name[:100]}` is not valid: {reworded(first['msg'])}."
         return response_for(TacitError("bad_request", message))
 
     @app.exception_handler(HTTPException)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.learning.given import Given
 from tacit_ls.settings.files import canonical, require_inside
 from tacit_ls.text.toml import parse_toml
@@ -119,9 +119,9 @@ def _read(file: Path, _modified: int, _size: int) -> tuple[Given, ...]:
 def explain(invalid: ValidationError) -> str:
     error = invalid.errors()[0]
     if not error["loc"]:
-        return error["msg"].removeprefix("Value error, ")
+        return reworded(error["msg"])
     name = str(error["loc"][0])
     if error["type"] == "extra_forbidden":
         close = get_close_matches(name, Given.model_fields, n=1, cutoff=0.4)
         return f"there is no `{name}`" + (f" (did you mean `{close[0]}`?)" if close else "")
-    return f"`{name}` is not valid ({error['msg']})"
+    return f"`{name}` is not valid ({reworded(error['msg'])})"

@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInva
 
 from tacit_ls.agent.intent import Intent
 from tacit_ls.assistant.requests import ChatReply, ChatRequest
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.learning.repeats.places import Spot
 from tacit_ls.logs import log, new_trace
 from tacit_ls.lsp.arguments import (
@@ -237,5 +237,5 @@ async def _run(
         error = invalid.errors()[0]
         field = ".".join(map(str, error["loc"]))
         raise TacitError(
-            "bad_request", f"`{field}` of {name} is not valid: {error['msg']}."
+            "bad_request", f"`{field}` of {name} is not valid: {reworded(error['msg'])}."
         ) from None

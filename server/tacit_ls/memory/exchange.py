@@ -6,7 +6,7 @@ from datetime import MAXYEAR, MINYEAR
 
 from pydantic import ValidationError
 
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.memory.observation import Observation
 from tacit_ls.text.json_lines import NotJsonError, records
 
@@ -49,5 +49,5 @@ def _read(fields: object) -> Observation:
 def _reason(error: Exception) -> str:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
-        return f"`{first['loc'][0]}` is not valid ({first['msg']})"
+        return f"`{first['loc'][0]}` is not valid ({reworded(first['msg'])})"
     return str(error)

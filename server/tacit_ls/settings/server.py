@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.home import Home
 from tacit_ls.settings.files import canonical, read_toml, variable, variable_names
 from tacit_ls.settings.schema import Seconds, Settings
@@ -110,7 +110,7 @@ def _reason(path: list[str], kind: str, said: str) -> str:
     if path[0] in Settings.model_fields:
         return "it belongs in config.toml, or the environment"
     if kind != "extra_forbidden":
-        return said.removeprefix("Value error, ").replace("items after validation", "characters")
+        return reworded(said.replace("items after validation", "characters"))
     known = [*ServerSettings.model_fields, *Tier.model_fields]
     if close := get_close_matches(path[-1].lower(), known, n=1, cutoff=0.4):
         return f"there is no such setting (did you mean `{close[0]}`?)"

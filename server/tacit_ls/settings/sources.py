@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.home import Home, expanded, write_private
 from tacit_ls.settings.files import (
     canonical,
@@ -189,6 +189,6 @@ def _validate(values: Mapping[str, object], origins: Mapping[str, str]) -> Setti
     except ValidationError as invalid:
         # pydantic's own text quotes the value, which may be a key.
         error = invalid.errors()[0]
-        name, reason = str(error["loc"][0]), error["msg"].removeprefix("Value error, ")
+        name, reason = str(error["loc"][0]), reworded(error["msg"])
         message = f"`{name}` in {origins[name]} is not valid: {reason}."
         raise TacitError("bad_settings", message) from None

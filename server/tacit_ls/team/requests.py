@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tacit_ls.agent.prompts import with_lessons
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 
 Body = dict[str, Any]
 Route = Literal["chat/completions", "completions", "embeddings"]
@@ -79,7 +79,9 @@ class Asked:
         except ValidationError as invalid:
             error = invalid.errors()[0]
             name = ".".join(map(str, error["loc"][:3]))
-            raise TacitError("bad_request", f"`{name}` is not valid: {error['msg']}.") from None
+            raise TacitError(
+                "bad_request", f"`{name}` is not valid: {reworded(error['msg'])}."
+            ) from None
         extras = checked.tacit if isinstance(checked, ChatBody) else None
         rest = {name: each for name, each in body.items() if name != "tacit"}
         return cls(route, rest, size, extras.lessons if extras else None)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from tacit_ls.errors import TacitError
+from tacit_ls.errors import TacitError, reworded
 from tacit_ls.text.toml import parse_toml
 from tacit_ls.workspace.files import read_file
 
@@ -142,7 +142,7 @@ def checked(kind: type[Kind], table: object, **known: object) -> Kind:
         return kind.model_validate(table | known)
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        reason = error["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
+        reason = reworded(error["msg"])
         raise ValueError(f"`{error['loc'][0]}`: {reason}" if error["loc"] else reason) from None
 
 
