@@ -50,7 +50,7 @@ async def refusal(request):
 
 def test_the_page_states_the_limits_of_the_source():
     page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text()
-    stated = re.findall(r"(?m)^\|[^|]+\| ([\d,]+)( MB)?[^|]*\|.*`([\w.]+)\.(\w+)` \|$", page)
+    stated = re.findall(r"(?m)^\|[^|]+\| ([\d,]+)( MB)?[^|]*\|.*<!-- ([\w.]+)\.(\w+) --> \|$", page)
 
     for number, in_megabytes, module, name in stated:
         value = getattr(importlib.import_module(f"tacit_ls.{module}"), name)
