@@ -13,6 +13,7 @@ from tacit_ls.learning.given import Given
 from tacit_ls.learning.rewrites.applying import apply_rewrites
 from tacit_ls.learning.rewrites.finding import families_of, find_rewrites, without_repeats
 from tacit_ls.learning.rewrites.judging import judge, sightings
+from tacit_ls.learning.rewrites.layout import _laid_out_like
 from tacit_ls.syntax.languages import language_called
 from tacit_ls.syntax.trees import Tree
 from tacit_ls.text.document import join_lines, split_lines
@@ -287,3 +288,9 @@ def test_a_line_is_followed_into_a_new_block():
         "print(b) ⇒ log.info(b)",
         "print(c) ⇒ log.info(c)",
     )
+
+
+def test_a_site_with_no_parts_lends_no_layout():
+    [bare] = Tree.of(["return"], language_called("python")).root.children
+
+    assert _laid_out_like(bare, ["", " ", ""]) == ["", " ", ""]

@@ -88,12 +88,19 @@ class EmbeddedWorker:
             if readiness.state == "ready":
                 return connection
             if readiness.state == "found":
-                await connection.json(f"{self._route}/load", {})
+                await self._begin_loading(connection)
             await asyncio.sleep(_POLL_SECONDS)
 
     async def close(self) -> None:
         if self._joined:
             await self._joined[1].close()
+
+    async def _begin_loading(self, connection: Connection) -> None:
+        try:
+            await connection.json(f"{self._route}/load", {})
+        except TacitError as error:
+            if error.code != "model_unreachable":  # One that has just died is started again.
+                raise
 
     def _tell(self, listener: Listener, readiness: Readiness) -> None:
         notices = [readiness.note]

@@ -119,8 +119,9 @@ def _laid_out_like(twin: Branch, gaps: list[str]) -> list[str]:
     edges = [twin.start, *(edge for each in twin.children for edge in each.outer), twin.end]
     theirs = [twin.tree.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     if len(theirs) != len(gaps):
-        is_spread = twin.children[0].text in _OPENERS and "\n" in theirs[1]
-        if not is_spread or min(len(theirs), len(gaps)) < 4:
+        if min(len(theirs), len(gaps)) < 4:  # Too few for two brackets and an item.
+            return gaps
+        if twin.children[0].text not in _OPENERS or "\n" not in theirs[1]:
             return gaps
         between = ",\n" + theirs[1].rpartition("\n")[2]
         theirs = [*theirs[:2], *[between] * (len(gaps) - 4), *theirs[-2:]]
