@@ -22,11 +22,7 @@ def staged_changes(workspace: Workspace) -> Staged:
         message = f"{workspace.root} is not in a git repository, or git is not installed."
         message = repository.refusal() or message
         raise TacitError("no_repository", f"{message} `/commit` describes what `git add` staged.")
-    public = [
-        paths
-        for paths in changes
-        if not any(workspace.is_private((repository.root / path).as_uri()) for path in paths)
-    ]
+    public = [paths for paths in changes if not any(map(workspace.is_private_in_repository, paths))]
     if not public:
         what = "Only private files are staged" if changes else "Nothing is staged"
         raise TacitError("nothing_staged", f"{what}. Stage a change with `git add`, and ask again.")

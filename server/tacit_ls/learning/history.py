@@ -67,9 +67,9 @@ def find_in_history(
 
 def _episodes(workspace: Workspace, commit: str, time: str) -> Iterator[Episode]:
     """Each small run of changed lines, as if a model had written the old ones."""
-    root, mask = workspace.repository.root, Mask()
+    mask = Mask()
     for name, *texts in workspace.repository.modified(commit, lambda name: bool(language_of(name))):
-        if workspace.is_private((root / name).as_uri()):
+        if workspace.is_private_in_repository(name):
             continue
         old, new = (Source(Document("", mask.hide(text)), name) for text in texts)
         imports, before = imports_of(new), imports_of(old)

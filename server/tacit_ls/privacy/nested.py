@@ -1,11 +1,20 @@
-"""Hiding secrets in every text within a JSON value."""
+"""The texts within a JSON value, and hiding the secrets in them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 # Such a key names a field, and must stay even if somebody's password is the same word.
 _FIELD = re.compile(r"[a-z_]{1,24}")
+
+
+def texts_within(value: object) -> Iterator[str]:
+    """Its values at every depth, without the keys."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from texts_within(each)
 
 
 def hidden_within(value: Any, hide: Callable[[str], str]) -> Any:

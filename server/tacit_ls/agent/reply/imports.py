@@ -20,7 +20,6 @@ _LISTING = re.compile(
     r"|(?:import(?: type\b)?|const|let|var)\b(.*?)(?:\bfrom\s*[\"']|=\s*require\b)"
     r"|(?:pub )?use [\w:]*::(.*)"
 )
-_JAVASCRIPT = ("javascript", "typescript", "tsx")
 
 
 def split_imports(
@@ -90,7 +89,7 @@ def import_edits(imports: Sequence[Import], source: Source, span: Span) -> tuple
         same_module = [
             each for each in present if _has_module(each.of(source.lines), statement, source)
         ]
-        if source.language_name in _JAVASCRIPT:
+        if source.language and source.language.family == "javascript":
             taken = _all_names(
                 [each.of(source.lines) for each in present if each not in same_module]
             )

@@ -25,7 +25,8 @@ def without_redeclared(
     """And the lines that were cut."""
     span = change.span
     elsewhere = _values_beside(source, span)
-    if not any(_may_set(name, change) for _, name in elsewhere):
+    maybe_set = words([line.partition("=")[0] for line in change.lines])
+    if not any(words([name]) <= maybe_set for _, name in elsewhere):
         return change, []  # Which saves parsing the file again.
     after = Outline(apply_line_edits(source.lines, [LineEdit(span, change.lines)]), source.language)
     written = Span(span.start, span.start + len(change.lines))
@@ -59,10 +60,6 @@ def _values_beside(source: Source, span: Span) -> set[tuple[str, str]]:
     # C declares a variable before it defines it.
     defined = [each for each in values if "extern" not in source.lines[each.start]]
     return {(each.owner, each.name) for each in defined} - own
-
-
-def _may_set(name: str, change: Change) -> bool:
-    return any(name in line.partition("=")[0] for line in change.lines)
 
 
 def _stands_alone(value: Symbol, outline: Outline) -> bool:

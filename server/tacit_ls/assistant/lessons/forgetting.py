@@ -3,7 +3,7 @@
 import json
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -21,6 +21,7 @@ from tacit_ls.memory.index import wipe
 from tacit_ls.memory.observation import Observation
 from tacit_ls.memory.pruning import Unreadable, files_in, prune, read_backup, visibly_holds
 from tacit_ls.memory.store import Store
+from tacit_ls.privacy.nested import texts_within
 from tacit_ls.workspace.repository import Repository
 
 Choice = Callable[[Observation], bool]
@@ -178,7 +179,7 @@ def _cannot_write(path: Path, error: Exception) -> str:
 
 
 def _quotes(seen: Observation, text: str) -> bool:
-    return any(text.casefold() in each.casefold() for each in _texts(seen.model_dump()))
+    return any(text.casefold() in each.casefold() for each in texts_within(seen.model_dump()))
 
 
 def _is_about(seen: Observation, path: str) -> bool:
@@ -186,19 +187,11 @@ def _is_about(seen: Observation, path: str) -> bool:
     if seen.path and f"{seen.path}/".startswith(f"{path}/"):
         return True
     is_a_step = seen.detail("task") and not seen.suggestion
-    return bool(is_a_step) and any(path in each for each in _texts(seen.model_dump()))
+    return bool(is_a_step) and any(path in each for each in texts_within(seen.model_dump()))
 
 
 def _chain_of(seen: Observation) -> str:
     return seen.detail("first") or seen.suggestion or seen.detail("task") or seen.id
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
 
 
 def _clear_logged_prompts(home: Home) -> None:

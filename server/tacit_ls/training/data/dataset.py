@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tacit_ls.agent.call import Call
 from tacit_ls.privacy.mask import PLACEHOLDER, Mask
-from tacit_ls.privacy.nested import hidden_within
+from tacit_ls.privacy.nested import hidden_within, texts_within
 from tacit_ls.text.tokens import count_tokens
 from tacit_ls.training.data.commits import commit_outcomes
 from tacit_ls.training.data.edits import edit_rows
@@ -149,16 +149,6 @@ def _age(row: Row) -> float:
 def _masked(row: Row, mask: Mask) -> Row:
     """The user's own rows were never masked, and a key may be newer than an Observation."""
     # All is studied first: a later message may show a secret, or a placeholder that is taken.
-    for text in _texts_in(row.fields):
+    for text in texts_within(row.fields):
         mask.study(text)
     return replace(row, fields=hidden_within(row.fields, mask.hide))
-
-
-def _texts_in(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _texts_in(list(value.values()))
-    elif isinstance(value, list):
-        for each in value:
-            yield from _texts_in(each)
