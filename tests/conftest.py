@@ -11,6 +11,7 @@ from tests.support.forks import Forks
 from tests.support.model_server import ModelServer
 from tests.support.user import User
 
+pytest.register_assert_rewrite("tests.support.reading")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("long", derandomize=False, deadline=None, database=None, print_blob=True)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))

@@ -1,6 +1,9 @@
 """Text in, text out, for the tests of pure code."""
 
+import pytest
+
 from tacit_ls.agent.reply.read import Expectation, read_reply
+from tacit_ls.agent.reply.refusal import Refusal
 from tacit_ls.context.target import find_target
 from tacit_ls.syntax.source import Source
 from tacit_ls.text.document import Document, Position, Range, split_lines
@@ -37,3 +40,15 @@ def edited(*arguments, **options):
 
 def fence(code, label=""):
     return f"```{label}\n{code.rstrip()}\n```"
+
+
+def check(name, marked, reply, expected, instruction="change it"):
+    """`expected` is what stands between the marks afterwards."""
+    above, _, below = marked.split("$0")
+    assert edited(name, marked, fence(reply), instruction) == above + expected + below
+
+
+def check_refused(name, marked, reply, code):
+    with pytest.raises(Refusal) as refusal:
+        edited(name, marked, fence(reply))
+    assert refusal.value.code == code
