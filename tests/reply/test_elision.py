@@ -73,3 +73,9 @@ def test_a_real_comment_or_a_real_deletion_is_taken(new):
 def test_the_users_own_marker_is_just_a_comment():
     old = "def f():\n    # ... rest of the code ...\n    return 1\n"
     check("a.py", f"$0{old}$0", old.replace("1", "2"), old.replace("1", "2"))
+
+
+def test_a_comment_in_place_of_child_elements():
+    old = "const a = (\n  <div>\n    <Header />\n    <Body />\n  </div>\n);\n"
+    reply = 'const a = (\n  <div id="x">\n    {/* children */}\n  </div>\n);'
+    check_refused("a.tsx", f"$0{old}$0", reply, "code_left_out")

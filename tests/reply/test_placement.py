@@ -322,9 +322,3 @@ def test_a_selected_decorator_that_goes_is_named_in_a_warning():
         "a.py", "$0@login_required\ndef f():\n    return 1\n$0", "def f():\n    return 2"
     )
     assert change.warnings == ("This removes `@login_required`.",)
-
-
-def test_a_comment_in_place_of_child_elements():
-    old = "const a = (\n  <div>\n    <Header />\n    <Body />\n  </div>\n);\n"
-    reply = 'const a = (\n  <div id="x">\n    {/* children */}\n  </div>\n);'
-    check_refused("a.tsx", f"$0{old}$0", reply, "code_left_out")
